@@ -1,0 +1,32 @@
+package core
+
+import "io/fs"
+
+// A Request names the node to check, explain or migrate. It holds Root or Inputs.
+type Request struct {
+	Choices Choices
+	// Root is the node's file system. It resolves symbolic links by itself.
+	Root fs.FS
+	// Inputs are loose files and pastes, recognised by their content.
+	Inputs []Input
+	// Host is what the caller learned from the machine. Choices win over it.
+	Host Host
+	// Fix lists rules whose fixes Migrate applies although they change behaviour.
+	Fix []string
+}
+
+// An Input is one file or paste, in any encoding that people save.
+type Input struct {
+	Name    string
+	Content []byte
+}
+
+// Host holds facts about a running machine. An empty field is unknown.
+type Host struct {
+	Swap     string `json:"swap,omitempty"`     // "on" or "off"
+	Cgroup   string `json:"cgroup,omitempty"`   // "v1" or "v2"
+	Init     string `json:"init,omitempty"`     // "systemd" or "openrc"
+	Resolver string `json:"resolver,omitempty"` // "systemd-resolved" or "plain"
+	CPUs     string `json:"cpus,omitempty"`     // a quantity, such as "16"
+	Memory   string `json:"memory,omitempty"`   // a quantity, such as "65842180Ki"
+}

@@ -1,0 +1,117 @@
+package core
+
+import (
+	"bytes"
+	"encoding/json"
+)
+
+// A Result is the answer to any request. Parts that do not apply are empty.
+type Result struct {
+	Choices  Choices   `json:"choices"`
+	Files    []File    `json:"files"`
+	Findings []Finding `json:"findings"`
+
+	// Command and Link reproduce a generated bundle. Link is a page's fragment, without "#".
+	Command string `json:"command,omitempty"`
+	Link    string `json:"link,omitempty"`
+	// Resources is set by Generate when the node's size is given.
+	Resources *Resources `json:"resources,omitempty"`
+
+	// Read names the files that were read.
+	Read []string `json:"read,omitempty"`
+	// Host repeats the request's host facts.
+	Host Host `json:"host,omitzero"`
+
+	// Effective is what the kubelet's /configz has under "kubeletconfig".
+	Effective map[string]any `json:"effective,omitempty"`
+	// Origins has an entry for each setting, by dotted path.
+	Origins map[string]Origin `json:"origins,omitempty"`
+
+	// Diff is a migration's edits as a unified diff, and Changes their reasons.
+	Diff    string   `json:"diff,omitempty"`
+	Changes []Change `json:"changes,omitempty"`
+}
+
+// A File is one output file.
+type File struct {
+	Name string `json:"name"`
+	// Path is where the file goes on the node; empty if it does not go there.
+	Path    string `json:"path"`
+	Content string `json:"content"`
+	// Apply is "create", "merge" or "written-by-kubeadm". In a migration it is
+	// "create", "edit", "keep" or "remove". It is empty for a guide.
+	Apply string `json:"apply,omitempty"`
+	// Note says in a sentence what the file is for and how it is applied.
+	Note       string `json:"note,omitempty"`
+	Executable bool   `json:"executable,omitempty"`
+}
+
+// Severity is how much a finding matters.
+type Severity string
+
+// The severities, worst first.
+const (
+	// Error means that something will not start, pods will break, or a setting is silently ignored.
+	Error Severity = "error"
+	// Warning means that it works, but is risky or deprecated.
+	Warning Severity = "warning"
+	// Info is the rest.
+	Info Severity = "info"
+)
+
+// A Location is a place in an input. Line and Column count from 1, and are 0 for a whole file.
+type Location struct {
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Column int    `json:"column,omitempty"`
+	// Source is the line's text, with secrets masked.
+	Source string `json:"source,omitempty"`
+}
+
+// A Finding is one thing that a rule has to say about a node.
+type Finding struct {
+	Rule     string   `json:"rule"`
+	Severity Severity `json:"severity"`
+	Location
+	Message string    `json:"message"`
+	Fix     string    `json:"fix"`
+	Related []Related `json:"related"`
+}
+
+// Related is another place that takes part in a finding.
+type Related struct {
+	Location
+	Message string `json:"message"`
+}
+
+// An Origin is the source that gave a setting its value.
+type Origin struct {
+	// Kind is "default", "file", "drop-in", "patch", "kubeadm", "flag" or "runtime".
+	Kind  string `json:"source"`
+	File  string `json:"file,omitempty"`
+	Line  int    `json:"line,omitempty"`
+	Value any    `json:"value"`
+	// Beat lists the sources that lost, strongest first.
+	Beat []Origin `json:"beat,omitempty"`
+}
+
+// A Change is one edit that a migration made.
+type Change struct {
+	Rule string `json:"rule"`
+	// Release is the first release of the migration under which the edit is due.
+	Release string `json:"release"`
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Summary string `json:"summary"`
+	Reason  string `json:"reason"`
+}
+
+// JSON returns the result as every front end prints it.
+func (r *Result) JSON() ([]byte, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	err := encoder.Encode(r)
+	return out.Bytes(), err
+}
