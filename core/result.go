@@ -44,6 +44,8 @@ type File struct {
 	// Note says in a sentence what the file is for and how it is applied.
 	Note       string `json:"note,omitempty"`
 	Executable bool   `json:"executable,omitempty"`
+	// Backup names, as Name does, where a migration in place keeps the original.
+	Backup string `json:"backup,omitempty"`
 }
 
 // Severity is how much a finding matters.
