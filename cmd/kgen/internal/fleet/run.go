@@ -1,0 +1,34 @@
+// Package fleet works through many nodes at once, and sums up what they have in common.
+package fleet
+
+import "runtime"
+
+// Each calls work for every item on all cores, and collect with the results in the items' order.
+// Only a few results wait at a time, so memory does not grow with the number of items.
+func Each[Item, Result any](items []Item, work func(Item) Result, collect func(Item, Result)) {
+	type job struct {
+		item   Item
+		result chan Result
+	}
+	workers := runtime.GOMAXPROCS(0)
+	todo, inOrder := make(chan job, 8*workers), make(chan job, 8*workers)
+	go func() {
+		defer close(todo)
+		defer close(inOrder)
+		for _, item := range items {
+			next := job{item, make(chan Result, 1)}
+			inOrder <- next
+			todo <- next
+		}
+	}()
+	for range workers {
+		go func() {
+			for next := range todo {
+				next.result <- work(next.item)
+			}
+		}()
+	}
+	for next := range inOrder {
+		collect(next.item, <-next.result)
+	}
+}
