@@ -1,23 +1,10 @@
 // Package catalog holds every fact that depends on a release.
+//
+// The kubelet's fields, flags and gates are tables in data/, written by cataloggen.
+// The rest are methods named for a capability. The comment on each says whether the
+// fact was measured on real binaries or read in a source; k/k is kubernetes/kubernetes.
+// A measured range covers only the releases that have a binary: see [Release.Binary].
 package catalog
-
-import "strconv"
-
-// A Release is a Kubernetes minor: 34 is 1.34.
-type Release int
-
-// The releases that kgen knows.
-const (
-	// OldestSource is the oldest release that can be checked or migrated from.
-	OldestSource Release = 11
-	// OldestTarget is the oldest release that files are written for.
-	OldestTarget Release = 17
-	// NewestVerified is the newest release that a real kubelet has verified.
-	NewestVerified Release = 37
-	Newest         Release = 38
-)
-
-func (r Release) String() string { return "1." + strconv.Itoa(int(r)) }
 
 // Type is how a field's value is written.
 type Type string
@@ -47,10 +34,14 @@ type Field struct {
 	// Fields are an object's keys, and Elem describes a list's or a map's values.
 	Fields []*Field
 	Elem   *Field
-	// Default is the JSON value in effect with a config file that lacks the key; nil for none.
+	// Default is what /configz shows with a config file that lacks the key; nil for nothing.
+	// It is a bool, int64, float64, string, []any or map[string]any. An object that is always
+	// shown has an empty map: its keys carry their own defaults.
 	Default any
 	// KeepsZero is false where a zero in the file turns into the default.
 	KeepsZero bool
+	// ShowsZero is true where /configz prints a zero value rather than leave the key out.
+	ShowsZero bool
 }
 
 // A Flag is one kubelet flag in one release.
@@ -58,11 +49,14 @@ type Flag struct {
 	// Name has no leading dashes.
 	Name string
 	// Type is the value's type as the kubelet's help names it: "bool", "int32", "mapStringString".
+	// It is empty where only the name is known.
 	Type string
 	// Field is the path of the field that does the same job, or empty.
 	Field      string
 	Deprecated bool
 	Hidden     bool
+	// Bare flags never take the next argument as their value: booleans, and --version.
+	Bare bool
 }
 
 // Stage is how mature a feature gate is.
