@@ -1,4 +1,172 @@
 package core
 
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/plan"
+)
+
 // Choices maps a choice's name to its value. Only "set" takes several.
+// [DescribeChoices] lists the names. Letter case and common spellings are
+// accepted, and an empty value is one that was not given.
+//
+// In JSON each value is a string, and "set" is an array. Booleans and numbers are read too.
 type Choices map[string][]string
+
+// MarshalJSON writes each value as a string, and "set" as an array.
+func (c Choices) MarshalJSON() ([]byte, error) {
+	object := make(map[string]any, len(c))
+	for name, values := range c {
+		switch {
+		case len(values) == 1 && name != "set":
+			object[name] = values[0]
+		case len(values) > 0:
+			object[name] = values
+		}
+	}
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(object)
+	return out.Bytes(), err
+}
+
+// UnmarshalJSON reads strings, booleans, numbers and arrays of them. A number keeps its digits: 1.30 is not 1.3.
+func (c *Choices) UnmarshalJSON(data []byte) error {
+	var object map[string]any
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	if err := decoder.Decode(&object); err != nil {
+		return fmt.Errorf("choices must be an object of names and values: %w", err)
+	}
+	read := make(Choices, len(object))
+	for _, name := range slices.Sorted(maps.Keys(object)) {
+		items, isList := object[name].([]any)
+		if !isList {
+			items = []any{object[name]}
+		}
+		for _, item := range items {
+			switch item.(type) {
+			case nil:
+			case string, bool, json.Number:
+				read[name] = append(read[name], fmt.Sprint(item))
+			default:
+				return fmt.Errorf("the choice %q must be a string, a number, a boolean or a list of those", name)
+			}
+		}
+	}
+	*c = read
+	return nil
+}
+
+// Link returns the page's fragment for the choices, without the "#". It always
+// pins the release, and means the same to every later kgen. Choices in conflict
+// have a link too; one that cannot be read is left out.
+func (c Choices) Link() string {
+	values, _ := choice.ParseAll(c)
+	return values.Link()
+}
+
+// ParseLink reads the choices from a page's address or its fragment.
+// It keeps what it can read, and returns an error for each part that it cannot.
+func ParseLink(link string) (Choices, []*ChoiceError) {
+	values, problems := choice.ParseLink(link)
+	var unread []*ChoiceError
+	for _, problem := range problems {
+		unread = append(unread, (*ChoiceError)(problem))
+	}
+	return values.Map(), unread
+}
+
+// A ChoiceError is a choice that cannot be read, or choices that cannot go together.
+type ChoiceError struct {
+	// Choices names those involved, the one most likely to need changing first.
+	Choices []string `json:"choices"`
+	// Problem says what is wrong and WayOut what to do, each in whole sentences.
+	Problem string `json:"problem"`
+	WayOut  string `json:"wayOut"`
+}
+
+func (e *ChoiceError) Error() string { return strings.TrimSpace(e.Problem + " " + e.WayOut) }
+
+// parse reads the choices without filling in defaults. Its error is a *ChoiceError.
+func (c Choices) parse() (choice.Values, error) {
+	values, err := choice.Parse(c)
+	return values, exportRefusal(err)
+}
+
+// exportRefusal turns a refusal of choices into a *ChoiceError, and leaves other errors alone.
+func exportRefusal(err error) error {
+	if refusal, ok := errors.AsType[*choice.Error](err); ok {
+		return (*ChoiceError)(refusal)
+	}
+	return err
+}
+
+// A ChoiceInfo describes one choice, for building a flag or a form's control.
+type ChoiceInfo struct {
+	// Name is the flag, the link key and the JSON key.
+	Name  string `json:"name"`
+	Label string `json:"label"`
+	Help  string `json:"help"`
+	// Kind is "select" (one of Options), "text", "switch" ("true" or "false") or "list" (of texts).
+	Kind string `json:"kind"`
+	// Group is a heading. The four choices of the group "Main" come first.
+	Group string `json:"group"`
+	// Default is what Generate assumes, given the current release. It may be empty.
+	Default string `json:"default"`
+	// Example is a value to show where there is no default.
+	Example string `json:"example,omitempty"`
+	// Unavailable says why a switch cannot be turned on, given the current choices.
+	Unavailable string       `json:"unavailable,omitempty"`
+	Options     []OptionInfo `json:"options,omitempty"`
+}
+
+// An OptionInfo describes one value of a choice.
+type OptionInfo struct {
+	Value string `json:"value"`
+	Label string `json:"label"`
+	Help  string `json:"help,omitempty"`
+	// Unavailable says why Generate would refuse this value, given the current choices.
+	Unavailable string `json:"unavailable,omitempty"`
+}
+
+// DescribeChoices lists every choice, in the order in which to show them.
+// Defaults and availability follow the current choices, which may be nil.
+func DescribeChoices(current Choices) []ChoiceInfo {
+	values, _ := choice.ParseAll(current)
+	var infos []ChoiceInfo
+	for _, c := range choice.Table() {
+		info := ChoiceInfo{
+			Name: c.Name, Label: c.Label, Help: c.Help, Kind: string(c.Kind), Group: c.Group,
+			Default: c.Default(values), Example: c.Example,
+		}
+		if c.Kind == choice.Switch {
+			info.Unavailable = unavailable(c.Name, c.With(values, "true"))
+		}
+		for _, option := range c.Options {
+			reason := unavailable(c.Name, c.With(values, option.Value))
+			info.Options = append(info.Options, OptionInfo{option.Value, option.Label, option.Help, reason})
+		}
+		infos = append(infos, info)
+	}
+	return infos
+}
+
+// unavailable returns the conflict that is blamed on one choice. Blaming only one
+// side leaves the other free to change, so a form cannot lock a person in.
+func unavailable(name string, values choice.Values) string {
+	for _, conflict := range plan.Conflicts(values) {
+		if conflict.Choices[0] == name {
+			return conflict.Problem
+		}
+	}
+	return ""
+}
