@@ -1,7 +1,11 @@
 // Package tree is the one shape that YAML, JSON and TOML are read into: values with positions.
 package tree
 
-import "github.com/kgen-project/kgen/core/internal/source"
+import (
+	"strconv"
+
+	"github.com/kgen-project/kgen/core/internal/source"
+)
 
 // Kind is a value's type, as the program that reads the file sees it.
 type Kind int
@@ -17,6 +21,11 @@ const (
 	Map
 )
 
+// String names the kind for a message: "a string", "a list".
+func (k Kind) String() string {
+	return [...]string{"null", "a boolean", "an integer", "a number", "a string", "a list", "a map"}[k]
+}
+
 // A Node is one value. Its reading methods accept a nil Node, which is an absent value.
 type Node struct {
 	Kind Kind
@@ -25,7 +34,12 @@ type Node struct {
 	Items  []*Node
 	// Entries are in file order, repeated keys included.
 	Entries []Entry
-	Span    source.Span
+	// Span covers the value with its quotes, anchor and tag. For a TOML table it is the header.
+	Span source.Span
+	// Inline marks a list or map in brackets or braces.
+	Inline bool
+	// Alias marks a YAML alias. Span is the alias; what it holds is spanned at the anchor.
+	Alias bool
 }
 
 // An Entry is one key of a map with its value.
@@ -33,38 +47,67 @@ type Entry struct {
 	Key     string
 	KeySpan source.Span
 	Value   *Node
+	// Merged marks an entry that a YAML merge key ("<<") brought in.
+	Merged bool
 }
 
 // Entry returns the entry at a path of keys, or nil. Of repeated keys, the last counts.
 func (n *Node) Entry(path ...string) *Entry {
-	var found *Entry
-	for _, key := range path {
-		if n == nil {
-			return nil
-		}
-		found = nil
-		for i := range n.Entries {
-			if n.Entries[i].Key == key {
-				found = &n.Entries[i]
-			}
-		}
-		if found == nil {
-			return nil
-		}
-		n = found.Value
-	}
-	return found
-}
-
-// Get returns the value at a path of keys, or nil.
-func (n *Node) Get(path ...string) *Node {
 	if len(path) == 0 {
-		return n
+		return nil
 	}
-	if entry := n.Entry(path...); entry != nil {
-		return entry.Value
+	parent, key := n.Get(path[:len(path)-1]...), path[len(path)-1]
+	if parent == nil {
+		return nil
+	}
+	for i := len(parent.Entries) - 1; i >= 0; i-- {
+		if parent.Entries[i].Key == key {
+			return &parent.Entries[i]
+		}
 	}
 	return nil
+}
+
+// Get returns the value at a path of keys, or nil. A list's keys are "0", "1" and so on.
+func (n *Node) Get(path ...string) *Node {
+	for _, key := range path {
+		n = n.child(key)
+	}
+	return n
+}
+
+func (n *Node) child(key string) *Node {
+	if entry := n.Entry(key); entry != nil {
+		return entry.Value
+	}
+	if n == nil || n.Kind != List {
+		return nil
+	}
+	if i, err := strconv.Atoi(key); err == nil && i >= 0 && i < len(n.Items) {
+		return n.Items[i]
+	}
+	return nil
+}
+
+// Value returns the node without positions: a map[string]any, an []any, a scalar or nil.
+func (n *Node) Value() any {
+	switch {
+	case n == nil:
+		return nil
+	case n.Kind == List:
+		items := make([]any, len(n.Items))
+		for i, item := range n.Items {
+			items[i] = item.Value()
+		}
+		return items
+	case n.Kind == Map:
+		entries := make(map[string]any, len(n.Entries))
+		for _, entry := range n.Entries {
+			entries[entry.Key] = entry.Value.Value()
+		}
+		return entries
+	}
+	return n.Scalar
 }
 
 // Text returns a string's value, and "" for anything else.
@@ -91,4 +134,17 @@ type Doc struct {
 	Format Format
 	Root   *Node
 	Span   source.Span
+	// Statements are a TOML document's headers and assignments, in file order.
+	Statements []Statement
+}
+
+// A Statement is a TOML table header or assignment.
+type Statement struct {
+	// Path leads from the root to the table or value, with an index for each array of tables.
+	Path []string
+	// Keys are the parts of the dotted key as written.
+	Keys []source.Span
+	// Value is nil for a header.
+	Value *Node
+	Span  source.Span
 }
