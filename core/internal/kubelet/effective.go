@@ -1,0 +1,137 @@
+package kubelet
+
+import (
+	"encoding/json"
+	"path"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/quantity"
+)
+
+// Effective returns what the kubelet's /configz has under "kubeletconfig".
+func (s *Settings) Effective() map[string]any {
+	shown := s.showObject(s.Release.Root())
+	if s.Release.ConfigzHasKind() {
+		shown["apiVersion"], shown["kind"] = APIVersion, Kind
+	}
+	s.showOwnCertificate(shown)
+	s.showReservedCPUs(shown)
+	return shown
+}
+
+func (s *Settings) showObject(object *catalog.Field) map[string]any {
+	shown := map[string]any{}
+	for _, field := range object.Fields {
+		value := s.Value(field.Path)
+		switch {
+		case field.Type == catalog.Object:
+			if inner := s.showObject(field); value != nil || len(inner) > 0 {
+				shown[field.Name] = inner
+			}
+		case value != nil && (field.ShowsZero || field.Type == catalog.Duration || !isZero(field, value)):
+			shown[field.Name] = show(field, value)
+		}
+	}
+	return shown
+}
+
+// show returns a copy of a value, with the keys of a list's objects as the kubelet prints them.
+func show(field *catalog.Field, value any) any {
+	switch value := value.(type) {
+	case []any:
+		items := make([]any, len(value))
+		for i, item := range value {
+			items[i] = show(field.Elem, item)
+		}
+		return items
+	case map[string]any:
+		shown := map[string]any{}
+		if field.Type == catalog.Map {
+			for key, item := range value {
+				shown[key] = show(field.Elem, item)
+			}
+		}
+		for _, child := range field.Fields {
+			if item := value[child.Name]; !isZero(child, item) {
+				shown[child.Name] = show(child, item)
+			} else if child.ShowsZero && child.Type != catalog.Time {
+				shown[child.Name] = zero(child)
+			}
+		}
+		return shown
+	}
+	return value
+}
+
+// showOwnCertificate adds the paths of the certificate that the kubelet signs for itself.
+func (s *Settings) showOwnCertificate(shown map[string]any) {
+	if s.Bool("serverTLSBootstrap") || s.Text("tlsCertFile") != "" || s.Text("tlsPrivateKeyFile") != "" {
+		return
+	}
+	folder := "/var/lib/kubelet/pki"
+	if arg := s.Flag("cert-dir"); arg != nil {
+		folder = arg.Value
+	}
+	shown["tlsCertFile"], shown["tlsPrivateKeyFile"] = path.Join(folder, "kubelet.crt"), path.Join(folder, "kubelet.key")
+}
+
+// showReservedCPUs mirrors how reservedSystemCPUs overwrites the CPU of both reservations.
+func (s *Settings) showReservedCPUs(shown map[string]any) {
+	cpus, err := ParseCPUSet(s.Text("reservedSystemCPUs"))
+	if err != nil || cpus.Count == 0 {
+		return
+	}
+	if reserved, ok := shown["kubeReserved"].(map[string]any); ok {
+		if delete(reserved, "cpu"); len(reserved) == 0 {
+			delete(shown, "kubeReserved")
+		}
+	}
+	if s.Value("systemReserved") != nil {
+		reserved, _ := show(s.Release.Field("systemReserved"), s.Value("systemReserved")).(map[string]any)
+		reserved["cpu"] = strconv.Itoa(cpus.Count)
+		shown["systemReserved"] = reserved
+	}
+}
+
+// Format writes a value on one line, as JSON does.
+func Format(value any) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if encoder.Encode(value) != nil {
+		return "a number that JSON cannot hold"
+	}
+	return strings.TrimSpace(text.String())
+}
+
+func parseDuration(text string) time.Duration {
+	duration, _ := time.ParseDuration(text)
+	return duration
+}
+
+// canonicalQuantity returns a quantity as the kubelet prints it: 1024Mi is 1Gi, and 0.5 is 500m.
+func canonicalQuantity(text string) (any, error) {
+	amount, err := quantity.Parse(strings.TrimSpace(text))
+	if err != nil {
+		return nil, err
+	}
+	whole := amount.Value()
+	switch {
+	case amount.Milli()%1000 != 0 && whole < quantity.Ti:
+		return quantity.FormatMilli(amount.Milli()), nil
+	case strings.HasSuffix(amount.Suffix, "i"):
+		return quantity.FormatBytes(whole), nil
+	}
+	exponent := 0
+	for ; whole != 0 && whole%1000 == 0; whole /= 1000 {
+		exponent += 3
+	}
+	suffix := []string{"", "k", "M", "G", "T", "P", "E"}[exponent/3]
+	if len(amount.Suffix) > 1 && exponent > 0 {
+		suffix = "e" + strconv.Itoa(exponent)
+	}
+	return strconv.FormatInt(whole, 10) + suffix, nil
+}

@@ -1,0 +1,274 @@
+package kubelet
+
+import (
+	"path"
+	"slices"
+
+	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/source"
+	"github.com/kgen-project/kgen/core/internal/tree"
+)
+
+// Resolve merges the inputs in the kubelet's own order. It never fails: what the kubelet
+// would refuse is listed in Faults and marked in Args, and the rest is merged.
+func Resolve(release catalog.Release, in Inputs) *Settings {
+	s := &Settings{Release: release, Inputs: in, Args: ParseArgs(release, in.Args), fields: map[string]*Setting{}}
+	m := &merger{Settings: s, decoder: decoder{release: release}}
+	m.document(in.Config, FromFile)
+	if in.ViaKubeadm {
+		m.fillInAsKubeadm()
+	}
+	for _, patch := range in.Patches {
+		m.document(patch, FromPatch)
+	}
+	if in.ViaKubeadm {
+		m.setKubeadmSocket()
+	}
+	m.applyDefaults()
+	m.applyEvictionDefaults()
+	m.anchorPaths()
+	for _, dropIn := range in.DropIns {
+		m.document(dropIn, FromDropIn)
+	}
+	if len(in.DropIns) > 0 && release.DefaultsAfterDropIns() {
+		m.applyDefaults()
+	}
+	m.applyFlags()
+	m.finish()
+	s.Faults = m.faults
+	return s
+}
+
+// Override gives a field the value of a source that beats all others, such as the runtime.
+func (s *Settings) Override(path string, value any, kind OriginKind, at source.Span) {
+	if field := s.Release.Field(path); field != nil {
+		s.setting(field).assign(Origin{Kind: kind, Value: value, Span: at})
+	}
+}
+
+// setting returns a field's setting, which it creates if need be.
+func (s *Settings) setting(field *catalog.Field) *Setting {
+	if s.fields[field.Path] == nil {
+		s.fields[field.Path] = &Setting{Field: field}
+	}
+	return s.fields[field.Path]
+}
+
+func (s *Setting) entry(key string) *Setting {
+	if s.entries == nil {
+		s.entries = map[string]*Setting{}
+	}
+	if s.entries[key] == nil {
+		s.entries[key] = &Setting{Field: s.Field, Key: key, isEntry: true}
+	}
+	return s.entries[key]
+}
+
+// assign makes a source the winner.
+func (s *Setting) assign(origin Origin) {
+	if s.Kind != "" {
+		s.Beat = slices.Insert(s.Beat, 0, s.Origin)
+	}
+	s.Origin = origin
+}
+
+// replace assigns a whole value, so that a map loses the keys that the value lacks.
+func (s *Setting) replace(origin Origin) {
+	s.assign(origin)
+	if s.Field.Type != catalog.Map {
+		return
+	}
+	values, _ := origin.Value.(map[string]any)
+	for key := range values {
+		s.entry(key)
+	}
+	for key, entry := range s.entries {
+		if origin.Value = values[key]; origin.Value != nil || entry.Value != nil {
+			entry.assign(origin)
+		}
+	}
+}
+
+// A merger lays one source after another over the settings.
+type merger struct {
+	*Settings
+	decoder
+}
+
+func (m *merger) document(doc *tree.Doc, kind OriginKind) {
+	if doc == nil || doc.Root == nil {
+		return
+	}
+	at := Origin{Kind: kind, Doc: doc, Span: doc.Root.Span}
+	if kind == FromPatch && doc.Root.Kind == tree.List {
+		m.jsonPatch(at)
+	} else if doc.Root.Kind != tree.Null {
+		m.merge(m.Release.Root(), doc.Root, at)
+	}
+}
+
+// merge lays a written value over a field: objects and maps key by key, and the rest whole.
+func (m *merger) merge(field *catalog.Field, node *tree.Node, at Origin) {
+	switch {
+	case at.Kind == FromDropIn && m.Release.DropInLoses(field.Path):
+	case node.Kind == tree.Null && takesNull(field, at.Kind):
+		if m.nullDeletes(at.Kind) {
+			m.unset(field, at)
+		}
+	case node.Kind == tree.Map && field.Type == catalog.Object:
+		if at.Value = map[string]any{}; field.Path != "" {
+			m.setting(field).assign(at)
+		}
+		for _, entry := range m.entries(field, node, at) {
+			m.merge(field.Field(entry.Key), entry.Value, at.below(entry.Key, entry.KeySpan))
+		}
+	case node.Kind == tree.Map && field.Type == catalog.Map:
+		m.mergeMap(field, node, at)
+	default:
+		if at.Value = m.value(field, node, at); at.Value != nil {
+			m.setting(field).replace(at)
+		}
+	}
+}
+
+func (m *merger) mergeMap(field *catalog.Field, node *tree.Node, at Origin) {
+	setting, values := m.setting(field), map[string]any{}
+	if at.Kind == FromPatch && node.Get("$patch").Text() == "replace" {
+		m.unset(field, at)
+	}
+	for _, entry := range m.entries(field, node, at) {
+		below := at.below(entry.Key, entry.KeySpan)
+		if entry.Value.Kind == tree.Null && at.Kind != FromFile {
+			if m.nullDeletes(at.Kind) && setting.entries[entry.Key] != nil {
+				setting.entry(entry.Key).assign(below)
+			}
+			continue
+		}
+		below.Value = m.value(field.Elem, entry.Value, below)
+		if entry.Value.Kind == tree.Null {
+			below.Value = zero(field.Elem)
+		}
+		if below.Value != nil {
+			values[entry.Key] = below.Value
+			setting.entry(entry.Key).assign(below)
+		}
+	}
+	at.Value = values
+	setting.assign(at)
+}
+
+func (m *merger) nullDeletes(kind OriginKind) bool {
+	return kind == FromPatch || kind == FromDropIn && m.Release.DropInNullDeletes()
+}
+
+// unset takes away a field's value, and that of every field in it.
+func (m *merger) unset(field *catalog.Field, at Origin) {
+	for _, child := range field.Fields {
+		m.unset(child, at)
+	}
+	if setting := m.fields[field.Path]; setting != nil && setting.Value != nil {
+		at.Value = nil
+		setting.replace(at)
+	}
+}
+
+// anchorPaths makes the main file's relative paths absolute, against the file's own folder.
+func (m *merger) anchorPaths() {
+	file := m.Flag("config").Text()
+	if config := m.Inputs.Config; file == "" && config != nil && config.Span.File != nil {
+		file = config.Span.File.Path
+	}
+	if !path.IsAbs(file) {
+		return
+	}
+	for _, field := range m.Release.PathFields() {
+		if text := m.Text(field); text != "" && !path.IsAbs(text) {
+			m.fields[field].Value = path.Join(path.Dir(file), text)
+		}
+	}
+}
+
+func (m *merger) applyFlags() {
+	var names []string
+	for _, arg := range m.Args {
+		if arg.Fault == ArgOK && arg.Flag.Field != "" && !slices.Contains(names, arg.Name) {
+			names = append(names, arg.Name)
+		}
+	}
+	for _, name := range names {
+		uses := m.Uses(name)
+		if field := m.Release.Field(uses[0].Flag.Field); field != nil {
+			m.applyFlag(field, uses)
+		}
+	}
+}
+
+// applyFlag lays every use of one flag over its field.
+func (m *merger) applyFlag(field *catalog.Field, uses []*Arg) {
+	setting := m.setting(field)
+	var total any
+	if field.Path == "logging.vmodule" {
+		total = slices.Clone(m.List(field.Path)) // Unlike other lists, this one adds to the file's.
+	}
+	for i, arg := range uses {
+		value, _ := parseFlagValue(m.Release, arg)
+		if value == nil {
+			continue
+		}
+		total = accumulate(arg, total, value)
+		origin := Origin{Kind: FromFlag, Value: total, Span: arg.Span, Arg: arg}
+		pairs, isMap := value.(map[string]any)
+		switch {
+		case isMap && (i > 0 || field.Path == "featureGates"):
+			all, _ := total.(map[string]any)
+			for key := range pairs {
+				setting.entry(key).assign(Origin{Kind: FromFlag, Value: all[key], Span: arg.Span, Arg: arg})
+			}
+			if i == 0 {
+				setting.assign(origin)
+			}
+		case i > 0 && field.Type == catalog.List && arg.Name != "register-with-taints":
+			setting.Origin = origin // The earlier uses add to the list; they did not lose.
+		default:
+			origin.Value = m.asField(field, total)
+			setting.replace(origin)
+		}
+	}
+}
+
+// asField converts a flag's duration where its field holds nanoseconds.
+func (m *merger) asField(field *catalog.Field, value any) any {
+	if !m.Release.TakesNanoseconds(field.Path) {
+		return value
+	}
+	if _, wasNumber := m.Value(field.Path).(int64); !wasNumber {
+		return value
+	}
+	text, _ := value.(string)
+	return int64(parseDuration(text))
+}
+
+// finish gathers each map's keys into its value, and lists the default among what a written value beat.
+func (m *merger) finish() {
+	for _, setting := range m.fields {
+		if setting.Kind == "" {
+			delete(m.fields, setting.Field.Path)
+			continue
+		}
+		if setting.Field.Type == catalog.Map && setting.Value != nil {
+			values := map[string]any{}
+			for key, entry := range setting.entries {
+				if entry.Value != nil {
+					values[key] = entry.Value
+				}
+			}
+			setting.Value = values
+		}
+		isDefault := func(origin Origin) bool { return origin.Kind == FromDefault }
+		if !isDefault(setting.Origin) && !slices.ContainsFunc(setting.Beat, isDefault) {
+			if value := m.Default(setting.Field); value != nil {
+				setting.Beat = append(setting.Beat, Origin{Kind: FromDefault, Value: value})
+			}
+		}
+	}
+}

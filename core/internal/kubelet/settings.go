@@ -1,0 +1,258 @@
+package kubelet
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/source"
+	"github.com/kgen-project/kgen/core/internal/tree"
+)
+
+// OriginKind is the sort of source that a value came from.
+type OriginKind string
+
+// The sources of a value, weakest first.
+const (
+	FromDefault OriginKind = "default"
+	FromFile    OriginKind = "file"
+	FromKubeadm OriginKind = "kubeadm"
+	FromPatch   OriginKind = "patch"
+	FromDropIn  OriginKind = "drop-in"
+	FromFlag    OriginKind = "flag"
+	FromRuntime OriginKind = "runtime"
+)
+
+// An Origin is one source's value for a setting.
+type Origin struct {
+	Kind OriginKind
+	// Value is a bool, int64, float64, string, []any or map[string]any. It is nil where
+	// the source takes the setting away: a null in a drop-in, or a key that a map flag leaves out.
+	Value any
+	Span  source.Span
+	// Doc and Keys place a value that was written in a document.
+	Doc  *tree.Doc
+	Keys []string
+	// Arg is the flag that gave the value.
+	Arg *Arg
+}
+
+// Node returns the value as its document has it, or nil if it is from no document.
+func (o *Origin) Node() *tree.Node {
+	if o.Doc == nil {
+		return nil
+	}
+	return o.Doc.Root.Get(o.Keys...)
+}
+
+// A Setting is a field, or one key of a map field, with the source that won.
+type Setting struct {
+	Field *catalog.Field
+	// Key is set for one key of a map field.
+	Key string
+	Origin
+	// Beat lists the sources that lost, strongest first.
+	Beat []Origin
+
+	isEntry bool
+	entries map[string]*Setting
+}
+
+// Path returns the dotted path, with a map's key at its end.
+func (s *Setting) Path() string {
+	if s.isEntry {
+		return s.Field.Path + "." + s.Key
+	}
+	return s.Field.Path
+}
+
+// Written reports whether the user gave the value that won. It accepts a nil Setting.
+func (s *Setting) Written() bool {
+	return s != nil && s.Value != nil && s.Kind != FromDefault && s.Kind != FromKubeadm && s.Kind != FromRuntime
+}
+
+// Text returns a string setting's value, and "" for anything else. It accepts a nil Setting.
+func (s *Setting) Text() string {
+	if s == nil {
+		return ""
+	}
+	text, _ := s.Value.(string)
+	return text
+}
+
+// Entries returns a map's keys in order, those that a stronger source took away included.
+func (s *Setting) Entries() []*Setting {
+	if s == nil {
+		return nil
+	}
+	entries := make([]*Setting, 0, len(s.entries))
+	for _, key := range slices.Sorted(maps.Keys(s.entries)) {
+		entries = append(entries, s.entries[key])
+	}
+	return entries
+}
+
+// Settings are what a kubelet runs with. The getters take a dotted path,
+// and give the zero value for a field that is unset or that the release lacks.
+type Settings struct {
+	Release catalog.Release
+	Inputs  Inputs
+	Args    []*Arg
+	// Faults are the keys and values of the documents that the kubelet refuses or ignores.
+	Faults []Fault
+
+	fields map[string]*Setting
+}
+
+// Setting returns a field's setting, or nil if nothing gives it a value.
+func (s *Settings) Setting(path string) *Setting { return s.fields[path] }
+
+// Entry returns the setting for one key of a map field, or nil if the map lacks it.
+func (s *Settings) Entry(path, key string) *Setting {
+	if setting := s.fields[path]; setting != nil {
+		if entry := setting.entries[key]; entry != nil && entry.Value != nil {
+			return entry
+		}
+	}
+	return nil
+}
+
+// Entries returns the keys that a map field has, in order.
+func (s *Settings) Entries(path string) []*Setting {
+	return slices.DeleteFunc(s.fields[path].Entries(), func(entry *Setting) bool { return entry.Value == nil })
+}
+
+// All returns the settings of every field but the objects, ordered by path.
+func (s *Settings) All() []*Setting {
+	all := make([]*Setting, 0, len(s.fields))
+	for _, path := range slices.Sorted(maps.Keys(s.fields)) {
+		if setting := s.fields[path]; setting.Field.Type != catalog.Object {
+			all = append(all, setting)
+		}
+	}
+	return all
+}
+
+// Value returns a field's value, or nil.
+func (s *Settings) Value(path string) any {
+	if setting := s.fields[path]; setting != nil {
+		return setting.Value
+	}
+	return nil
+}
+
+// Bool returns a boolean field's value.
+func (s *Settings) Bool(path string) bool { return s.Value(path) == true }
+
+// Int returns an integer field's value.
+func (s *Settings) Int(path string) int64 {
+	value, _ := s.Value(path).(int64)
+	return value
+}
+
+// Float returns a number field's value.
+func (s *Settings) Float(path string) float64 {
+	value, _ := s.Value(path).(float64)
+	return value
+}
+
+// Text returns a string field's value.
+func (s *Settings) Text(path string) string { return s.fields[path].Text() }
+
+// Duration returns a duration field's value.
+func (s *Settings) Duration(path string) time.Duration {
+	if nanoseconds, ok := s.Value(path).(int64); ok {
+		return time.Duration(nanoseconds)
+	}
+	return parseDuration(s.Text(path))
+}
+
+// List returns a list field's items.
+func (s *Settings) List(path string) []any {
+	items, _ := s.Value(path).([]any)
+	return items
+}
+
+// Strings returns the items of a list of strings.
+func (s *Settings) Strings(path string) []string {
+	var texts []string
+	for _, item := range s.List(path) {
+		text, _ := item.(string)
+		texts = append(texts, text)
+	}
+	return texts
+}
+
+// StringMap returns a map of strings.
+func (s *Settings) StringMap(path string) map[string]string {
+	texts := map[string]string{}
+	for _, entry := range s.Entries(path) {
+		texts[entry.Key] = entry.Text()
+	}
+	return texts
+}
+
+// Gate reports whether a feature gate is on. A gate that the release lacks is off:
+// see Feature for one that may have graduated.
+func (s *Settings) Gate(name string) bool {
+	gate := s.Release.Gate(name)
+	if gate == nil {
+		return false
+	}
+	if gate.Locked {
+		return gate.Default
+	}
+	entry := s.Entry("featureGates", name)
+	switch {
+	case entry != nil:
+	case gate.Stage == catalog.Alpha:
+		entry = s.Entry("featureGates", "AllAlpha")
+	case gate.Stage == catalog.Beta:
+		entry = s.Entry("featureGates", "AllBeta")
+	}
+	if entry == nil {
+		return gate.Default
+	}
+	return entry.Value == true
+}
+
+// Feature reports whether nothing holds back a feature that the release has:
+// its gate is on, or there is no such gate any more.
+func (s *Settings) Feature(gate string) bool { return s.Release.Gate(gate) == nil || s.Gate(gate) }
+
+// Flag returns the last use of a flag, or nil.
+func (s *Settings) Flag(name string) *Arg {
+	for _, arg := range slices.Backward(s.Args) {
+		if arg.Name == name {
+			return arg
+		}
+	}
+	return nil
+}
+
+// Uses returns every use of a flag that the kubelet takes, in order.
+func (s *Settings) Uses(name string) []*Arg {
+	var uses []*Arg
+	for _, arg := range s.Args {
+		if arg.Name == name && arg.Fault == ArgOK {
+			uses = append(uses, arg)
+		}
+	}
+	return uses
+}
+
+// FlagsOnly reports whether the kubelet is known to run without a config file.
+func (s *Settings) FlagsOnly() bool {
+	in := s.Inputs
+	return in.Config == nil && !in.ViaKubeadm && in.WholeCommand && s.Flag("config").Text() == ""
+}
+
+// Complete reports whether the whole config file was seen, or there is none.
+// If not, a setting at its default may well be set in what was not seen.
+func (s *Settings) Complete() bool {
+	if in := s.Inputs; in.Config != nil {
+		return !in.Fragment || in.Dump || in.ViaKubeadm || in.Config.Root.Get("kind") != nil
+	}
+	return s.Inputs.ViaKubeadm || s.FlagsOnly()
+}
