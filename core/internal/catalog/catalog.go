@@ -40,8 +40,8 @@ type Field struct {
 	Default any
 	// KeepsZero is false where a zero in the file turns into the default.
 	KeepsZero bool
-	// ShowsZero is true where /configz prints a zero value rather than leave the key out.
-	ShowsZero bool
+	// Pointer and OmitEmpty describe the Go field behind it, and so whether /configz shows a zero.
+	Pointer, OmitEmpty bool
 }
 
 // A Flag is one kubelet flag in one release.

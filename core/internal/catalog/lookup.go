@@ -57,10 +57,20 @@ func (d *decoded) addField(field *Field) {
 func decodeField(r row) *Field {
 	field := &Field{Path: r.name, Type: Type(r.next())}
 	marks := r.next()
-	field.KeepsZero = !strings.Contains(marks, "loses-zero")
-	field.ShowsZero = strings.Contains(marks, "shows-zero")
+	field.Pointer = strings.Contains(marks, "pointer")
+	field.OmitEmpty = !strings.Contains(marks, "always")
 	field.Default = decodeDefault(field.Type, r.next())
+	// Defaulting cannot tell a plain Go field that holds zero from one that was left out.
+	field.KeepsZero = field.Pointer || !isNonZeroScalar(field.Default)
 	return field
+}
+
+func isNonZeroScalar(value any) bool {
+	switch value.(type) {
+	case nil, []any, map[string]any:
+		return false
+	}
+	return !slices.Contains([]any{false, int64(0), 0.0, "", "0", "0s"}, value)
 }
 
 func decodeDefault(kind Type, text string) any {
