@@ -1,0 +1,200 @@
+package harness
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/kgen-project/kgen/core/internal/catalog"
+)
+
+const (
+	nobody   = 65534
+	hostname = "node1"
+	// deadline is far above a run's fraction of a second, for the sake of loaded machines.
+	deadline = 3 * time.Minute
+
+	swapsFile = "/harness/swaps"
+	// mockBin holds mock programs, ahead of the real binaries on PATH.
+	mockBin = "/harness/bin"
+)
+
+// A Host is the machine that a binary is shown.
+type Host struct {
+	// Swap shows a swap file in use.
+	Swap bool
+	// CgroupV1 shows cgroup v1. Releases that cannot run on v2 get it anyway.
+	CgroupV1 bool
+	// Files are further files, by absolute path. Those that start with "#!" are executable.
+	Files map[string]string
+	// Env holds further variables, as NAME=value.
+	Env []string
+}
+
+// A jail is usable only on the goroutine that inJail gives it to, whose thread is in its namespaces.
+type jail struct {
+	root    string
+	release catalog.Release
+	host    Host
+	sealed  bool
+	// err is the first failure in furnishing the jail. start returns it.
+	err     error
+	cleanup []func()
+}
+
+func (j *jail) check(err error) {
+	if j.err == nil {
+		j.err = err
+	}
+}
+
+func (j *jail) path(name string) string { return filepath.Join(j.root, filepath.Clean("/"+name)) }
+
+func (j *jail) mkdir(name string) { j.check(os.MkdirAll(j.path(name), 0o755)) }
+
+func (j *jail) write(name, content string) {
+	mode := fs.FileMode(0o644)
+	if strings.HasPrefix(content, "#!") {
+		mode = 0o755
+	}
+	j.mkdir(filepath.Dir(name))
+	j.check(os.WriteFile(j.path(name), []byte(content), mode))
+}
+
+func (j *jail) exists(name string) bool {
+	_, err := os.Lstat(j.path(name))
+	return err == nil
+}
+
+// furnish writes the least that the binaries expect of a machine.
+func (j *jail) furnish() {
+	for dir := range strings.FieldsSeq("usr proc sys tmp k8s run/systemd/system var/lib/kubelet var/log") {
+		j.mkdir(dir)
+	}
+	for link, target := range map[string]string{"bin": "usr/bin", "lib": "usr/lib", "lib64": "usr/lib64", "var/run": "../run"} {
+		j.check(os.Symlink(target, j.path(link)))
+	}
+	for file := range strings.FieldsSeq("dev/null dev/urandom dev/kmsg etc/resolv.conf run/systemd/resolve/resolv.conf") {
+		j.write(file, "")
+	}
+	j.write("/etc/hosts", "127.0.0.1 localhost "+hostname+"\n")
+	j.write("/etc/machine-id", strings.Repeat("0", 32))
+	j.write("/etc/passwd", "root:x:0:0::/:/bin/sh\nnobody:x:65534:65534::/:/bin/sh\n")
+	j.write("/etc/group", "root:x:0:\n")
+	swaps := "Filename Type Size Used Priority\n"
+	if j.host.Swap {
+		swaps += "/swapfile file 1048572 0 -2\n"
+	}
+	j.write(swapsFile, swaps)
+	for name, content := range j.host.Files {
+		j.write(name, content)
+	}
+}
+
+// listenUnix makes a socket in the jail.
+func (j *jail) listenUnix(name string) (net.Listener, error) {
+	j.mkdir(filepath.Dir(name))
+	return net.Listen("unix", j.path(name))
+}
+
+// A process is a program running in a jail. Its output is collected as it comes.
+type process struct {
+	cmd *exec.Cmd
+	// done is closed when it has ended, and wrote receives after it has written something.
+	done, wrote chan struct{}
+
+	mutex  sync.Mutex
+	output bytes.Buffer
+}
+
+func (p *process) Write(data []byte) (int, error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	select {
+	case p.wrote <- struct{}{}:
+	default:
+	}
+	return p.output.Write(data)
+}
+
+func (p *process) log() string {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return p.output.String()
+}
+
+func (p *process) ended() bool {
+	select {
+	case <-p.done:
+		return true
+	default:
+		return false
+	}
+}
+
+// status waits for the exit status. It is an error if the program was killed, or never started.
+func (p *process) status() (int, error) {
+	<-p.done
+	code := p.cmd.ProcessState.ExitCode()
+	if code < 0 || code == enterFailed {
+		return code, fmt.Errorf("no verdict (%v): %s", p.cmd.ProcessState, p.log())
+	}
+	return code, nil
+}
+
+// start runs one of the release's binaries. It ends with the jail at the latest.
+func (j *jail) start(ctx context.Context, program string, args ...string) (*process, error) {
+	if !j.sealed {
+		j.seal()
+		j.sealed = true
+	}
+	if j.err != nil {
+		return nil, fmt.Errorf("building the jail: %w", j.err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, deadline)
+	p := &process{cmd: j.command(ctx, "/k8s/bin/"+program, args), done: make(chan struct{}), wrote: make(chan struct{}, 1)}
+	// One thread and no garbage collection save a third of a short run's CPU time.
+	p.cmd.Env = append([]string{"PATH=" + mockBin + ":/k8s/bin", "HOME=/tmp", "GOMAXPROCS=1", "GOGC=2000"}, j.host.Env...)
+	p.cmd.Stdout, p.cmd.Stderr = p, p
+	if err := p.cmd.Start(); err != nil {
+		cancel()
+		return nil, err
+	}
+	go func() {
+		_ = p.cmd.Wait() // status reads the outcome.
+		close(p.done)
+	}()
+	j.cleanup = append(j.cleanup, func() { cancel(); <-p.done })
+	return p, nil
+}
+
+// run runs a binary to its end, and returns its output and whether it succeeded.
+func (j *jail) run(ctx context.Context, program string, args ...string) (output string, ok bool, err error) {
+	p, err := j.start(ctx, program, args...)
+	if err != nil {
+		return "", false, err
+	}
+	code, err := p.status()
+	return p.log(), code == 0, err
+}
+
+// Output runs a release's "kubelet" or "kubeadm" in a bare jail with exactly these arguments.
+// It returns what the program printed, and whether it succeeded.
+func Output(ctx context.Context, r catalog.Release, program string, args ...string) (output string, ok bool, err error) {
+	err = inJail(r, Host{}, func(j *jail) (err error) {
+		output, ok, err = j.run(ctx, program, args...)
+		return err
+	})
+	return output, ok, err
+}
+
+var errNotInstalled = errors.New("not installed: see go run ./core/internal/tools/install")
