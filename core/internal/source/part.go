@@ -19,7 +19,7 @@ type Wrapping struct {
 
 // Part returns a span of whole lines as a file of its own, without their common indentation.
 func Part(span Span, path string) *File {
-	wrapping := &Wrapping{Span: span, Indent: commonIndent(span.Text())}
+	wrapping := &Wrapping{Span: span, Indent: CommonIndent(span.Text())}
 	var text strings.Builder
 	for line := range strings.Lines(span.Text()) {
 		if !isBlank(line) {
@@ -37,7 +37,8 @@ func QuotedPart(span Span, path, value string) *File {
 
 func isBlank(line string) bool { return strings.TrimSpace(line) == "" }
 
-func commonIndent(text string) string {
+// CommonIndent returns the white space and quoting marks that start every line that is not blank.
+func CommonIndent(text string) string {
 	indent, first := "", true
 	for line := range strings.Lines(text) {
 		if isBlank(line) {

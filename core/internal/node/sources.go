@@ -1,0 +1,217 @@
+package node
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+
+	"github.com/kgen-project/kgen/core/internal/source"
+)
+
+// The limits on what is read for one node.
+const (
+	MaxFileSize  = 4 << 20
+	MaxTotalSize = 16 << 20
+	MaxFiles     = 1000
+)
+
+// An Input is a loose file or a paste.
+type Input struct {
+	Name    string
+	Content []byte
+}
+
+// Sources are the files that a node is loaded from. A value never changes: an edit gives a new one.
+// Each file of the root is read once, however often the node is loaded.
+type Sources struct {
+	root *root
+	// loose are the names of the inputs, in order.
+	loose []string
+	// changed holds the inputs and every edited file by name; nil for a removed one.
+	changed map[string]*source.File
+}
+
+// NewSources returns the sources of a root file system, or of loose inputs if that is nil.
+func NewSources(fsys fs.FS, inputs []Input) *Sources {
+	s := &Sources{changed: map[string]*source.File{}}
+	if fsys != nil {
+		s.root = &root{fsys: fsys, files: map[string]*source.File{}}
+	}
+	for _, input := range inputs {
+		name := input.Name
+		for repeat := 2; s.changed[name] != nil && repeat <= MaxFiles+1; repeat++ {
+			name = fmt.Sprintf("%s (%d)", input.Name, repeat)
+		}
+		s.loose = append(s.loose, name)
+		s.changed[name] = decode(name, pathInName(input.Name), input.Content)
+	}
+	return s
+}
+
+// decode leaves a file that is past the limit undecoded, so that its size shows that.
+func decode(name, nodePath string, content []byte) *source.File {
+	if len(content) > MaxFileSize {
+		return &source.File{Name: name, Path: nodePath, Text: string(content[:MaxFileSize+1])}
+	}
+	return source.Decode(name, nodePath, content)
+}
+
+// pathInName returns the node path that a name such as "copy/etc/crio/crio.conf" ends in, or "".
+func pathInName(name string) string {
+	name = "/" + strings.ReplaceAll(name, `\`, "/")
+	for _, top := range [...]string{"/etc/", "/var/lib/", "/usr/lib/", "/lib/systemd/"} {
+		if at := strings.LastIndex(name, top); at >= 0 {
+			return path.Clean(name[at:])
+		}
+	}
+	return ""
+}
+
+// IsRoot reports whether the files are a node's file system, not loose ones.
+func (s *Sources) IsRoot() bool { return s.root != nil }
+
+func (s *Sources) clone() *Sources {
+	return &Sources{root: s.root, loose: slices.Clone(s.loose), changed: maps.Clone(s.changed)}
+}
+
+// Edited returns the sources with new texts for some files, or for parts of them.
+func (s *Sources) Edited(texts map[*source.File]string) *Sources {
+	s = s.clone()
+	for file, text := range source.Rewrap(texts) {
+		s.changed[file.Name] = &source.File{Name: file.Name, Path: file.Path, Text: text, Encoding: file.Encoding}
+	}
+	return s
+}
+
+// Created returns the sources with a UTF-8 file at a path of the node, in place of any that is there.
+// Among loose files, it is named by the path's last element.
+func (s *Sources) Created(nodePath, text string) *Sources {
+	s = s.clone()
+	name := nameOf(nodePath)
+	if !s.IsRoot() {
+		if base := path.Base(nodePath); s.changed[base] == nil || s.changed[base].Path == nodePath {
+			name = base
+		}
+		if !slices.Contains(s.loose, name) {
+			s.loose = append(s.loose, name)
+		}
+	}
+	s.changed[name] = &source.File{Name: name, Path: nodePath, Text: text}
+	return s
+}
+
+// Removed returns the sources without a file, or without a part's text.
+func (s *Sources) Removed(file *source.File) *Sources {
+	if file.Wrapping != nil {
+		return s.Edited(map[*source.File]string{file: ""})
+	}
+	s = s.clone()
+	s.changed[file.Name] = nil
+	return s
+}
+
+func nameOf(nodePath string) string { return strings.TrimPrefix(path.Clean("/"+nodePath), "/") }
+
+// inputs returns the loose files.
+func (s *Sources) inputs() []*source.File {
+	var files []*source.File
+	for _, name := range s.loose {
+		if file := s.changed[name]; file != nil {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+// open returns the file at a path of the root, or nil if there is none.
+func (s *Sources) open(nodePath string) (*source.File, error) {
+	name := nameOf(nodePath)
+	if file, changed := s.changed[name]; changed || s.root == nil || name == "" {
+		return file, nil
+	}
+	return s.root.open(name)
+}
+
+// list returns the sorted names in a folder of the root. Those of folders end in a slash.
+// It reports false if there is no such folder.
+func (s *Sources) list(dir string) (names []string, exists bool) {
+	if s.root == nil {
+		return nil, false
+	}
+	prefix := strings.TrimPrefix(nameOf(dir)+"/", "/")
+	entries, err := fs.ReadDir(s.root.fsys, path.Clean(prefix))
+	for _, entry := range entries {
+		if file, changed := s.changed[prefix+entry.Name()]; changed && file == nil {
+			continue
+		}
+		if entry.IsDir() {
+			names = append(names, entry.Name()+"/")
+		} else {
+			names = append(names, entry.Name())
+		}
+	}
+	for name, file := range s.changed {
+		if rest, inside := strings.CutPrefix(name, prefix); inside && file != nil {
+			names = append(names, strings.SplitAfter(rest, "/")[0])
+		}
+	}
+	slices.SortFunc(names, func(a, b string) int {
+		return strings.Compare(strings.TrimSuffix(a, "/"), strings.TrimSuffix(b, "/"))
+	})
+	return slices.Compact(names), len(names) > 0 || err == nil || errors.Is(err, fs.ErrPermission)
+}
+
+// exists reports whether the root has something at a path, without opening it.
+func (s *Sources) exists(nodePath string) bool {
+	if file, changed := s.changed[nameOf(nodePath)]; changed || s.root == nil {
+		return file != nil
+	}
+	_, err := fs.Stat(s.root.fsys, nameOf(nodePath))
+	return err == nil
+}
+
+// A root is a file system with the files that were read from it.
+type root struct {
+	fsys  fs.FS
+	mutex sync.Mutex
+	files map[string]*source.File
+}
+
+func (r *root) open(name string) (*source.File, error) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if file, known := r.files[name]; known {
+		return file, nil
+	}
+	file, err := r.read(name)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || !fs.ValidPath(name) {
+		err = nil
+	}
+	if err == nil {
+		r.files[name] = file
+	}
+	return file, err
+}
+
+func (r *root) read(name string) (*source.File, error) {
+	opened, err := r.fsys.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer opened.Close()
+	if info, err := opened.Stat(); err == nil && info.IsDir() {
+		return nil, fs.ErrNotExist
+	}
+	content, err := io.ReadAll(io.LimitReader(opened, MaxFileSize+1))
+	if err != nil {
+		return nil, err
+	}
+	return decode(name, "/"+name, content), nil
+}

@@ -1,0 +1,206 @@
+package paste
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// Dialect is the syntax that a part is in.
+type Dialect int
+
+// The dialects.
+const (
+	Unknown Dialect = iota
+	YAML
+	JSON
+	TOML
+	// Unit is a systemd unit or drop-in.
+	Unit
+	// Env is assignments: an environment file, or OpenRC's conf.d.
+	Env
+	// Script is an OpenRC script.
+	Script
+	// Command is the kubelet's command line, or flags alone.
+	Command
+)
+
+func hasAnyPrefix(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}
+
+// opens returns the dialect of a line that no file in another dialect has, even by mistake.
+func opens(line string) Dialect {
+	switch {
+	case hasAnyPrefix(line, "apiVersion:", "kind:"):
+		return YAML
+	case line == "{" || hasAnyPrefix(line, `{"`):
+		return JSON
+	case hasAnyPrefix(line, "[plugins", "[crio", "version = ", "disabled_plugins"):
+		return TOML
+	case hasAnyPrefix(line, "[Unit]", "[Service]"):
+		return Unit
+	case hasAnyPrefix(line, "KUBELET_", "command_args=") && strings.Contains(line, "="):
+		return Env
+	}
+	return Unknown
+}
+
+// dialectOf returns the dialect of a file that starts with the line.
+func dialectOf(line string) Dialect {
+	if dialect := opens(line); dialect != Unknown {
+		return dialect
+	}
+	line = strings.TrimPrefix(line, "export ")
+	key := line[:len(line)-len(strings.TrimLeftFunc(line, isKeyRune))]
+	rest := line[len(key):]
+	switch {
+	case strings.HasPrefix(line, "#!") && strings.Contains(line, "openrc-run"):
+		return Script
+	case hasAnyPrefix(line, "#", ";"):
+		return Unknown
+	case hasAnyPrefix(line, "{"):
+		return JSON
+	case hasAnyPrefix(line, "ExecStart", "Environment=", "EnvironmentFile=", "[Install]"):
+		return Unit
+	case line == "[" || hasAnyPrefix(line, "[{", "[ {", "- ", "%YAML") || line == "---" || hasAnyPrefix(line, "--- "):
+		return YAML
+	case hasAnyPrefix(line, "--", "–", "—") && strings.Trim(line, "-–—") != "":
+		return Command
+	case hasAnyPrefix(line, "["):
+		return TOML
+	case key == "":
+		return Unknown
+	case hasAnyPrefix(rest, "=") && (key == strings.ToUpper(key) || hasAnyPrefix(key, "rc_", "command", "supervis", "output_", "error_", "respawn_")):
+		return Env
+	case hasAnyPrefix(strings.TrimLeft(rest, " \t"), "="):
+		return TOML
+	case hasAnyPrefix(strings.TrimLeft(rest, " "), ":") && !hasAnyPrefix(rest, "://"):
+		return YAML
+	}
+	return Unknown
+}
+
+func isKeyRune(r rune) bool {
+	return r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || strings.ContainsRune(`_-."'“”`, r)
+}
+
+func isFence(line string) bool {
+	return hasAnyPrefix(line, "```", "~~~") || line == "<pre>" || line == "</pre>"
+}
+
+func hasPrompt(line string) bool {
+	_, prompted := cutPrompt(line)
+	return prompted
+}
+
+// cutPrompt returns what follows a shell's prompt, or the line itself if it has none.
+func cutPrompt(line string) (command string, prompted bool) {
+	for _, prompt := range [...]string{"$ ", "% ", "❯ ", "➜ ", "~$ ", "~# "} {
+		if command, prompted = strings.CutPrefix(line+" ", prompt); prompted {
+			return strings.TrimSpace(command), true
+		}
+	}
+	if command, prompted = strings.CutPrefix(line, "# "); prompted {
+		// Root's prompt looks like a comment.
+		if isReader(command) && len(strings.Fields(command)) <= 3 || heredocWord(command) != "" && strings.HasPrefix(command, "cat ") {
+			return command, true
+		}
+		return line, false
+	}
+	end := strings.IndexAny(line, "$#>")
+	if end <= 0 || end+1 < len(line) && line[end+1] != ' ' {
+		return line, false
+	}
+	prompt := strings.TrimSuffix(line[:end], " ")
+	isPrompt := strings.HasPrefix(prompt, "PS ") ||
+		strings.HasPrefix(prompt, "[") && strings.HasSuffix(prompt, "]") && strings.Contains(prompt, "@") ||
+		!strings.ContainsAny(prompt, `="'`) && !strings.Contains(prompt, ": ") && len(strings.Fields(prompt)) <= 2 && prompt != "" && prompt[0] != '-' &&
+			(strings.Contains(prompt, "@") || strings.Contains(prompt, ":~") || strings.Contains(prompt, ":/") || hasAnyPrefix(prompt, "bash-", "sh-"))
+	if !isPrompt {
+		return line, false
+	}
+	return strings.TrimSpace(line[end+1:]), true
+}
+
+// isReader reports whether a command prints one of a node's files.
+func isReader(command string) bool {
+	return hasAnyPrefix(strings.TrimPrefix(command, "sudo "),
+		"cat ", "systemctl cat ", "ps aux", "ps -ef", "crictl info", "containerd config ", "kubectl get ", "kubectl -n ")
+}
+
+// heredocWord returns the word that ends the heredoc which a command starts, or "".
+func heredocWord(command string) string {
+	before, after, found := strings.Cut(command, "<<")
+	if !found || strings.HasPrefix(before, "#") || !strings.Contains(before, "cat") && !strings.Contains(before, "tee ") && !strings.Contains(before, "kube") {
+		return ""
+	}
+	word := strings.TrimLeft(after, "- \t\\'\"‘“")
+	return word[:len(word)-len(strings.TrimLeftFunc(word, func(r rune) bool { return isKeyRune(r) && !strings.ContainsRune(`"'“”`, r) }))]
+}
+
+// kubeletCommand returns the offset of the program in a line that runs the kubelet with flags, or -1.
+func kubeletCommand(line string) int {
+	at := strings.Index(line, "kubelet -")
+	if at < 0 {
+		at = strings.Index(line, `kubelet \`)
+	}
+	if at < 0 {
+		return -1
+	}
+	start := strings.LastIndexAny(line[:at], " \t") + 1
+	before := line[:start]
+	if program := line[start:at]; program != "" && !(program[0] == '/' || program[0] == '.') || program != "" && !strings.HasSuffix(program, "/") {
+		return -1
+	}
+	if hasAnyPrefix(before, "#", "-", ";") || strings.ContainsAny(before, `="'`) || strings.Contains(before, ": ") {
+		return -1
+	}
+	// Not "journalctl -u kubelet -f" or "systemctl status kubelet --no-pager".
+	if start == at && (strings.Contains(before, "ctl ") || strings.Contains(before, "grep ") || strings.Contains(before, "ps ")) {
+		return -1
+	}
+	return start
+}
+
+// heading returns the path in a line that names the file below it, as "systemctl cat" and "head" print them.
+func heading(line string) string {
+	name := strings.Trim(line, "#=<>-*`: \t")
+	name = strings.TrimPrefix(strings.TrimPrefix(name, "File: "), "file: ")
+	if strings.ContainsAny(name, " \t=") || hasAnyPrefix(line, "- ", "--config") || !isConfigName(name) {
+		return ""
+	}
+	if line[0] == '#' && !strings.HasPrefix(name, "/") && !strings.HasPrefix(line, "##") {
+		return ""
+	}
+	return name
+}
+
+func isConfigName(name string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json", ".toml", ".conf", ".service", ".env"}, path.Ext(name)) ||
+		strings.HasPrefix(name, "/etc/") && path.Base(name) == "kubelet"
+}
+
+// pathIn returns the last file that a command or a sentence names, or "".
+func pathIn(command string) string {
+	found := ""
+	for word := range strings.FieldsSeq(command) {
+		if word = strings.TrimRight(strings.Trim(word, "<>`\"'*():,;"), "."); isConfigName(word) && !strings.ContainsAny(word, "=*") {
+			found = word
+		}
+	}
+	if strings.Contains(command, "systemctl") {
+		return ""
+	}
+	return found
+}
+
+// isProse reports whether a line is a sentence around a file.
+func isProse(line string) bool {
+	lead := line
+	if end := strings.IndexAny(line, ":="); end >= 0 {
+		lead = line[:end]
+	}
+	words := len(strings.Fields(lead))
+	return line[0] >= 'A' && line[0] <= 'Z' && (words >= 3 || words == 2 && strings.HasSuffix(line, ":"))
+}

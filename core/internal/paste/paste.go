@@ -1,0 +1,203 @@
+// Package paste takes the wrapping off what people paste: prompts, heredocs, Markdown fences,
+// indentation and curly quotes. It divides a paste into the files that it holds.
+package paste
+
+import (
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/source"
+)
+
+// MaxParts bounds the pieces that one paste is divided into.
+const MaxParts = 1000
+
+// A Part is one file of a paste. A clean file is its own only part.
+type Part struct {
+	File    *source.File
+	Dialect Dialect
+}
+
+// Split returns the parts that are in some dialect. It reports false past MaxParts.
+func Split(file *source.File) ([]Part, bool) {
+	s := &splitter{file: file, indent: source.CommonIndent(file.Text), path: file.Path}
+	for line := range file.All().Lines() {
+		if s.read(line); len(s.parts) > MaxParts {
+			return nil, false
+		}
+	}
+	s.cut(len(file.Text), len(file.Text), "")
+	return s.parts, true
+}
+
+// A splitter walks the lines, and cuts wherever one is wrapping or starts another file.
+type splitter struct {
+	file  *source.File
+	parts []Part
+	// indent is that of the whole paste.
+	indent string
+
+	// The part that is being read.
+	start    int
+	path     string
+	dialect  Dialect
+	hasKind  bool
+	previous string
+
+	// heredoc is the word that ends the current one.
+	heredoc string
+}
+
+func (s *splitter) read(line source.Span) {
+	raw := strings.TrimRight(strings.TrimPrefix(line.Text(), s.indent), " \t\r\n")
+	text := strings.TrimLeft(raw, " \t\u00a0")
+	previous := s.previous
+	s.previous = text
+	switch {
+	case s.heredoc != "" && text == s.heredoc, isFence(text):
+		// A name above a fence is for what the fence holds.
+		path := ""
+		if s.dialect == Unknown && s.heredoc == "" {
+			path = s.path
+		}
+		s.heredoc = ""
+		s.cut(line.Start, line.End, path)
+	case s.heredoc != "":
+		s.note(text)
+	case text == "" || strings.HasSuffix(previous, `\`) || s.dialect == Script && !hasPrompt(text):
+	case len(raw) > len(text) && s.hasKind:
+		// A manifest may hold scripts and other files.
+	case s.readWrapping(line, text, len(raw) == len(text), previous == ""):
+	default:
+		s.readContent(line, text, len(raw) == len(text), previous)
+	}
+}
+
+// readWrapping cuts at a line that belongs to no file, and reports whether it was one.
+func (s *splitter) readWrapping(line source.Span, text string, atMargin, afterBlank bool) bool {
+	command, prompted := cutPrompt(text)
+	switch {
+	case kubeletCommand(command) >= 0:
+		return false
+	case heredocWord(command) != "":
+		s.cut(line.Start, line.End, pathIn(command))
+		s.heredoc = heredocWord(command)
+	case prompted, atMargin && isReader(command):
+		s.cut(line.Start, line.End, pathIn(command))
+	case atMargin && heading(text) != "" && (afterBlank || text[0] != '#'):
+		s.cut(line.Start, line.End, heading(text))
+	case atMargin && isProse(text) && (afterBlank || s.dialect == Unknown):
+		s.cut(line.Start, line.End, pathIn(text))
+	default:
+		return false
+	}
+	return true
+}
+
+// readContent cuts where one file runs into the next.
+func (s *splitter) readContent(line source.Span, text string, atMargin bool, previous string) {
+	if at := kubeletCommand(text); at >= 0 && s.dialect != Unit {
+		s.cut(line.Start, line.Start+strings.Index(line.Text(), text)+at, "")
+		s.dialect = Command
+		return
+	}
+	next := opens(text)
+	switch {
+	case s.dialect == Command && !strings.HasPrefix(text, "-"):
+		s.cut(line.Start, line.Start, "")
+	case atMargin && s.dialect == JSON && previous == "}" && next != Unknown:
+		s.cut(line.Start, line.Start, "")
+	case atMargin && next != Unknown && s.dialect != Unknown && next != s.dialect && (next != JSON || previous != "---"):
+		s.cut(line.Start, line.Start, "")
+	}
+	s.note(text)
+}
+
+// note learns the part's dialect from its first line that shows one.
+func (s *splitter) note(text string) {
+	if s.dialect == Unknown {
+		s.dialect = dialectOf(text)
+	}
+	s.hasKind = s.hasKind || strings.HasPrefix(text, "kind:") || text == "write_files:"
+}
+
+// cut ends the current part at end, and starts one at next.
+func (s *splitter) cut(end, next int, path string) {
+	if s.dialect != Unknown && end > s.start {
+		s.parts = append(s.parts, Part{clean(s.file.Span(s.start, end), s.path), s.dialect})
+	}
+	s.start, s.path, s.dialect, s.hasKind, s.previous = next, path, Unknown, false, lastBackslash(s.previous)
+}
+
+func lastBackslash(line string) string {
+	if strings.HasSuffix(line, `\`) {
+		return `\`
+	}
+	return ""
+}
+
+func clean(span source.Span, path string) *source.File {
+	part := source.Part(span, path)
+	part.Text = Straighten(part.Text)
+	if part.Text == span.File.Text && path == span.File.Path {
+		return span.File
+	}
+	return part
+}
+
+// Straighten undoes a word processor's quotes, spaces and dashes, outside comments and quoted strings.
+func Straighten(text string) string {
+	if !strings.ContainsAny(text, "“”„‘’\u00a0\u200b–—") {
+		return text
+	}
+	var out strings.Builder
+	for line := range strings.Lines(text) {
+		straightenLine(&out, line)
+	}
+	return out.String()
+}
+
+func straightenLine(out *strings.Builder, line string) {
+	var quote rune
+	curly, before := false, ' '
+	for i, r := range line {
+		plain := r
+		switch r {
+		case '“', '”', '„':
+			plain = '"'
+		case '‘', '’':
+			plain = '\''
+		case '\u00a0':
+			plain = ' '
+		}
+		switch {
+		case quote == 0 && r == '#' && (before == ' ' || before == '\t'):
+			out.WriteString(line[i:])
+			return
+		case quote == 0 && (plain == '"' || plain == '\''):
+			quote, curly = plain, plain != r
+		case quote != 0 && !curly && r != quote && plain != ' ':
+			plain = r
+		case plain == quote && before != '\\':
+			quote = 0
+		}
+		isDash := (r == '–' || r == '—') && strings.ContainsRune(` "'=`, before) && startsLower(line[i+len("–"):])
+		switch {
+		case isDash:
+			out.WriteString("--")
+		case r == '\ufffd': // Bytes that are not UTF-8 stay as they are.
+			out.WriteString(line[i : i+runeSize(line[i:])])
+		case r != '\u200b':
+			out.WriteRune(plain)
+		}
+		before = plain
+	}
+}
+
+func startsLower(text string) bool { return text != "" && text[0] >= 'a' && text[0] <= 'z' }
+
+func runeSize(text string) int {
+	if strings.HasPrefix(text, "\ufffd") {
+		return len("\ufffd")
+	}
+	return 1
+}

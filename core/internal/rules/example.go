@@ -1,0 +1,75 @@
+package rules
+
+import (
+	"embed"
+	"slices"
+	"strings"
+)
+
+// Only the documentation needs the examples, so the linker leaves them out of the WebAssembly engine.
+//
+//go:embed examples/*.txt
+var examples embed.FS
+
+// An Example is a small node.
+type Example struct {
+	// Choices are "name=value".
+	Choices []string
+	// Root is true if the files must be read as a node's file system, not as loose files.
+	Root  bool
+	Files []ExampleFile
+}
+
+// An ExampleFile is named by its path under the root.
+type ExampleFile struct{ Name, Content string }
+
+// Examples returns a node that the rule reports, and the same node put right. The file's form is:
+//
+//	kubernetes=1.34 swap=node-only [root]
+//	-- etc/a --
+//	the broken node's files
+//	-- fixed [choices that differ] --
+//	-- etc/a --
+//	the files that differ; an empty one is removed
+func (r *Rule) Examples() (broken, fixed Example) {
+	text, _ := examples.ReadFile("examples/" + r.ID + ".txt") // A test finds a missing one.
+	before, after, _ := strings.Cut(string(text), "\n-- fixed")
+	broken = readExample(before + "\n")
+	changes := readExample(strings.Replace(after, " --\n", "\n", 1))
+
+	fixed = Example{Root: broken.Root, Choices: slices.Clone(broken.Choices), Files: slices.Clone(broken.Files)}
+	for _, choice := range changes.Choices {
+		name, _, _ := strings.Cut(choice, "=")
+		fixed.Choices = slices.DeleteFunc(fixed.Choices, func(old string) bool { return strings.HasPrefix(old, name+"=") })
+		fixed.Choices = append(fixed.Choices, choice)
+	}
+	for _, file := range changes.Files {
+		if at := slices.IndexFunc(fixed.Files, func(old ExampleFile) bool { return old.Name == file.Name }); at >= 0 {
+			fixed.Files[at] = file
+		} else {
+			fixed.Files = append(fixed.Files, file)
+		}
+	}
+	fixed.Files = slices.DeleteFunc(fixed.Files, func(file ExampleFile) bool { return file.Content == "" })
+	return broken, fixed
+}
+
+func readExample(text string) Example {
+	var example Example
+	head, body, _ := strings.Cut(text, "\n")
+	for word := range strings.FieldsSeq(head) {
+		if word == "root" {
+			example.Root = true
+		} else {
+			example.Choices = append(example.Choices, word)
+		}
+	}
+	for line := range strings.Lines(body) {
+		if strings.HasPrefix(line, "-- ") && strings.HasSuffix(line, " --\n") {
+			example.Files = append(example.Files, ExampleFile{Name: strings.Fields(line)[1]})
+		} else if len(example.Files) > 0 {
+			example.Files[len(example.Files)-1].Content += line
+		}
+	}
+	return example
+}

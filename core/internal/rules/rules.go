@@ -1,0 +1,113 @@
+// Package rules holds all of kgen's advice: each rule looks at a node and reports what is wrong with it.
+package rules
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/kgen-project/kgen/core/internal/edit"
+	"github.com/kgen-project/kgen/core/internal/node"
+	"github.com/kgen-project/kgen/core/internal/source"
+)
+
+// Severity is how much a finding matters. A worse one is greater.
+type Severity int
+
+// The severities.
+const (
+	Info Severity = iota + 1
+	// Warning means that it works, but is risky or deprecated.
+	Warning
+	// Error means that something will not start, pods will break, or a setting is silently ignored.
+	Error
+)
+
+func (s Severity) String() string { return [...]string{"", "info", "warning", "error"}[s] }
+
+// A Rule is one thing that can be wrong with a node. Its example is examples/ID.txt.
+type Rule struct {
+	ID    string
+	Title string
+	// Severity is the worst that its findings have.
+	Severity Severity
+	// Why says what goes wrong, and Fix what to do about it in general.
+	Why, Fix string
+	// Log is what the real program prints, which people search for; empty if it says nothing.
+	Log string
+	// Source is where the behaviour was read or how it was measured.
+	Source string
+	Check  func(*Pass)
+}
+
+// A Finding is what a rule has to say about one place.
+type Finding struct {
+	// Rule is filled in by Report, and so are Severity and Fix if they are empty.
+	Rule     *Rule
+	Severity Severity
+	At       source.Span
+	Message  string
+	Fix      string
+	Related  []Related
+	// Edits carry out Fix. There are none where a person must decide.
+	Edits []edit.Op
+	// ChangesBehaviour is true when a node that works would work differently after the edits.
+	ChangesBehaviour bool
+}
+
+// Related is another place that takes part in a finding. Report drops one that is nowhere.
+type Related struct {
+	At      source.Span
+	Message string
+}
+
+// maxFindings bounds what one rule reports, so that a hostile file cannot fill the memory.
+const maxFindings = 1000
+
+// A Pass is one rule's look at one node.
+type Pass struct {
+	*node.Node
+	rule     *Rule
+	findings []Finding
+	reported map[report]bool
+}
+
+// Kubelets can share a file, and then share its findings.
+type report struct {
+	at      source.Span
+	message string
+}
+
+// Report adds a finding, unless the rule has already said the same about the same place.
+func (p *Pass) Report(finding Finding) {
+	key := report{finding.At, finding.Message}
+	if p.reported[key] || len(p.reported) >= maxFindings {
+		return
+	}
+	p.reported[key] = true
+	finding.Rule = p.rule
+	finding.Severity = cmp.Or(finding.Severity, p.rule.Severity)
+	finding.Fix = cmp.Or(finding.Fix, p.rule.Fix)
+	finding.Related = slices.DeleteFunc(slices.Clone(finding.Related), func(related Related) bool {
+		return related.At.File == nil || related.At == finding.At
+	})
+	p.findings = append(p.findings, finding)
+}
+
+// Run returns every rule's findings: the worst first, then by file and line.
+func Run(n *node.Node) []Finding {
+	pass := &Pass{Node: n, reported: map[report]bool{}}
+	for _, topic := range Topics() {
+		for _, rule := range topic.Rules {
+			pass.rule = rule
+			clear(pass.reported)
+			rule.Check(pass)
+		}
+	}
+	slices.SortStableFunc(pass.findings, func(a, b Finding) int {
+		if order := cmp.Or(cmp.Compare(b.Severity, a.Severity), cmp.Compare(a.At.Name(), b.At.Name())); order != 0 {
+			return order
+		}
+		return cmp.Compare(a.At.Line(), b.At.Line())
+	})
+	return pass.findings
+}

@@ -1,0 +1,202 @@
+// Package service works out the kubelet's command line from what starts it: a systemd unit,
+// an OpenRC script, environment files or a pasted command. Nothing is executed.
+package service
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/source"
+)
+
+// MaxText bounds the bytes of a service's files and of their variables' expansions, together.
+const MaxText = 1 << 20
+
+// A Service is how the kubelet is started.
+type Service struct {
+	// Args is the command line without the program. A word that depends on something unknown is left out.
+	Args []source.Word
+	// Whole is true when Args is known to be all of the command line.
+	Whole bool
+	// Command is where the command line is put together. It is nowhere if that was not seen.
+	Command source.Span
+	// Wrapped is true when another program starts the kubelet, and may add to its command line.
+	Wrapped bool
+	// Dir is the working directory, if one is set.
+	Dir string
+	// Variables are all assignments, in the order in which they take effect.
+	Variables []*Variable
+	Faults    []Fault
+
+	environment map[string]*Variable
+	// partial is true when a variable may be set in a file that was not seen.
+	partial bool
+	spent   int
+}
+
+// A Variable is one assignment.
+type Variable struct {
+	Name string
+	// Span runs from the name to the end of the value.
+	Span source.Span
+	// Value is the value as written.
+	Value  source.Span
+	Syntax source.Syntax
+	// Used is true when a command names the variable while it has this value.
+	Used bool
+	// HiddenBy is the assignment that replaced this one.
+	HiddenBy *Variable
+
+	value text
+}
+
+// Words returns the value as systemd splits it.
+func (v *Variable) Words() []source.Word {
+	words, _ := split(v.value, false)
+	return known(words)
+}
+
+// HoldsFlags reports whether the value starts like a command line.
+func (v *Variable) HoldsFlags() bool {
+	return strings.HasPrefix(strings.TrimLeft(v.value.String(), " \t\r\n\"'"), "-")
+}
+
+// FaultKind is a way in which an init system does not do what a file seems to say.
+type FaultKind int
+
+// The faults.
+const (
+	// StrayFlag is a line of flags that nothing joins to the line before, which is Other.
+	StrayFlag FaultKind = iota
+	// OutsideSection is a setting that is not under [Service].
+	OutsideSection
+	// MiscasedKey is a setting in the wrong letter case. Name is the right one.
+	MiscasedKey
+	// UnquotedValue is the flags after the first in the assignment Other, which lacks quotes.
+	UnquotedValue
+	// ExportWord is "export " in an environment file.
+	ExportWord
+	// OpenQuote is a quote that is never closed.
+	OpenQuote
+	// SecondCommand is an ExecStart that does not first clear Other.
+	SecondCommand
+	// JoinedFlags is ${Name} where the variable, Other, holds several arguments.
+	JoinedFlags
+	// MissingFile is a required EnvironmentFile, Name, that is not there.
+	MissingFile
+	// Redirection is an argument with a "<" that OpenRC's shell acts on.
+	Redirection
+	// TooLong is text past MaxText.
+	TooLong
+)
+
+// A Fault is one place where that happens.
+type Fault struct {
+	Kind      FaultKind
+	At, Other source.Span
+	Name      string
+}
+
+// A Finder returns the files that a path or a pattern names.
+type Finder func(pattern string) []*source.File
+
+// Lookup returns the assignment that is in force for a variable, or nil.
+func (s *Service) Lookup(name string) *Variable { return s.environment[name] }
+
+func (s *Service) assign(v *Variable) {
+	if s.environment == nil {
+		s.environment = map[string]*Variable{}
+	}
+	if old := s.environment[v.Name]; old != nil {
+		old.HiddenBy = v
+	}
+	s.environment[v.Name] = v
+	s.Variables = append(s.Variables, v)
+}
+
+func (s *Service) fault(fault Fault) {
+	if len(s.Faults) < 100 || fault.Kind == TooLong {
+		s.Faults = append(s.Faults, fault)
+	}
+}
+
+// afford counts text against MaxText, and reports whether there is room for it.
+func (s *Service) afford(size int, at source.Span) bool {
+	if s.spent <= MaxText && s.spent+size > MaxText {
+		s.fault(Fault{Kind: TooLong, At: at})
+	}
+	s.spent = min(s.spent+size, MaxText+1)
+	return s.spent <= MaxText
+}
+
+// setCommand finds the kubelet in a command, and keeps the words after it.
+func (s *Service) setCommand(words []word) {
+	at := programIndex(words)
+	if at < 0 {
+		s.Wrapped = true
+		return
+	}
+	s.Wrapped = path.Base(words[at].value.String()) != "kubelet"
+	s.Args = known(words[at+1:])
+	s.Whole = !s.Wrapped && len(s.Args) == len(words)-at-1 && s.spent <= MaxText
+}
+
+func programIndex(words []word) int {
+	for i, w := range words {
+		name := w.value.String()
+		isValue := i > 0 && takesValue(words[i-1].value.String())
+		if path.Base(name) == "kubelet" && !isValue && !strings.Contains(name, "=") && !strings.Contains(name, ":") {
+			return i
+		}
+	}
+	if len(words) > 0 && strings.Contains(path.Base(words[0].value.String()), "kubelet") {
+		return 0
+	}
+	return -1
+}
+
+func takesValue(arg string) bool {
+	return strings.HasPrefix(arg, "-") && arg != "--" && !strings.Contains(arg, "=")
+}
+
+// assumeCommand stands in for a command that was not seen: it passes every variable that holds flags.
+func (s *Service) assumeCommand() {
+	// kubeadm's unit names these last, in this order.
+	last := []string{"KUBELET_KUBEADM_ARGS", "KUBELET_EXTRA_ARGS"}
+	variables := slices.Clone(s.Variables)
+	slices.SortStableFunc(variables, func(a, b *Variable) int { return slices.Index(last, a.Name) - slices.Index(last, b.Name) })
+	for _, v := range variables {
+		if v.HiddenBy == nil && v.HoldsFlags() {
+			v.Used = true
+			s.Args = append(s.Args, v.Words()...)
+		}
+	}
+}
+
+// FromCommand reads a pasted command, or a line of ps. It may be flags alone.
+func FromCommand(span source.Span) *Service {
+	s := &Service{Command: span.Trim(), partial: true}
+	if !s.afford(len(span.Text()), span) {
+		return s
+	}
+	words, _ := split(joinLines(textOf(s.Command, source.SyntaxShell)), false)
+	for i, w := range words {
+		arg := w.value.String()
+		// A terminal marks a line that it cut short.
+		cut := strings.HasSuffix(arg, "...") || strings.HasSuffix(arg, "…") || strings.HasSuffix(arg, ">")
+		if cut || strings.Contains(arg, "$") {
+			words[i].value = append(w.value, char{mark: unknown})
+		}
+		if arg == "|" || arg == "&" || arg == "&&" || arg == ";" || strings.HasPrefix(strings.TrimLeft(arg, "12&"), ">") {
+			words = words[:i]
+			break
+		}
+	}
+	if len(words) > 0 && strings.HasPrefix(words[0].value.String(), "-") {
+		s.Args = known(words)
+	} else {
+		s.setCommand(words)
+	}
+	return s
+}
