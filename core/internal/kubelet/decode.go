@@ -128,7 +128,7 @@ func (d *decoder) element(field *catalog.Field, node *tree.Node, at Origin) any 
 
 // takesNull is false for a plain duration in the main file: its decoder reads null as "".
 func takesNull(field *catalog.Field, kind OriginKind) bool {
-	isPlain := field.Type == catalog.Duration && (!field.KeepsZero || field.Default == "0s")
+	isPlain := field.Type == catalog.Duration && !field.Pointer
 	return !isPlain || kind == FromDropIn || kind == FromPatch
 }
 
