@@ -31,7 +31,7 @@ func (s *Settings) showObject(object *catalog.Field) map[string]any {
 			if inner := s.showObject(field); value != nil || len(inner) > 0 {
 				shown[field.Name] = inner
 			}
-		case value != nil && (field.ShowsZero || field.Type == catalog.Duration || !isZero(field, value)):
+		case value != nil && (showsZero(field) || !isZero(field, value)):
 			shown[field.Name] = show(field, value)
 		}
 	}
@@ -57,7 +57,7 @@ func show(field *catalog.Field, value any) any {
 		for _, child := range field.Fields {
 			if item := value[child.Name]; !isZero(child, item) {
 				shown[child.Name] = show(child, item)
-			} else if child.ShowsZero && child.Type != catalog.Time {
+			} else if !child.OmitEmpty {
 				shown[child.Name] = zero(child)
 			}
 		}
@@ -134,4 +134,9 @@ func canonicalQuantity(text string) (any, error) {
 		suffix = "e" + strconv.Itoa(exponent)
 	}
 	return strconv.FormatInt(whole, 10) + suffix, nil
+}
+
+// showsZero reports whether /configz prints a zero rather than leave the key out.
+func showsZero(field *catalog.Field) bool {
+	return field.Pointer || !field.OmitEmpty || field.Type == catalog.Duration || field.Type == catalog.Quantity
 }
