@@ -109,3 +109,6 @@ func (r Release) RefusesRunOnce() bool { return r >= 32 }
 
 // ConfigzHasKind reports whether /configz includes apiVersion and kind. Read in k/k CHANGELOG-1.36.md.
 func (r Release) ConfigzHasKind() bool { return r >= 36 }
+
+// ChecksGateNeeds reports whether a gate that is on while one that it needs is off is fatal. Measured.
+func (r Release) ChecksGateNeeds() bool { return r >= 35 }

@@ -1,0 +1,3 @@
+package main
+
+func (p *probe) confirmFields(rows, map[string]flagNote) error { return nil }

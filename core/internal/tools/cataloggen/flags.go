@@ -1,0 +1,89 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// helpEntry matches a flag's entry in the help: its name, the word for its value, and its text, which may have more lines.
+var helpEntry = regexp.MustCompile(`(?m)^  (?:-\w,|   ) --([\w-]+)(?: (\S.*?))?  +(.*(?:\n(?: {7}.*|\S.*)?)*)$`)
+
+// flags lists those in the help, and tries every name that another release knows, to find the hidden ones.
+func (p *probe) flags(known table) (rows, error) {
+	help, err := p.output("kubelet", "--help")
+	if err != nil {
+		return nil, err
+	}
+	notes, found := flagNotes(), rows{}
+	for _, entry := range helpEntry.FindAllStringSubmatch(help, -1) {
+		name, usage := strings.ReplaceAll(entry[1], "_", "-"), entry[3]
+		kind, _, bare := strings.Cut(entry[2], "[=")
+		kind = cmp.Or(notes[name].kind, kind, "bool")
+		found.set(name, kind, p.fieldOf(name, notes), marks(map[string]bool{"deprecated": strings.Contains(usage, "(DEPRECATED"), "bare": bare}))
+	}
+	if err := p.addHiddenFlags(found, known, notes); err != nil {
+		return nil, err
+	}
+	return found, p.confirmFields(found, notes)
+}
+
+func marks(set map[string]bool) string {
+	var names []string
+	for name, on := range set {
+		if on {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return strings.Join(names, ",")
+}
+
+func (p *probe) addHiddenFlags(found rows, known table, notes map[string]flagNote) error {
+	names, err := p.unlisted("kubelet", known.names(), found)
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		// Every type of value takes 0. The second flag stops the kubelet.
+		output, err := p.output("kubelet", "--"+name+"=0", "--no-such-flag")
+		if err != nil {
+			return err
+		}
+		if strings.Contains(output, "unknown flag: --"+name) {
+			continue
+		}
+		if !strings.Contains(output, "unknown flag: --no-such-flag") {
+			return fmt.Errorf("trying --%s: %.300s", name, output)
+		}
+		deprecated := strings.Contains(output, "Flag --"+name+" has been deprecated")
+		found.set(name, known.nearest(p.release, name).column(name, 0), p.fieldOf(name, notes),
+			marks(map[string]bool{"deprecated": deprecated, "hidden": true}))
+	}
+	return nil
+}
+
+// A flagNote is what curated/flag-notes.tsv says about a flag.
+type flagNote struct{ field, kind, sample string }
+
+func flagNotes() map[string]flagNote {
+	notes := map[string]flagNote{}
+	for _, columns := range records(curatedText("flag-notes.tsv")) {
+		columns = append(columns, "", "", "")
+		notes[columns[0]] = flagNote{columns[1], columns[2], columns[3]}
+	}
+	return notes
+}
+
+// fieldOf returns the field that a flag should set in this release: the noted one, or its namesake.
+func (p *probe) fieldOf(flag string, notes map[string]flagNote) string {
+	want := cmp.Or(notes[flag].field, strings.ReplaceAll(flag, "-", ""))
+	for path := range p.fieldRows {
+		if strings.EqualFold(path, want) {
+			return path
+		}
+	}
+	return ""
+}

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/tools/harness"
+)
+
+const emptyConfig = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"
+
+// A probe questions one release's binaries.
+type probe struct {
+	ctx     context.Context //nolint:containedctx // A probe lives for one run.
+	release catalog.Release
+	// fieldRows are kept for mapping the flags, which are measured after them.
+	fieldRows rows
+}
+
+func (p *probe) output(program string, args ...string) (string, error) {
+	output, _, err := harness.Output(p.ctx, p.release, program, args...)
+	return output, err
+}
+
+// serve starts the kubelet with an empty configuration, and fails unless it shows its settings.
+func (p *probe) serve(args ...string) (*harness.KubeletResult, error) {
+	result, err := harness.Kubelet{Release: p.release, Config: emptyConfig, Args: args, WantMetrics: true}.Run(p.ctx)
+	if err == nil && result.Effective == nil {
+		err = fmt.Errorf("no /configz with %q: %v", args, result.Outcome)
+	}
+	return result, err
+}
+
+// unlisted returns the names that the help did not list, but whose text is in the binary.
+// Only those can be hidden in it.
+func (p *probe) unlisted(program string, names []string, listed rows) ([]string, error) {
+	binary, err := os.ReadFile(harness.Binary(p.release, program))
+	return slices.DeleteFunc(names, func(name string) bool {
+		_, ok := listed[name]
+		return ok || !bytes.Contains(binary, []byte(name))
+	}), err
+}
