@@ -108,6 +108,9 @@ func (d *document) addToTable(path []string, value *tree.Node) error {
 func (d *document) placeKey(path, comments []string, rest string) splice {
 	table := path[:len(path)-1]
 	for _, statement := range slices.Backward(d.Statements) {
+		if slices.Equal(path, []string{"version"}) {
+			break // It says how to read the rest, so it goes first.
+		}
 		under := tableOf(statement)
 		// A table that dotted keys made can only be added to in the same way.
 		byDots := statement.Value != nil && len(under) < len(table) && hasPrefix(statement.Path, table)

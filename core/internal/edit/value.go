@@ -70,6 +70,9 @@ func Render(value any) string {
 	return strings.Join(blockLines(nodeOf(value), "  "), "\n") + "\n"
 }
 
+// Inline returns a value as YAML on one line.
+func Inline(value any) string { return inlineText(nodeOf(value), tree.YAML) }
+
 func hasChildren(node *tree.Node) bool { return node != nil && len(node.Items)+len(node.Entries) > 0 }
 
 func isCollection(node *tree.Node) bool {

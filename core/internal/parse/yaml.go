@@ -16,7 +16,8 @@ import (
 // text starts with a brace. Empty documents are left out. With an error, which
 // is the first one, it still returns the documents that are whole.
 func YAML(span source.Span) ([]*tree.Doc, error) {
-	if !strings.HasPrefix(strings.TrimSpace(span.Text()), "{") {
+	// kubeadm takes JSON documents with "---" between them.
+	if text := span.Text(); !strings.HasPrefix(strings.TrimSpace(text), "{") || strings.Contains(text, "\n---") {
 		return yamlStream(span)
 	}
 	doc, err := JSON(span)
