@@ -1,0 +1,271 @@
+package convert
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/source"
+	"github.com/kgen-project/kgen/core/internal/tree"
+)
+
+// Where each setting goes was read in containerd's own migrations (cmd/containerd/server/config
+// and plugins/cri), and compared with "containerd config dump".
+const (
+	criTable     = "plugins/io.containerd.grpc.v1.cri"
+	runtimeTable = "plugins/io.containerd.cri.v1.runtime"
+	imagesTable  = "plugins/io.containerd.cri.v1.images"
+	serverPrefix = "plugins/io.containerd.server.v1."
+)
+
+// SchemaOf returns the schema that a containerd file states.
+func SchemaOf(doc *tree.Doc) catalog.Schema {
+	version, _ := doc.Root.Get("version").Value().(int64)
+	return catalog.Schema(min(max(version, 1), 99))
+}
+
+// Containerd takes a file one schema up or down, towards the one that a containerd reads natively.
+func Containerd(file *source.File, target catalog.Containerd) (*Result, error) {
+	e := newEditor(file, tree.TOML)
+	if e.err != nil {
+		return nil, e.err
+	}
+	d := e.document(0)
+	from := SchemaOf(d.doc())
+	to, reason := from+1, "It is the next schema on the way to containerd "+target.String()+"'s own."
+	if from > target.Schema() {
+		to, reason = from-1, "containerd "+target.String()+" does not read schema "+strconv.Itoa(int(from))+"."
+	} else if to == target.Schema() {
+		reason = "It is the native schema of containerd " + target.String() + "."
+	}
+	if to == catalog.PortableSchema && from < to {
+		reason = "Schema 1 is deprecated, and every containerd from 1.3 reads schema 2."
+	}
+	e.reason = "containerd's schema " + strconv.Itoa(int(to)) + " has it there."
+	d.note("version", "Set version = "+strconv.Itoa(int(to)), reason)
+	d.set("version", int(to))
+	switch [2]catalog.Schema{from, to} {
+	case [2]catalog.Schema{1, 2}:
+		d.spellOutPlugins()
+	case [2]catalog.Schema{2, 3}:
+		d.splitCRI(target)
+	case [2]catalog.Schema{3, 2}:
+		d.joinCRI()
+	case [2]catalog.Schema{3, 4}:
+		d.serversToPlugins()
+	case [2]catalog.Schema{4, 3}:
+		d.moveBack(serverMoves())
+	}
+	return e.result()
+}
+
+// fullName returns the name that a plugin has from schema 2.
+func fullName(plugin string) string {
+	kind := "grpc.v1"
+	switch plugin {
+	case "cgroups":
+		kind = "monitor.v1"
+	case "linux":
+		kind = "runtime.v1"
+	case "task":
+		kind = "runtime.v2"
+	case "scheduler":
+		kind = "gc.v1"
+	case "bolt":
+		kind = "metadata.v1"
+	case "opt", "restart", "tracing":
+		kind = "internal.v1"
+	case "otlp":
+		kind = "tracing.processor.v1"
+	case "aufs", "btrfs", "devmapper", "native", "overlayfs", "zfs":
+		kind = "snapshotter.v1"
+	}
+	if strings.HasSuffix(plugin, "-service") {
+		kind = "service.v1"
+	}
+	if strings.Contains(plugin, ".") {
+		return plugin
+	}
+	return "io.containerd." + kind + "." + plugin
+}
+
+func (d document) spellOutPlugins() {
+	for _, plugin := range d.children("plugins") {
+		if full := fullName(plugin); full != plugin {
+			d.move(below("plugins", plugin), below("plugins", full))
+		}
+	}
+	for _, list := range []string{"disabled_plugins", "required_plugins"} {
+		for i := 0; d.err == nil && d.get(list+"/"+strconv.Itoa(i)) != nil; i++ {
+			item := list + "/" + strconv.Itoa(i)
+			if plugin := d.get(item).Text(); fullName(plugin) != plugin {
+				d.set(item, fullName(plugin))
+				d.note(list, "Write "+plugin+" as "+fullName(plugin)+" in "+list, "From schema 2 a plugin goes by its full name.")
+			}
+		}
+	}
+}
+
+// pluginMoves are the pairs of paths that still differ once each key is in its tableFor.
+func pluginMoves() []string {
+	return []string{
+		criTable + "/sandbox_image", imagesTable + "/pinned_images/sandbox",
+		runtimeTable + "/containerd/snapshotter", imagesTable + "/snapshotter",
+		runtimeTable + "/containerd/disable_snapshot_annotations", imagesTable + "/disable_snapshot_annotations",
+		runtimeTable + "/containerd/discard_unpacked_layers", imagesTable + "/discard_unpacked_layers",
+		"plugins/io.containerd.monitor.v1.cgroups", "plugins/io.containerd.monitor.task.v1.cgroups",
+		"plugins/io.containerd.internal.v1.restart", "plugins/io.containerd.monitor.container.v1.restart",
+	}
+}
+
+// tableFor returns the table that a key of the CRI plugin has in schema 3.
+func tableFor(key string) string {
+	switch key {
+	case "registry", "image_decryption", "max_concurrent_downloads", "image_pull_progress_timeout", "image_pull_with_sync_fs", "stats_collect_period":
+		return imagesTable
+	case "sandbox_image", "disable_tcp_service", "stream_server_address", "stream_server_port", "stream_idle_timeout", "enable_tls_streaming", "x509_key_pair_streaming":
+		return criTable
+	}
+	return runtimeTable
+}
+
+func (d document) splitCRI(target catalog.Containerd) {
+	d.dropWhatVersion2Lacks()
+	for _, handler := range d.children(criTable + "/containerd/runtimes") {
+		table := below(criTable+"/containerd/runtimes", handler)
+		d.move(table+"/sandbox_mode", table+"/sandboxer")
+	}
+	if dir := d.get(criTable + "/cni/bin_dir").Text(); dir != "" && target.HasCNIBinDirs() {
+		d.carry(criTable+"/cni/bin_dir", d, criTable+"/cni/bin_dirs")
+		d.set(criTable+"/cni/bin_dirs", []string{dir})
+		d.note(criTable+"/cni/bin_dir", "Write cni.bin_dir as the list bin_dirs", "containerd "+target.String()+" has deprecated bin_dir.")
+	}
+	d.carryAll(criTable, tableFor)
+	d.move(pluginMoves()...)
+	const schedCore = "plugins/io.containerd.runtime.v2.task/sched_core"
+	if !isZero(d.get(schedCore)) {
+		d.replace(schedCore, []string{"SCHED_CORE=1"}, "plugins/io.containerd.shim.v1.manager/env")
+	}
+	d.drop(schedCore, "It is off, and schema 3 has no such key.")
+}
+
+// carryAll moves each key of a table to the table that is named for it, with a note for each table.
+func (d document) carryAll(from string, tableFor func(key string) string) {
+	var tables []string
+	moved := map[string][]string{}
+	// Subtables go first and keep their places, so that the plain keys find theirs above them.
+	isTable := func(key string) bool { return d.get(below(from, key)).Kind == tree.Map }
+	plain := slices.DeleteFunc(d.children(from), isTable)
+	for _, key := range append(slices.DeleteFunc(d.children(from), func(key string) bool { return !isTable(key) }), plain...) {
+		if to := tableFor(key); to != from && d.carry(below(from, key), d, below(to, key)) {
+			if moved[to] = append(moved[to], key); len(moved[to]) == 1 {
+				tables = append(tables, to)
+			}
+		}
+	}
+	for _, to := range tables {
+		d.note(below(from, moved[to][0]), "Move "+strings.Join(moved[to], ", ")+" to "+shown(to), "")
+	}
+	d.tidy(from)
+}
+
+func (d document) dropWhatVersion2Lacks() {
+	const gone = "containerd 2 has no such setting."
+	handlers := criTable + "/containerd/runtimes"
+	for _, name := range []string{"default", "untrusted"} {
+		old := criTable + "/containerd/default_runtime"
+		if name == "untrusted" {
+			old = criTable + "/containerd/untrusted_workload_runtime"
+		}
+		// containerd 1.x makes a handler of this name out of the table, if that has a type.
+		if d.get(old+"/runtime_type").Text() != "" {
+			d.move(old, below(handlers, name))
+			if name == "default" {
+				d.set(criTable+"/containerd/default_runtime_name", name)
+			}
+		}
+		d.drop(old, gone)
+	}
+	for _, handler := range d.children(handlers) {
+		table := below(handlers, handler)
+		if kind := d.get(table + "/runtime_type").Text(); kind == "io.containerd.runtime.v1.linux" || kind == "io.containerd.runc.v1" {
+			d.set(table+"/runtime_type", catalog.RuncType)
+			d.note(table+"/runtime_type", "Change the runtime_type of "+handler+" to "+catalog.RuncType, "containerd 2 has no "+kind+".")
+			if !isZero(d.get(criTable + "/systemd_cgroup")) {
+				d.set(table+"/options/SystemdCgroup", true)
+			}
+			d.moveOr(table+"/runtime_engine", table+"/options/BinaryName", "")
+			d.moveOr(table+"/runtime_root", table+"/options/Root", "")
+		}
+		d.drop(table+"/runtime_engine", gone)
+		d.drop(table+"/runtime_root", gone)
+	}
+	d.drop(criTable+"/systemd_cgroup", "containerd 2 reads only SystemdCgroup in each handler's options.")
+	d.drop(criTable+"/containerd/no_pivot", gone)
+	d.drop("plugins/io.containerd.runtime.v1.linux", "containerd 2 has no such plugin.")
+	d.drop("plugins/io.containerd.snapshotter.v1.aufs", "containerd 2 has no such plugin.")
+}
+
+func (d document) joinCRI() {
+	for _, handler := range d.children(runtimeTable + "/containerd/runtimes") {
+		table := below(runtimeTable+"/containerd/runtimes", handler)
+		d.move(table+"/sandboxer", table+"/sandbox_mode")
+	}
+	const dirs = runtimeTable + "/cni/bin_dirs"
+	if list := d.get(dirs); list.Get("0") != nil {
+		d.note(dirs, "Write the first of cni.bin_dirs as bin_dir", "containerd 1.x looks in one folder.").Lost = len(list.Items) > 1
+		d.set(runtimeTable+"/cni/bin_dir", list.Get("0").Text())
+		d.delete(dirs)
+	}
+	toCRI := func(string) string { return criTable }
+	d.moveBack(pluginMoves())
+	d.carryAll(runtimeTable, toCRI)
+	d.drop(imagesTable+"/pinned_images", "containerd 1.x pins only the sandbox image.")
+	d.carryAll(imagesTable, toCRI)
+}
+
+func (d document) moveBack(pairs []string) {
+	for pair := range slices.Chunk(pairs, 2) {
+		d.move(pair[1], pair[0])
+	}
+}
+
+// serverMoves are the pairs of paths that differ between schemas 3 and 4.
+func serverMoves() []string {
+	pairs := []string{"metrics/grpc_histogram", "plugins/io.containerd.metrics.v1.grpc-prometheus/grpc_histogram"}
+	for _, key := range []string{"address", "tls_ca", "tls_cert", "tls_key", "tls_common_name"} {
+		pairs = append(pairs, "grpc/tcp_"+key, serverPrefix+"grpc-tcp/"+key)
+	}
+	for _, path := range []string{
+		"grpc/address", "grpc/uid", "grpc/gid", "grpc/max_recv_message_size", "grpc/max_send_message_size",
+		"ttrpc/address", "ttrpc/uid", "ttrpc/gid", "debug/address", "debug/uid", "debug/gid", "metrics/address",
+	} {
+		pairs = append(pairs, path, serverPrefix+path)
+	}
+	return pairs
+}
+
+func (d document) serversToPlugins() {
+	// Up to schema 3, these follow the gRPC socket's settings unless they have their own.
+	if address := d.get("grpc/address").Text(); address != "" && isZero(d.get("ttrpc/address")) {
+		d.set("ttrpc/address", address+".ttrpc")
+		for _, id := range []string{"uid", "gid"} {
+			if isZero(d.get("ttrpc/"+id)) && !isZero(d.get("grpc/"+id)) {
+				d.set("ttrpc/"+id, d.get("grpc/"+id).Value())
+			}
+		}
+	}
+	for _, limit := range []string{"max_recv_message_size", "max_send_message_size"} {
+		if !isZero(d.get("grpc/tcp_address")) && !isZero(d.get("grpc/"+limit)) {
+			d.set(serverPrefix+"grpc-tcp/"+limit, d.get("grpc/"+limit).Value())
+		}
+	}
+	for pair := range slices.Chunk(serverMoves(), 2) {
+		// An empty string meant the default, and would now replace it.
+		if value := d.get(pair[0]); isZero(value) && (value == nil || value.Kind == tree.String || strings.Contains(pair[0], "size")) {
+			d.drop(pair[0], "It is empty.")
+		}
+		d.move(pair...)
+	}
+}
