@@ -202,3 +202,20 @@ func (r Release) FlagsComplete() bool { return r.Verified() }
 
 // GatesComplete is [Release.FieldsComplete] for the kubelet's gates and kubeadm's.
 func (r Release) GatesComplete() bool { return r.Verified() }
+
+// TypeName returns the field's type in words, such as "map of list of string".
+func (f *Field) TypeName() string {
+	if f.Elem != nil {
+		return string(f.Type) + " of " + f.Elem.TypeName()
+	}
+	return string(f.Type)
+}
+
+// DefaultJSON returns the default as JSON. It is empty for none, and for an object, whose keys have their own.
+func (f *Field) DefaultJSON() string {
+	if f.Default == nil || f.Type == Object {
+		return ""
+	}
+	text, _ := json.Marshal(f.Default) // It came from JSON.
+	return string(text)
+}

@@ -1,0 +1,159 @@
+package core
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/catalog"
+)
+
+// A Reference describes the kubelet's fields, flags and feature gates across all releases, each sorted by name.
+type Reference struct {
+	Fields []Entry `json:"fields"`
+	Flags  []Entry `json:"flags"`
+	Gates  []Entry `json:"gates"`
+}
+
+// An Entry is the life of one field, flag or gate.
+type Entry struct {
+	// Name is a field's dotted path, in which "[]" stands for a list's items; a flag without dashes; or a gate.
+	Name string `json:"name"`
+	// Added is the first release that has it; empty if it is as old as the oldest of [Versions].
+	Added string `json:"added,omitempty"`
+	// Removed is the first release without it; empty if the newest has it.
+	Removed string `json:"removed,omitempty"`
+	// Periods are the runs of releases in which it stayed the same, oldest first. There is at least one.
+	Periods []Period `json:"periods"`
+}
+
+// A Period is what a field, flag or gate was from the release First to Last, both included.
+// What does not apply is empty.
+type Period struct {
+	First string `json:"first"`
+	Last  string `json:"last"`
+	// Type is a field's, such as "duration" or "list of string", or a flag's as the kubelet names it.
+	Type string `json:"type,omitempty"`
+	// Default is a field's as JSON, or a gate's "true" or "false".
+	Default string `json:"default,omitempty"`
+	// LosesZero is true for a field whose zero turns into the default.
+	LosesZero bool `json:"losesZero,omitempty"`
+	// Flag is the flag that does a field's job, and Field is the reverse.
+	Flag  string `json:"flag,omitempty"`
+	Field string `json:"field,omitempty"`
+	// Deprecated and Hidden describe a flag. A hidden one works, but is not in the kubelet's help.
+	Deprecated bool `json:"deprecated,omitempty"`
+	Hidden     bool `json:"hidden,omitempty"`
+	// Stage is a gate's: "alpha", "beta", "ga" or "deprecated". A Locked gate takes only its default.
+	Stage  string `json:"stage,omitempty"`
+	Locked bool   `json:"locked,omitempty"`
+	// Values are those that a field allows, where they are few.
+	Values []string `json:"values,omitempty"`
+	// Needs are the gates that must be on to use a field, or to turn a gate on.
+	Needs []string `json:"needs,omitempty"`
+}
+
+// KubeletReference returns every field, flag and gate of every release.
+func KubeletReference() Reference {
+	// An item's type is a part of its list's.
+	paths := slices.DeleteFunc(catalog.AllFieldPaths(), func(path string) bool { return strings.HasSuffix(path, "[]") })
+	return Reference{
+		Fields: entries(paths, fieldPeriod),
+		Flags:  entries(catalog.AllFlagNames(), flagPeriod),
+		Gates:  entries(catalog.AllGateNames(), gatePeriod),
+	}
+}
+
+// entries describes each name in each release, and joins equal neighbours. describe gives nil for a release without it.
+func entries(names []string, describe func(catalog.Release, string) *Period) []Entry {
+	all := make([]Entry, len(names))
+	for i, name := range names {
+		entry := Entry{Name: name}
+		var before *Period
+		for _, r := range catalog.Releases() {
+			now := describe(r, name)
+			switch {
+			case now == nil && before != nil:
+				entry.Removed = r.String()
+			case now != nil && before == nil && r > catalog.OldestSource:
+				entry.Added = r.String()
+			}
+			if now != nil {
+				if before == nil || !reflect.DeepEqual(now, before) {
+					entry.Periods = append(entry.Periods, *now)
+					entry.Periods[len(entry.Periods)-1].First = r.String()
+				}
+				entry.Periods[len(entry.Periods)-1].Last = r.String()
+			}
+			before = now
+		}
+		all[i] = entry
+	}
+	return all
+}
+
+func fieldPeriod(r catalog.Release, path string) *Period {
+	field := r.Field(path)
+	if field == nil {
+		return nil
+	}
+	period := &Period{Type: field.TypeName(), Default: field.DefaultJSON(), LosesZero: !field.KeepsZero}
+	if flag := r.FlagFor(path); flag != nil {
+		period.Flag = flag.Name
+	}
+	return period
+}
+
+func flagPeriod(r catalog.Release, name string) *Period {
+	flag := r.Flag(name)
+	if flag == nil {
+		return nil
+	}
+	return &Period{Type: flag.Type, Field: flag.Field, Deprecated: flag.Deprecated, Hidden: flag.Hidden}
+}
+
+func gatePeriod(r catalog.Release, name string) *Period {
+	gate := r.Gate(name)
+	if gate == nil {
+		return nil
+	}
+	return &Period{Stage: string(gate.Stage), Default: strconv.FormatBool(gate.Default), Locked: gate.Locked, Needs: slices.Clone(gate.Needs)}
+}
+
+// A Difference is one thing that a release changed for a node.
+type Difference struct {
+	// Release is the first that has the change.
+	Release string `json:"release"`
+	// Topic is "node", "field", "flag", "gate" or "kubeadm-gate". The first is for behaviour, and has no Name.
+	Topic string `json:"topic"`
+	Name  string `json:"name,omitempty"`
+	// Kind is "added", "removed", "deprecated" or "changed".
+	Kind string `json:"kind"`
+	// Summary is a sentence, with code between backquotes.
+	Summary string `json:"summary"`
+}
+
+// Differences returns what changes for a node after the release from, up to and including to:
+// by release, then in the order of the topics, then by name.
+func Differences(from, to string) ([]Difference, error) {
+	first, err := catalog.ParseRelease(from)
+	if err != nil {
+		return nil, err
+	}
+	last, err := catalog.ParseRelease(to)
+	if err != nil {
+		return nil, err
+	}
+	if last < first {
+		return nil, fmt.Errorf("release %s is older than %s: give the older one first", last, first)
+	}
+	var all []Difference
+	for _, r := range catalog.Between(first+1, last) {
+		for _, change := range r.Changes() {
+			all = append(all, Difference{r.String(), change.Topic, change.Name, change.Kind, change.Summary})
+		}
+	}
+	return all, nil
+}
