@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 
 	"github.com/kgen-project/kgen/core/internal/source"
 )
@@ -191,13 +190,23 @@ func (r *root) open(name string) (*source.File, error) {
 		return file, nil
 	}
 	file, err := r.read(name)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || !fs.ValidPath(name) {
+	if errors.Is(err, fs.ErrNotExist) || err != nil && r.isUnderFile(name) {
 		err = nil
 	}
 	if err == nil {
 		r.files[name] = file
 	}
 	return file, err
+}
+
+// isUnderFile reports whether a path cannot exist, since one of its folders is a file.
+func (r *root) isUnderFile(name string) bool {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if info, err := fs.Stat(r.fsys, dir); err == nil {
+			return !info.IsDir()
+		}
+	}
+	return !fs.ValidPath(name)
 }
 
 func (r *root) read(name string) (*source.File, error) {

@@ -3,6 +3,7 @@
 package service
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -29,6 +30,7 @@ type Service struct {
 	Variables []*Variable
 	Faults    []Fault
 
+	program     string
 	environment map[string]*Variable
 	// partial is true when a variable may be set in a file that was not seen.
 	partial bool
@@ -132,25 +134,27 @@ func (s *Service) afford(size int, at source.Span) bool {
 
 // setCommand finds the kubelet in a command, and keeps the words after it.
 func (s *Service) setCommand(words []word) {
-	at := programIndex(words)
+	at := s.programIndex(words)
 	if at < 0 {
 		s.Wrapped = true
 		return
 	}
-	s.Wrapped = path.Base(words[at].value.String()) != "kubelet"
+	s.Wrapped = path.Base(words[at].value.String()) != s.programName()
 	s.Args = known(words[at+1:])
 	s.Whole = !s.Wrapped && len(s.Args) == len(words)-at-1 && s.spent <= MaxText
 }
 
-func programIndex(words []word) int {
+func (s *Service) programName() string { return cmp.Or(s.program, "kubelet") }
+
+func (s *Service) programIndex(words []word) int {
 	for i, w := range words {
 		name := w.value.String()
 		isValue := i > 0 && takesValue(words[i-1].value.String())
-		if path.Base(name) == "kubelet" && !isValue && !strings.Contains(name, "=") && !strings.Contains(name, ":") {
+		if path.Base(name) == s.programName() && !isValue && !strings.Contains(name, "=") && !strings.Contains(name, ":") {
 			return i
 		}
 	}
-	if len(words) > 0 && strings.Contains(path.Base(words[0].value.String()), "kubelet") {
+	if len(words) > 0 && strings.Contains(path.Base(words[0].value.String()), s.programName()) {
 		return 0
 	}
 	return -1

@@ -47,7 +47,7 @@ func FromOpenRC(conf, script *source.File, find Finder) *Service {
 func (s *Service) runScript(script text) {
 	s.partial, s.Wrapped = true, true // The script may set variables in any way.
 	sh := &shell{Service: s, onCommand: func(words []word) {
-		if programIndex(words) >= 0 && len(words) > 1 && strings.HasPrefix(words[len(words)-1].value.String(), "-") {
+		if s.programIndex(words) >= 0 && len(words) > 1 && strings.HasPrefix(words[len(words)-1].value.String(), "-") {
 			s.setCommand(words)
 		}
 	}}

@@ -8,13 +8,15 @@ import (
 	"github.com/kgen-project/kgen/core/internal/source"
 )
 
-// A Unit is what is known of kubelet.service.
+// A Unit is what is known of a service.
 type Unit struct {
+	// Program is the daemon that it starts; empty for the kubelet.
+	Program string
 	// Files are the unit and its drop-ins, in systemd's order.
 	Files []*source.File
 	// Find returns an EnvironmentFile. It may be nil.
 	Find Finder
-	// Assumed are the environment files to read if Files hold no command.
+	// Assumed are the environment files to read as well if Files hold no command, or are Partial.
 	Assumed []*source.File
 	// Partial is true for loose files and pastes: what Find lacks may still exist, and so may [Service].
 	Partial bool
@@ -29,7 +31,7 @@ type setting struct {
 
 // FromSystemd reads a unit by the rules of systemd.service(5), systemd.exec(5) and systemd.syntax(7).
 func FromSystemd(unit Unit) *Service {
-	s := &Service{}
+	s := &Service{program: unit.Program}
 	lists := map[string][]setting{}
 	for _, file := range unit.Files {
 		for _, set := range s.readUnit(file, unit.Partial) {
@@ -48,12 +50,12 @@ func FromSystemd(unit Unit) *Service {
 	}
 	read := s.readEnvFiles(unit, lists["EnvironmentFile"])
 	commands := lists["ExecStart"]
-	if len(commands) == 0 {
-		for _, file := range unit.Assumed {
-			if !slices.Contains(read, file) {
-				s.readEnvFile(file)
-			}
+	for _, file := range unit.Assumed {
+		if (len(commands) == 0 || unit.Partial) && !slices.Contains(read, file) {
+			s.readEnvFile(file)
 		}
+	}
+	if len(commands) == 0 {
 		s.assumeCommand()
 		return s
 	}

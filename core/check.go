@@ -1,0 +1,119 @@
+package core
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/node"
+	"github.com/kgen-project/kgen/core/internal/rules"
+	"github.com/kgen-project/kgen/core/internal/source"
+)
+
+// ErrNothingFound is wrapped by the error for a request whose files hold no configuration of a node.
+var ErrNothingFound = node.ErrNothingFound
+
+// Check reads a node and reports what is wrong with it, the worst first.
+//
+// Without a release among the choices, it takes the one that the files name, or else
+// the newest verified one; the result's choices and a finding say which.
+// It returns an error only for a choice that cannot be read (a *[ChoiceError]), a file
+// that cannot be opened, or [ErrNothingFound]. A syntax error is a finding.
+func Check(request Request) (*Result, error) {
+	n, err := request.load()
+	if err != nil {
+		return nil, err
+	}
+	result := newResult(n, request)
+	result.Findings = exportFindings(rules.Run(n))
+	return result, nil
+}
+
+func (r Request) load() (*node.Node, error) {
+	sources, facts, err := r.open()
+	if err != nil {
+		return nil, err
+	}
+	return node.Load(sources, facts)
+}
+
+// open returns what a node is loaded from, which may be done many times.
+func (r Request) open() (*node.Sources, node.Facts, error) {
+	facts, err := r.facts()
+	if err != nil {
+		return nil, facts, err
+	}
+	if (r.Root == nil) == (len(r.Inputs) == 0) {
+		return nil, facts, errors.New("give either a node's root or some files")
+	}
+	inputs := make([]node.Input, len(r.Inputs))
+	for i, input := range r.Inputs {
+		inputs[i] = node.Input(input)
+	}
+	return node.NewSources(r.Root, inputs), facts, nil
+}
+
+// facts returns the choices, with their gaps filled from the host.
+func (r Request) facts() (node.Facts, error) {
+	values, err := r.Choices.parse()
+	if err != nil {
+		return node.Facts{}, err
+	}
+	swap := r.Host.Swap
+	if swap == "on" {
+		swap = string(choice.SwapNodeOnly)
+	}
+	host, err := choice.Parse(Choices{
+		"swap": {swap}, "cgroup": {r.Host.Cgroup}, "init": {r.Host.Init},
+		"resolver": {r.Host.Resolver}, "cpus": {r.Host.CPUs}, "memory": {r.Host.Memory},
+	})
+	if err != nil {
+		return node.Facts{}, fmt.Errorf("the host's facts: %w", err)
+	}
+	facts := node.Facts{Values: values, SwapFromHost: values.Swap == "" && host.Swap != "", Live: r.Root != nil && r.Host != Host{}}
+	facts.Swap = cmp.Or(values.Swap, host.Swap)
+	facts.Cgroup = cmp.Or(values.Cgroup, host.Cgroup)
+	facts.Init = cmp.Or(values.Init, host.Init)
+	facts.Resolver = cmp.Or(values.Resolver, host.Resolver)
+	facts.MilliCPUs = cmp.Or(values.MilliCPUs, host.MilliCPUs)
+	facts.Memory = cmp.Or(values.Memory, host.Memory)
+	return facts, nil
+}
+
+// newResult returns a result that says what was read and assumed.
+func newResult(n *node.Node, request Request) *Result {
+	values := n.Facts.Values
+	if n.Facts.SwapFromHost && values.Swap.OnHost() {
+		values.Swap = ""
+	}
+	result := &Result{Choices: values.Map(), Files: []File{}, Findings: []Finding{}, Host: request.Host}
+	for _, file := range slices.Concat(n.Files, n.Consulted) {
+		result.Read = append(result.Read, file.Name)
+	}
+	return result
+}
+
+func exportFindings(found []rules.Finding) []Finding {
+	findings := make([]Finding, len(found))
+	for i, f := range found {
+		findings[i] = Finding{
+			Rule: f.Rule.ID, Severity: Severity(f.Severity.String()), Location: exportLocation(f.At),
+			Message: source.Mask(f.Message), Fix: source.Mask(f.Fix), Related: []Related{},
+		}
+		for _, related := range f.Related {
+			findings[i].Related = append(findings[i].Related, Related{exportLocation(related.At), source.Mask(related.Message)})
+		}
+	}
+	return findings
+}
+
+func exportLocation(at source.Span) Location {
+	location := Location{File: at.Name(), Line: at.Line()}
+	var fromStart bool
+	if location.Source, fromStart = at.Excerpt(); fromStart {
+		location.Column = at.Column()
+	}
+	return location
+}

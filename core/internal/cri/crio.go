@@ -1,0 +1,95 @@
+package cri
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/edit"
+	"github.com/kgen-project/kgen/core/internal/source"
+	"github.com/kgen-project/kgen/core/internal/tree"
+)
+
+// CRIO is crio.conf with its drop-ins.
+type CRIO struct {
+	Version catalog.CRIO
+	// Monitors are the settings that decide conmon's cgroup: conmon_cgroup, or else each monitor_cgroup.
+	Monitors []Setting
+}
+
+// ReadCRIO merges crio.conf and its drop-ins, of which the later wins, under the daemon's flags.
+func ReadCRIO(version catalog.CRIO, docs []*tree.Doc, args []source.Word) *Runtime {
+	get := func(flag string, keys ...string) Setting {
+		if values, words := FlagValues(args, flag); len(values) > 0 {
+			return flagSetting(flag, values[len(values)-1], words[len(words)-1])
+		}
+		return lastSetting(docs, append([]string{"crio"}, keys...)...)
+	}
+	manager := get("--cgroup-manager", "runtime", "cgroup_manager")
+	if manager.Default = string(choice.DriverCgroupfs); version.DefaultsToSystemd() {
+		manager.Default = string(choice.DriverSystemd)
+	}
+	conmon := get("--conmon-cgroup", "runtime", "conmon_cgroup")
+	if !conmon.Written() && manager.Doc != nil {
+		conmon = settingAt(manager.Doc, conmon.Keys...)
+		conmon.At = manager.At
+	}
+	c := &CRIO{Version: version, Monitors: monitors(version, docs, conmon)}
+	h := Handler{Driver: ParseDriver(manager.Text()), Setting: manager}
+	h.Spell = func(driver choice.Driver) string {
+		if driver == choice.DriverCgroupfs {
+			return `cgroup_manager = "cgroupfs" and conmon_cgroup = "pod" under [crio.runtime]`
+		}
+		return `cgroup_manager = "systemd" under [crio.runtime]`
+	}
+	h.Switch = func(driver choice.Driver) []edit.Op {
+		if len(docs) == 0 && !manager.Written() {
+			text := fmt.Sprintf("[crio.runtime]\ncgroup_manager = %q\nconmon_cgroup = \"pod\"\n", driver)
+			return []edit.Op{edit.CreateFile(CRIODir+"/20-cgroup-manager.conf", text)}
+		}
+		edits := manager.Set(string(driver))
+		if edits != nil && driver == choice.DriverCgroupfs && conmon.Text() != "pod" {
+			edits = append(edits, conmon.Set("pod")...)
+		}
+		return edits
+	}
+	r := &Runtime{Name: choice.CRIO, Docs: docs, CRIO: c, Handlers: []Handler{h}, ReportsDriver: version.ReportsDriver()}
+	r.SandboxImage = get("--pause-image", "image", "pause_image")
+	r.Socket = get("--listen", "api", "listen")
+	r.Socket.Default = catalog.CRIOEndpoint
+	return r
+}
+
+func monitors(version catalog.CRIO, docs []*tree.Doc, conmon Setting) []Setting {
+	if conmon.Text() != "" || conmon.Written() && !version.HasMonitorCgroup() {
+		return []Setting{conmon}
+	}
+	var settings []Setting
+	seen := map[string]bool{}
+	for i := len(docs) - 1; i >= 0 && version.HasMonitorCgroup(); i-- {
+		// A later file's handler replaces the whole of an earlier one.
+		Walk(docs[i].Root.Get("crio", "runtime", "runtimes"), nil, func(keys []string, _ *tree.Entry) {
+			if len(keys) == 1 && !seen[keys[0]] && len(seen) < MaxHandlers {
+				seen[keys[0]] = true
+				settings = append(settings, settingAt(docs[i], "crio", "runtime", "runtimes", keys[0], "monitor_cgroup"))
+			}
+		})
+	}
+	if len(settings) == 0 && !version.ClearsConmonCgroup() {
+		conmon.Node, conmon.Default = nil, "system.slice"
+		return []Setting{conmon}
+	}
+	return settings
+}
+
+// Allows reports whether CRI-O starts with a driver and a cgroup for conmon.
+func (c *CRIO) Allows(driver choice.Driver, cgroup string) bool {
+	if cgroup == "" || cgroup == "pod" {
+		return true
+	}
+	if driver == choice.DriverCgroupfs {
+		return !c.Version.ChecksConmonCgroup()
+	}
+	return strings.HasSuffix(cgroup, ".slice")
+}

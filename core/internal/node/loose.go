@@ -1,0 +1,316 @@
+package node
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/kubeadm"
+	"github.com/kgen-project/kgen/core/internal/kubelet"
+	"github.com/kgen-project/kgen/core/internal/parse"
+	"github.com/kgen-project/kgen/core/internal/paste"
+	"github.com/kgen-project/kgen/core/internal/service"
+	"github.com/kgen-project/kgen/core/internal/source"
+	"github.com/kgen-project/kgen/core/internal/tree"
+)
+
+// A sorter tells loose files and the parts of pastes apart by their content.
+type sorter struct {
+	*loader
+	units, envFiles []*source.File
+	conf, script    *source.File
+	commands        []*source.File
+	configs         []*tree.Doc
+	dumps           []*tree.Doc
+	// unsure is the first syntax error in something that may not be a node's file at all.
+	unsure *source.Error
+	// depth counts the manifests around the file that is being sorted.
+	depth int
+}
+
+// recognise sorts the inputs, and puts the kubelets' inputs together.
+func (l *loader) recognise() {
+	s := &sorter{loader: l}
+	// A guide or a cloud-config beside the files repeats them.
+	var copies []*source.File
+	for _, file := range l.sources.inputs() {
+		switch {
+		case strings.Contains(file.Name, ".kgen-backup") && len(l.sources.loose) > 1 || !l.admit(file):
+		case strings.HasSuffix(file.Name, ".md") || strings.HasPrefix(file.Text, "#cloud-config"):
+			copies = append(copies, file)
+		default:
+			s.sortInput(file)
+		}
+	}
+	for _, file := range copies {
+		if len(l.Kinds) == 0 {
+			s.sortInput(file)
+		}
+	}
+	// The file that imports the others comes first.
+	slices.SortStableFunc(l.ContainerdDocs, func(a, b *tree.Doc) int { return containerdRank(a) - containerdRank(b) })
+	slices.SortStableFunc(l.CRIODocs, func(a, b *tree.Doc) int { return compareNames(a.Span.File, b.Span.File, "crio.conf") })
+	s.assemble()
+}
+
+func containerdRank(doc *tree.Doc) int {
+	switch imports := doc.Root.Get("imports"); {
+	case baseName(doc.Span.File) == "config.toml":
+		return 0
+	case imports != nil && len(imports.Items) > 0:
+		return 1
+	}
+	return 2
+}
+
+// baseName returns the name that a file has on the node, as far as that is known.
+func baseName(file *source.File) string {
+	if file.Path == "" && file.Wrapping != nil && file.Wrapping.Span.Trim() != file.Outer().All().Trim() && len(file.Text) < len(file.Outer().Text)/2 {
+		return ""
+	}
+	return path.Base(strings.ReplaceAll(cmp.Or(file.Path, file.Name), `\`, "/"))
+}
+
+// compareNames orders drop-ins by name, after the main file.
+func compareNames(a, b *source.File, main string) int {
+	key := func(file *source.File) string {
+		if name := baseName(file); strings.HasSuffix(name, ".conf") && name != main {
+			return name
+		}
+		return ""
+	}
+	return strings.Compare(key(a), key(b))
+}
+
+func (s *sorter) sortInput(file *source.File) {
+	s.unsure = nil
+	if at := strings.IndexByte(file.Text, 0); at >= 0 {
+		s.unsure = &source.Error{Span: file.Span(at, at), Cause: "it has NUL bytes, as a binary file or UTF-16 without a byte order mark does"}
+	} else {
+		s.sortParts(file)
+	}
+	if !slices.Contains(s.Files, file) && !s.full {
+		fault := Fault{Kind: Unrecognised, At: file.Span(0, 0)}
+		if s.unsure != nil {
+			fault.At, fault.Cause = s.unsure.Span, s.unsure.Cause
+		}
+		s.fault(fault)
+	}
+}
+
+func (s *sorter) sortParts(file *source.File) {
+	parts, ok := paste.Split(file)
+	if s.listed += len(parts); !ok || s.listed > MaxFiles {
+		s.stop(file.Span(0, 0), fmt.Sprintf("the input holds more than %d files", MaxFiles))
+		return
+	}
+	for _, part := range parts {
+		switch file := part.File; part.Dialect {
+		case paste.YAML, paste.JSON:
+			s.sortData(file, part.Dialect)
+		case paste.TOML:
+			s.sortTOML(file)
+		case paste.Unit:
+			s.sortUnit(file)
+		case paste.Env:
+			s.sortEnv(file)
+		case paste.Script:
+			if strings.Contains(file.Text, "kubelet") {
+				s.use(file, ShellFile)
+				s.script = file
+			}
+		default:
+			if args := kubelet.ParseArgs(s.Release, service.FromCommand(file.All()).Args); !strings.HasPrefix(file.Text, "-") ||
+				slices.ContainsFunc(args, func(arg *kubelet.Arg) bool { return arg.Flag != nil || isFormerFlag(arg.Name) }) {
+				s.use(file, ShellFile)
+				s.commands = append(s.commands, file)
+			}
+		}
+	}
+}
+
+func (s *sorter) sortUnit(file *source.File) {
+	for _, daemon := range [...]struct {
+		runtime choice.Runtime
+		program string
+	}{{choice.Docker, "dockerd"}, {choice.CRIO, "crio"}, {choice.Containerd, "containerd"}} {
+		if unit := service.FromSystemd(service.Unit{Program: daemon.program, Files: []*source.File{file}, Partial: true}); unit.Command.File != nil && !unit.Wrapped {
+			s.use(file, UnitFile)
+			s.runtimeArgs[daemon.runtime] = unit.Args
+			return
+		}
+	}
+	if strings.Contains(strings.ToLower(file.Text+file.Path), "kubelet") {
+		s.use(file, UnitFile)
+		s.units = append(s.units, file)
+	}
+}
+
+func (s *sorter) sortEnv(file *source.File) {
+	switch text := strings.ToLower(file.Text); {
+	case strings.Contains(text, "command_args") || strings.HasSuffix(file.Path, "/conf.d/kubelet"):
+		s.use(file, ShellFile)
+		s.conf = file
+	case strings.Contains(text, "kubelet") || strings.Contains(baseName(file), "kubelet"):
+		s.use(file, EnvFile)
+		s.envFiles = append(s.envFiles, file)
+	}
+}
+
+func (s *sorter) sortTOML(file *source.File) {
+	switch name := cmp.Or(file.Path, file.Name); {
+	case strings.Contains(file.Text, "[crio") || strings.Contains(name, "crio") || containsAny(file.Text, "cgroup_manager", "conmon_cgroup"):
+		s.CRIODocs = append(s.CRIODocs, s.read(file, CRIOFile, tree.TOML)...)
+	case strings.HasSuffix(name, "hosts.toml"):
+	case containsAny(file.Text, "[plugins", "plugins.", "disabled_plugins", "containerd", "SystemdCgroup") || strings.Contains(name, "containerd") ||
+		strings.HasPrefix(strings.TrimSpace(file.Text), "version") && strings.Count(file.Text, "=") <= 2:
+		s.ContainerdDocs = append(s.ContainerdDocs, s.read(file, ContainerdFile, tree.TOML)...)
+	}
+}
+
+// assemble gives each config file the flags and drop-ins that came with it.
+func (s *sorter) assemble() {
+	services := s.services()
+	s.Service = services[0]
+	var configs, dropIns []*tree.Doc
+	dir := s.flag("config-dir")
+	for _, doc := range s.configs {
+		file := doc.Span.File
+		inDir := dir.Text() != "" && strings.HasPrefix(file.Path, path.Clean(dir.Value)+"/")
+		switch isConf := strings.HasSuffix(baseName(file), ".conf"); {
+		case inDir && !isConf:
+			s.fault(Fault{Kind: SkippedDropIn, At: file.Span(0, 0), Other: dir.Span})
+		case inDir || isConf && len(s.configs) > 1 && baseName(file) != "kubelet.conf":
+			dropIns = append(dropIns, doc)
+		default:
+			configs = append(configs, doc)
+		}
+	}
+	slices.SortStableFunc(dropIns, func(a, b *tree.Doc) int { return compareNames(a.Span.File, b.Span.File, "") })
+	for _, svc := range services {
+		in := kubelet.Inputs{Args: svc.Args, WholeCommand: svc.Whole, DropIns: dropIns}
+		if len(configs) == 0 && len(in.Args)+len(dropIns) > 0 {
+			s.running = append(s.running, in)
+		}
+		for _, config := range configs {
+			// What is pasted beside a command is taken to be what the command reads.
+			in.Config, in.WholeCommand = config, svc.Whole && namesConfig(svc.Args)
+			in.Fragment = config.Root.Get("kind") == nil && config.Root.Get("apiVersion") == nil || config.Span.File.Wrapping != nil && config.Root.Get("apiVersion") == nil
+			s.running = append(s.running, in)
+		}
+	}
+	for _, dump := range s.dumps {
+		s.running = append(s.running, kubelet.Inputs{Config: dump, Fragment: true, Dump: true})
+	}
+}
+
+// services returns the service that the files amount to, and one for each pasted command. There is always one.
+func (s *sorter) services() []*service.Service {
+	find := func(pattern string) []*source.File {
+		for _, file := range s.envFiles {
+			if file.Path == pattern || pattern == service.KubeadmFlagsPath && strings.Contains(file.Text, "KUBELET_KUBEADM_ARGS=") {
+				return []*source.File{file}
+			}
+		}
+		return nil
+	}
+	var services []*service.Service
+	switch {
+	case s.conf != nil || s.script != nil:
+		s.Facts.Init = cmp.Or(s.Facts.Init, choice.OpenRC)
+		services = append(services, service.FromOpenRC(s.conf, s.script, find))
+	case len(s.units)+len(s.envFiles) > 0 || len(s.commands) == 0:
+		if len(s.units) > 0 {
+			s.Facts.Init = cmp.Or(s.Facts.Init, choice.Systemd)
+		}
+		slices.SortStableFunc(s.units, func(a, b *source.File) int { return compareNames(a, b, "") })
+		svc := service.FromSystemd(service.Unit{Files: s.units, Find: find, Assumed: s.envFiles, Partial: true})
+		// The packaged unit has no flags: they come from a drop-in, which may not have been given.
+		svc.Whole = svc.Whole && len(svc.Args) > 0
+		services = append(services, svc)
+	}
+	for i, command := range s.commands {
+		if s.bytes += 16 * len(command.Text); i >= 20 || s.bytes > 2*MaxTotalSize {
+			s.stop(command.Span(0, 0), "the input holds more than 20 command lines, or very long ones")
+			break
+		}
+		services = append(services, service.FromCommand(command.All()))
+	}
+	if len(services) == 0 {
+		return []*service.Service{{}}
+	}
+	return services
+}
+
+// sortData sorts the documents of a YAML or JSON file.
+func (s *sorter) sortData(file *source.File, dialect paste.Dialect) {
+	format := tree.YAML
+	isDocker := dialect == paste.JSON && (strings.Contains(baseName(file), "daemon") || looksLikeDocker(file.Text))
+	if isDocker {
+		if docs := s.read(file, DockerFile, tree.JSON); docs != nil {
+			s.DockerDoc = docs[0]
+		}
+		return
+	}
+	docs, err := s.parse(file, format)
+	switch {
+	case err != nil && containsAny(file.Text, kubeadm.Group, "nodeRegistration"):
+		s.refuse(file, KubeadmFile, format, err)
+	case err != nil && (s.mentionsKubelet(file.Text) || containsAny(strings.ToLower(baseName(file)), "kubelet", "config.yaml") || parse.IsLimit(err)):
+		s.refuse(file, KubeletFile, format, err)
+	case err != nil:
+		s.unsure = cmp.Or(s.unsure, &source.Error{Span: errorSpan(file, err), Cause: err.Error()})
+	case slices.ContainsFunc(docs, kubeadm.IsDoc):
+		s.use(file, KubeadmFile)
+		s.Kubeadm = append(s.Kubeadm, kubeadm.Read(file, docs))
+	case kubeadm.IsPatchName(baseName(file)) && len(docs) > 0:
+		s.use(file, KubeadmFile)
+		s.patches = append(s.patches, docs...)
+	default:
+		for _, doc := range docs {
+			s.sortDoc(doc)
+		}
+	}
+}
+
+func looksLikeDocker(text string) bool {
+	return !containsAny(text, `"apiVersion"`, `"kubeletconfig"`, `"runtimeType"`) && containsAny(text,
+		`"exec-opt`, "native.cgroupdriver", `"log-driver"`, `"storage-driver"`, `"registry-mirrors"`, `"insecure-registries"`, `"data-root"`, `"default-runtime"`, `"live-restore"`)
+}
+
+func (s *sorter) sortDoc(doc *tree.Doc) {
+	file, root := doc.Span.File, doc.Root
+	kind := root.Get("kind").Text()
+	if plan, files := kubeadm.ReadClusterAPI(doc); plan != nil {
+		s.sortClusterAPI(plan, files)
+		return
+	}
+	switch fragment := kubeadm.ReadFragment(doc); {
+	case root.Get("kubeletconfig") != nil:
+		s.use(file, KubeletFile)
+		s.dumps = append(s.dumps, kubeadm.Within(doc, "kubeletconfig"))
+	case kind == "ConfigMap" || kind == "" && root.Get("data", "kubelet") != nil:
+		s.sortConfigMap(root)
+	case strings.HasSuffix(kind, "List") && root.Get("items") != nil:
+		for _, item := range root.Get("items").Items {
+			s.sortConfigMap(item)
+		}
+	case root.Get("config", "containerd") != nil:
+		s.use(file, ContainerdFile)
+		s.crictlInfo = doc
+	case root.Get("write_files") != nil:
+		s.sortFiles(root.Get("write_files"))
+	case fragment != nil:
+		s.use(file, KubeadmFile)
+		s.Kubeadm = append(s.Kubeadm, fragment)
+	case baseName(file) == path.Base(InstanceConfigPath) && len(s.sources.loose) > 1:
+		s.use(file, KubeletFile)
+		s.InstanceConfig = doc
+	case s.isKubeletConfig(root):
+		s.use(file, KubeletFile)
+		s.configs = append(s.configs, doc)
+	}
+}
