@@ -120,7 +120,7 @@ func memory() field {
 	return field{
 		get: func(v *Values) []string { return only(v.Memory != 0, quantity.FormatBytes(v.Memory)) },
 		set: func(v *Values, text string) string {
-			q, err := quantity.Parse(standardMemory(text))
+			q, err := quantity.Parse(StandardMemory(text))
 			if v.Memory = q.Value(); err != nil || v.Memory < least || v.Memory > most {
 				return "Write the node's memory with its unit, such as 64Gi or 3900Mi. A bare number is bytes, and m is thousandths of a byte."
 			}
@@ -129,8 +129,8 @@ func memory() field {
 	}
 }
 
-// standardMemory turns "64 GiB", "64gb" and /proc/meminfo's "kB" into a quantity's suffix.
-func standardMemory(text string) string {
+// StandardMemory turns "64 GiB", "64gb" and /proc/meminfo's "kB" into a quantity's suffix.
+func StandardMemory(text string) string {
 	number := strings.TrimRightFunc(text, unicode.IsLetter)
 	suffix := text[len(number):]
 	switch upper := strings.TrimSuffix(strings.ToUpper(suffix), "B"); {

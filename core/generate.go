@@ -1,0 +1,71 @@
+package core
+
+import (
+	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/guide"
+	"github.com/kgen-project/kgen/core/internal/plan"
+	"github.com/kgen-project/kgen/core/internal/render"
+)
+
+// Generate returns the files that configure a node, and the guide to applying them.
+// Choices that cannot be read, or cannot go together, give a [*ChoiceError].
+func Generate(choices Choices) (*Result, error) {
+	values, err := choices.parse()
+	if err != nil {
+		return nil, err
+	}
+	p, err := plan.New(values)
+	if err != nil {
+		return nil, exportRefusal(err)
+	}
+	files, err := bundle(p)
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{
+		Choices: values.WithDefaults().Map(), Findings: []Finding{},
+		Command: values.Command(), Link: values.Link(), Resources: resources(p),
+	}
+	for _, file := range files {
+		result.Files = append(result.Files, File{
+			Name: file.Name, Path: file.Path, Content: file.Content, Apply: file.Apply, Note: file.Note, Executable: file.Executable,
+		})
+	}
+	return result, nil
+}
+
+// bundle renders the plan in its installer's form.
+func bundle(p *plan.Plan) ([]render.File, error) {
+	if p.Installer != choice.Kubeadm && p.Installer != choice.Manual || p.CloudInit {
+		return nil, &ChoiceError{[]string{"installer", "cloud-init"}, "This kgen has no files for that installer.", "Choose installer kubeadm or manual, without cloud-init."}
+	}
+	files := render.Bundle(p)
+	return append(files, guide.ForBundle(p, files).File()), nil
+}
+
+// A Preset is a starting point: choices that suit a kind of node.
+type Preset struct {
+	Name  string `json:"name"`
+	Label string `json:"label"`
+	Help  string `json:"help"`
+	// Choices leave the release open.
+	Choices Choices `json:"choices"`
+}
+
+// Presets returns a few starting points.
+func Presets() []Preset {
+	preset := func(name, label, help, link string) Preset {
+		choices, _ := ParseLink(link)
+		return Preset{name, label, help, choices}
+	}
+	return []Preset{
+		preset("home-lab", "Home lab with swap", "A small control plane whose Burstable pods may swap.",
+			"swap=limited&cgroup=v2&cpus=4&memory=8Gi&pod-cidr=10.244.0.0/16"),
+		preset("hardened", "Hardened production", "The CIS kubelet settings, and a reservation sized for the node.",
+			"harden=true&reserve=gke&cpus=16&memory=64Gi"),
+		preset("alpine", "Alpine with OpenRC", "The cgroupfs driver, and the CNI folder of Alpine's packages.",
+			"init=openrc&cni-bin-dir=/usr/libexec/cni&resolver=plain"),
+		preset("air-gapped", "Air-gapped", "Every image from your own registry, the pause image included.",
+			"image-repository=registry.example.com/k8s"),
+	}
+}
