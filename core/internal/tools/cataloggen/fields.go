@@ -12,11 +12,7 @@ import (
 
 // fields takes the names and types from the kubelet's KubeletConfiguration, and the defaults from /configz.
 func (p *probe) fields(table) (rows, error) {
-	program, err := loadImage(harness.Binary(p.release, "kubelet"))
-	if err != nil {
-		return nil, err
-	}
-	root, err := program.structWith("StaticPodPath", `json:"staticPodPath,omitempty"`)
+	root, err := configType(harness.Binary(p.release, "kubelet"))
 	if err != nil {
 		return nil, err
 	}
@@ -29,6 +25,15 @@ func (p *probe) fields(table) (rows, error) {
 	delete(started.Effective, "tlsPrivateKeyFile")
 	p.fieldRows = rows{}
 	return p.fieldRows, addKeys(p.fieldRows, "", root, started.Effective)
+}
+
+// configType finds the v1beta1 KubeletConfiguration in a program.
+func configType(path string) (goType, error) {
+	program, err := loadImage(path)
+	if err != nil {
+		return goType{}, err
+	}
+	return program.structWith("StaticPodPath", `json:"staticPodPath,omitempty"`)
 }
 
 func addKeys(found rows, prefix string, object goType, defaults map[string]any) error {

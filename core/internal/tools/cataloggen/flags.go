@@ -22,7 +22,11 @@ func (p *probe) flags(known table) (rows, error) {
 		name, usage := strings.ReplaceAll(entry[1], "_", "-"), entry[3]
 		kind, _, bare := strings.Cut(entry[2], "[=")
 		kind = cmp.Or(notes[name].kind, kind, "bool")
-		found.set(name, kind, p.fieldOf(name, notes), marks(map[string]bool{"deprecated": strings.Contains(usage, "(DEPRECATED"), "bare": bare}))
+		field := p.fieldOf(name, notes)
+		if field == "" && strings.Contains(usage, "should be set via the config file") {
+			return nil, fmt.Errorf("--%s has a field by another name: add it to curated/flag-notes.tsv", name)
+		}
+		found.set(name, kind, field, marks(map[string]bool{"deprecated": strings.Contains(usage, "(DEPRECATED"), "bare": bare}))
 	}
 	if err := p.addHiddenFlags(found, known, notes); err != nil {
 		return nil, err

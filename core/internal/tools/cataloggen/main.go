@@ -8,6 +8,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -79,15 +80,21 @@ func (s subject) generate(old string, probes []*probe) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	for _, p := range probes {
-		log.Printf("measuring %s of %s", s.file, p.release.Binary())
-		if t[p.release], err = s.measure(p, t); err != nil {
-			return "", fmt.Errorf("%s: %w", p.release, err)
-		}
-	}
 	corrections, err := curated(s.file)
 	if err != nil {
 		return "", err
+	}
+	var failures []error
+	for _, p := range probes {
+		log.Printf("measuring %s of %s", s.file, p.release.Binary())
+		if found, err := s.measure(p, t); err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", p.release, err))
+		} else {
+			t[p.release] = found
+		}
+	}
+	if failures != nil {
+		return "", errors.Join(failures...)
 	}
 	t.fillGaps(corrections, func(r catalog.Release) bool { return r.Verified() && len(t[r]) > 0 })
 	return "# Written by cataloggen. Columns: name, releases, " + s.columns + ".\n" + t.String(), nil

@@ -190,11 +190,21 @@ func (j *jail) run(ctx context.Context, program string, args ...string) (output 
 // Output runs a release's "kubelet" or "kubeadm" in a bare jail with exactly these arguments.
 // It returns what the program printed, and whether it succeeded.
 func Output(ctx context.Context, r catalog.Release, program string, args ...string) (output string, ok bool, err error) {
-	err = inJail(r, Host{}, func(j *jail) (err error) {
-		output, ok, err = j.run(ctx, program, args...)
-		return err
+	type answer struct {
+		Output string
+		OK     bool
+	}
+	result, err := remembered(r, append([]string{program}, args...), func() (*answer, error) {
+		var a answer
+		return &a, inJail(r, Host{}, func(j *jail) (err error) {
+			a.Output, a.OK, err = j.run(ctx, program, args...)
+			return err
+		})
 	})
-	return output, ok, err
+	if err != nil {
+		return "", false, err
+	}
+	return result.Output, result.OK, nil
 }
 
 var errNotInstalled = errors.New("not installed: see go run ./core/internal/tools/install")
