@@ -3,12 +3,16 @@ package core
 import (
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/guide"
+	"github.com/kgen-project/kgen/core/internal/node"
 	"github.com/kgen-project/kgen/core/internal/plan"
 	"github.com/kgen-project/kgen/core/internal/render"
+	"github.com/kgen-project/kgen/core/internal/rules"
 )
 
 // Generate returns the files that configure a node, and the guide to applying them.
-// Choices that cannot be read, or cannot go together, give a [*ChoiceError].
+//
+// It checks its own files, and returns the warnings as findings. Choices that cannot be
+// read, cannot go together or would earn an error give a [*ChoiceError].
 func Generate(choices Choices) (*Result, error) {
 	values, err := choices.parse()
 	if err != nil {
@@ -22,8 +26,12 @@ func Generate(choices Choices) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	findings, err := review(p, files)
+	if err != nil {
+		return nil, err
+	}
 	result := &Result{
-		Choices: values.WithDefaults().Map(), Findings: []Finding{},
+		Choices: values.WithDefaults().Map(), Findings: findings,
 		Command: values.Command(), Link: values.Link(), Resources: resources(p),
 	}
 	for _, file := range files {
@@ -41,6 +49,34 @@ func bundle(p *plan.Plan) ([]render.File, error) {
 	}
 	files := render.Bundle(p)
 	return append(files, guide.ForBundle(p, files).File()), nil
+}
+
+// review runs the rules on the bundle, and refuses it on an error. Findings name files as the bundle does.
+func review(p *plan.Plan, files []render.File) ([]Finding, error) {
+	var inputs []node.Input
+	names := map[string]string{}
+	for _, file := range files {
+		if render.Configures(file) {
+			inputs = append(inputs, node.Input{Name: file.Path, Content: []byte(file.Content)})
+			names[file.Path] = file.Name
+		}
+	}
+	n, err := node.Load(node.NewSources(nil, inputs), node.Facts{Values: p.Values})
+	if err != nil {
+		return nil, err
+	}
+	findings := exportFindings(rules.Run(n))
+	for i := range findings {
+		finding := &findings[i]
+		if finding.Severity == Error {
+			return nil, &ChoiceError{[]string{"set"}, finding.Message, finding.Fix}
+		}
+		finding.File = names[finding.File]
+		for j := range finding.Related {
+			finding.Related[j].File = names[finding.Related[j].File]
+		}
+	}
+	return findings, nil
 }
 
 // A Preset is a starting point: choices that suit a kind of node.

@@ -87,7 +87,7 @@ func (w writer) intro() string {
 		Bullets(
 			"Run commands as root on the node, in the folder that holds these files, unless a step names another machine.",
 			"Set `NODE` to the Node's name wherever you run `kubectl`. It is usually the host name, in lower case.",
-			"A **Verify** block fails if something is wrong. Give a service a minute before you believe it.",
+			"A **Verify** block ends by printing `ok` if all is well. Give a service a minute before you believe a failure.",
 			"No step replaces a file that the node has. One that edits a file first copies it to a name that ends in `"+BackupSuffix+"`."))
 }
 
@@ -158,7 +158,7 @@ func remove(files []render.File) string {
 		if file.Name == render.OpenRCConfName {
 			commands = append(commands, Restore(file.Path))
 		} else {
-			commands = append(commands, "if cmp -s "+file.Name+" "+file.Path+"; then rm "+file.Path+"; fi")
+			commands = append(commands, "if cmp -s "+file.Name+" "+file.Path+"; then\n  rm "+file.Path+"\nfi")
 		}
 	}
 	return Lines(commands...)

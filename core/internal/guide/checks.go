@@ -8,7 +8,6 @@ import (
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/plan"
 	"github.com/kgen-project/kgen/core/internal/quantity"
-	"github.com/kgen-project/kgen/core/internal/render"
 )
 
 func (w writer) checks() Part {
@@ -21,7 +20,7 @@ func (w writer) checks() Part {
 }
 
 func check(title, explanation, commands string) Step {
-	return Step{Title: title, Do: explanation, Verify: Sh(commands), Back: NothingToUndo}
+	return Step{Title: title, Do: explanation, Verify: Test(commands), Back: NothingToUndo}
 }
 
 func cgroupTest(version choice.Cgroup) string {
@@ -193,7 +192,7 @@ func (w writer) checkSize() Step {
 		rows = append(rows, []string{"Memory", f(s.Capacity), f(s.KubeReserved), f(s.SystemReserved), f(s.Eviction), f(s.Allocatable)})
 		commands = append(commands, fmt.Sprintf(`awk '/^MemTotal:/ { print; exit !($2 > 0.85 * %[1]d && $2 < 1.15 * %[1]d) }' /proc/meminfo`, s.Capacity/quantity.Ki))
 	}
-	return check("Test the node's size", Join("Pods can request "+render.Allocatable(r)+":", Table(rows...),
+	return check("Test the node's size", Join("Allocatable is what the reservations and the eviction threshold leave for pods:", Table(rows...),
 		If(r.Memory.Capacity != 0, "The kubelet's capacity is `MemTotal`, a little under the memory that is fitted. Give that figure as `--memory` for an exact Allocatable.")),
 		Lines(commands...))
 }

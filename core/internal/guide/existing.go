@@ -34,7 +34,7 @@ func (h Host) pinCurrentDriver() Step {
 		Do: Join("kubeadm is about to turn an unset `cgroupDriver` into `systemd`, whatever the runtime uses. Write down the driver that the nodes have now. "+
 			"You can switch after the upgrades. On a node where `kubectl` is the cluster's admin:",
 			Sh(currentDriver, `echo "cgroupDriver: $driver" >`+name+".yaml", h.mergeIntoCluster(name))),
-		Verify: Sh(h.clusterSettings() + " | grep '^cgroupDriver: '"),
+		Verify: Test(h.clusterSettings() + " | grep '^cgroupDriver: '"),
 		Back:   Sh(h.RestoreClusterSettings(name)),
 	}
 }
@@ -63,14 +63,14 @@ func (w writer) driverWays() Part {
 func (w writer) driverWay(title, text string, driver choice.Driver) Step {
 	line := "cgroupDriver: " + string(driver)
 	if !w.Kubeadm {
-		return Step{Title: title, Do: text, Verify: Join("after that part.", Sh("grep -x '"+line+"' "+plan.KubeletConfigPath)), Back: "take the ways back of that part."}
+		return Step{Title: title, Do: text, Verify: Join("after that part.", Test("grep -x '"+line+"' "+plan.KubeletConfigPath)), Back: "take the ways back of that part."}
 	}
 	name := "driver-" + string(driver)
 	return Step{
 		Title: title,
 		Do: Join(text, "The cluster's ConfigMap must say so too, since each node takes its settings from there at its next upgrade. "+
 			"Upgrade no node whose runtime has the other driver. "+WithKubectl, Sh(w.ChangeClusterSettings(name, line))),
-		Verify: Sh(w.clusterSettings() + " | grep -x '" + line + "'"),
+		Verify: Test(w.clusterSettings() + " | grep -x '" + line + "'"),
 		Back:   Sh(w.RestoreClusterSettings(name)),
 	}
 }
@@ -78,11 +78,11 @@ func (w writer) driverWay(title, text string, driver choice.Driver) Step {
 func (w writer) existingNode() Part {
 	restart := w.RestartKubelet()
 	restart.Do = Join(restart.Do, "If the cgroup driver or the cgroup version has changed, reboot. Running containers stay in their old cgroups until you do.", Sh("reboot"))
-	restart.Verify = Join(Sh(w.healthy(), w.driverArrived(), LacksFlags(w.supersededFlags(w.routes.Flags))), w.KubeletLog())
+	restart.Verify = Join(Test(w.healthy(), w.driverArrived(), LacksFlags(w.supersededFlags(w.routes.Flags))), w.KubeletLog())
 	stop := Step{
 		Title:  "Stop the kubelet",
 		Do:     Join("It must not see the runtime change under it. Containers keep running.", Sh(w.Service("stop", "kubelet"))),
-		Verify: Sh(`test -z "$(pidof kubelet)"`),
+		Verify: Test(`test -z "$(pidof kubelet)"`),
 		Back:   Sh(w.Service("start", "kubelet")),
 	}
 	return Part{
@@ -107,7 +107,7 @@ func (w writer) changeCluster() Step {
 		Title: "Change the cluster's settings",
 		Do: Join("Do this once for the cluster. Every node takes these at its next upgrade, so they must suit them all. "+WithKubectl,
 			Sh(w.ChangeClusterSettings(name, render.Bare(settings)))),
-		Verify: Sh(w.clusterSettings() + " | diff - " + name + "-merged.yaml"),
+		Verify: Test(w.clusterSettings() + " | diff - " + name + "-merged.yaml"),
 		Back:   Sh(w.RestoreClusterSettings(name)),
 	}
 }
@@ -133,7 +133,7 @@ func (w writer) mergeSettings() Step {
 			"A flag would override the file, so the loop takes out the flags for these settings.",
 			Sh("cat >"+name+" "+quote.Heredoc(render.Bare(w.p.Settings.Chosen())), mergeIntoNode(name), w.detectResolver(),
 				w.DropFlags(w.supersededFlags(nil), BackupSuffix))),
-		Verify: Sh("grep -x 'cgroupDriver: " + string(w.p.CgroupDriver) + "' " + plan.KubeletConfigPath),
+		Verify: Test("grep -x 'cgroupDriver: " + string(w.p.CgroupDriver) + "' " + plan.KubeletConfigPath),
 		Back:   Sh(Restore(plan.KubeletConfigPath), w.RestoreFlags(BackupSuffix)),
 	}
 }
@@ -146,7 +146,7 @@ func (w writer) keepSettings() Step {
 			Title: title,
 			Do: Join("Each upgrade writes the kubelet's file anew from the cluster's settings. The patch puts this node's own back, but only when asked for: always run "+
 				Code("kubeadm upgrade node --patches "+plan.PatchesDir)+", and give the same flag when you apply an upgrade.", Sh(create(files))),
-			Verify: Join(Sh(created(files)), ifDifferent),
+			Verify: Join(Test(created(files)), ifDifferent),
 			Back:   Sh(remove(files)),
 		}
 	}
@@ -163,7 +163,7 @@ func (w writer) keepSettings() Step {
 			" kubeadm cannot patch it for one node. So this node's own settings are also flags.",
 			If(stranded != nil, "No flag can carry "+Codes(stranded)+": repeat the step before this one after each upgrade.")),
 			Sh(w.addFlags(w.routes.Flags))),
-		Verify: Sh("grep -F -e " + quote.Shell(w.routes.Flags[0].String()) + " " + plan.KubeadmFlagsPath),
+		Verify: Test("grep -F -e " + quote.Shell(w.routes.Flags[0].String()) + " " + plan.KubeadmFlagsPath),
 		Back:   "the way back of the step before restores this file too.",
 	}
 }

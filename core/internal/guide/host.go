@@ -128,7 +128,7 @@ func (h Host) Drain() Step {
 	return Step{
 		Title:  "Drain the node",
 		Do:     Join("This evicts its pods, and deletes what they keep in `emptyDir` volumes. "+WithKubectl, Sh(drain(h.Release))),
-		Verify: Sh("kubectl get node " + NodeName + " | grep SchedulingDisabled"),
+		Verify: Test("kubectl get node " + NodeName + " | grep SchedulingDisabled"),
 		Back:   Sh("kubectl uncordon " + NodeName),
 	}
 }
@@ -138,7 +138,7 @@ func (h Host) Uncordon() Step {
 	return Step{
 		Title:  "Let pods back",
 		Do:     Join(WithKubectl, Sh("kubectl uncordon "+NodeName)),
-		Verify: Sh(NodeReady()),
+		Verify: Test(NodeReady()),
 		Back:   Sh("kubectl cordon " + NodeName),
 	}
 }
@@ -148,7 +148,7 @@ func (h Host) RestartKubelet() Step {
 	return Step{
 		Title:  "Restart the kubelet",
 		Do:     Sh(h.Restart("kubelet")),
-		Verify: Join(Sh(h.KubeletHealthy()), h.KubeletLog()),
+		Verify: Join(Test(h.KubeletHealthy()), h.KubeletLog()),
 		Back:   "take the way back of each step above, last first, and restart the kubelet again.",
 	}
 }
@@ -158,7 +158,7 @@ func (h Host) BackUpEtcd() Step {
 	const snapshot = "/var/lib/etcd/before-upgrade.db"
 	step := Step{
 		Title:  "Back up etcd",
-		Verify: Sh("test -s etcd-before-upgrade.db"),
+		Verify: Test("test -s etcd-before-upgrade.db"),
 		Back:   "to return the cluster to this moment, stop every API server, restore the snapshot on each member with `etcdutl snapshot restore`, and reinstall the old release.",
 	}
 	intro := "A control plane cannot be downgraded, so this snapshot is the only way back from an upgrade. It holds every Secret: keep it safe, and off the node."

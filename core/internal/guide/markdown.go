@@ -90,6 +90,18 @@ func If(condition bool, text string) string {
 // Sh returns commands as a block, or nothing if there are none.
 func Sh(commands ...string) string { return Fence("sh", Lines(commands...)) }
 
+// Test returns commands as a block that prints "ok" if they all succeed, and otherwise fails.
+// A line that is indented, or is else or fi, continues the command before it.
+func Test(commands ...string) string {
+	lines := strings.Split(Lines(commands...), "\n")
+	for i, next := range lines[1:] {
+		if !strings.HasPrefix(next, " ") && next != "else" && next != "fi" {
+			lines[i] += " &&"
+		}
+	}
+	return Sh(Lines(lines...) + " && echo ok")
+}
+
 // Fence returns a code block that no content can end early, or nothing for no content.
 func Fence(language, content string) string {
 	if content == "" {

@@ -24,7 +24,7 @@ func (w writer) newNode() Part {
 }
 
 func (w writer) installKubernetes() Step {
-	step := Step{Title: "Install Kubernetes", Verify: Sh(w.isInstalled()), Back: "remove the packages, or the programs from `/usr/bin`."}
+	step := Step{Title: "Install Kubernetes", Verify: Test(w.isInstalled()), Back: "remove the packages, or the programs from `/usr/bin`."}
 	if !w.Kubeadm {
 		step.Do = Join(w.InstallNote(), Sh(w.Install("kubelet", "kubectl")))
 		return step
@@ -53,7 +53,7 @@ func (w writer) installKubeadmFiles() Step {
 	return Step{
 		Title:  "Install kubeadm's files",
 		Do:     Join(why, Sh(create(files))),
-		Verify: Join(Sh(created(files)), ifDifferent),
+		Verify: Join(Test(created(files)), ifDifferent),
 		Back:   Sh(remove(files)),
 	}
 }
@@ -77,7 +77,7 @@ func (w writer) initCluster() Step {
 				"kubeadm init --config "+render.KubeadmConfigPath,
 				"export KUBECONFIG=/etc/kubernetes/admin.conf"),
 			"For each worker, generate a bundle with `--role worker`. The join command that kubeadm prints would leave out that node's own settings."),
-		Verify: Join(Sh(w.healthy(), w.driverArrived()), w.KubeletLog()),
+		Verify: Join(Test(w.healthy(), w.driverArrived()), w.KubeletLog()),
 		Back:   w.reset(),
 	}
 }
@@ -102,7 +102,7 @@ const joinVariables = "On a control plane node, `kubeadm token create --print-jo
 	"On this node, set `API_SERVER`, `TOKEN` and `CA_HASH` to them, the hash with its `sha256:`."
 
 func (w writer) join() Step {
-	step := Step{Title: "Join the cluster", Verify: Join(Sh(w.healthy(), w.driverArrived()), w.KubeletLog()), Back: w.reset()}
+	step := Step{Title: "Join the cluster", Verify: Join(Test(w.healthy(), w.driverArrived()), w.KubeletLog()), Back: w.reset()}
 	if !w.Release.HasKubeletPatches() {
 		step.Do = Join(Sentences(joinVariables, w.addressNote()), Sh("chmod 600 "+render.KubeadmConfigPath,
 			`sed -i -e "s|`+render.ExampleAPIServer+`|'${API_SERVER:?}'|" -e "s|`+render.ExampleToken+`|${TOKEN:?}|" \
@@ -130,7 +130,7 @@ func (w writer) applyStranded() Step {
 		Do: Join("Before "+firstPatches()+", kubeadm has no patch for one node, and no flag can carry these. So merge them into the file that it wrote. "+
 			"Each upgrade undoes this: repeat it then, or put them in the ConfigMap "+Code(w.Release.KubeletConfigMap())+" if they suit every node.",
 			Sh("cat >"+name+" "+quote.Heredoc(render.Bare(w.routes.Stranded)), mergeIntoNode(name), w.Restart("kubelet"))),
-		Verify: Sh(w.healthy()),
+		Verify: Test(w.healthy()),
 		Back:   Sh(Restore(plan.KubeletConfigPath), w.Restart("kubelet")),
 	}
 }
@@ -149,11 +149,11 @@ func (w writer) installKubeletConfig() Step {
 	step := Step{
 		Title:  "Install the kubelet's settings",
 		Do:     Sh(create(files), "mkdir -p /etc/kubernetes/manifests", w.detectResolver()),
-		Verify: Join(Sh(created(files)), ifDifferent),
+		Verify: Join(Test(created(files)), ifDifferent),
 		Back:   Sh(remove(files)),
 	}
 	if w.detectResolver() != "" {
-		step.Verify = Join(Sh("grep -vx 'resolvConf: "+plan.ResolvedConfPath+"' "+plan.KubeletConfigPath+" | diff - "+render.KubeletConfigName), ifDifferent)
+		step.Verify = Join(Test("grep -vx 'resolvConf: "+plan.ResolvedConfPath+"' "+plan.KubeletConfigPath+" | diff - "+render.KubeletConfigName), ifDifferent)
 		step.Back = Sh("sed -i '\\|^resolvConf: "+plan.ResolvedConfPath+"$|d' "+plan.KubeletConfigPath, remove(files))
 	}
 	return step
@@ -174,7 +174,7 @@ func (w writer) giveCredentials() Step {
 				config+` set-credentials bootstrap --token "${TOKEN:?}"`,
 				config+" set-context default --cluster default --user bootstrap",
 				config+" use-context default", "fi")),
-		Verify: Sh("test -s "+plan.ClientCAPath, "test -s "+plan.BootstrapKubeconfigPath),
+		Verify: Test("test -s "+plan.ClientCAPath, "test -s "+plan.BootstrapKubeconfigPath),
 		Back:   "delete the token in the cluster, and " + Code(plan.BootstrapKubeconfigPath) + " if this step made it.",
 	}
 }
@@ -183,7 +183,7 @@ func (w writer) startKubelet() Step {
 	return Step{
 		Title:  "Start the kubelet",
 		Do:     Join(w.addressNote(), Sh(w.Enable("kubelet"), w.Restart("kubelet"))),
-		Verify: Join(Sh(w.healthy(), w.driverArrived()), w.KubeletLog()),
+		Verify: Join(Test(w.healthy(), w.driverArrived()), w.KubeletLog()),
 		Back:   Sh(w.Service("stop", "kubelet")),
 	}
 }
@@ -195,7 +195,7 @@ func (w writer) networkAddOn() Step {
 		return Step{
 			Title:  "Wait for the node to be Ready",
 			Do:     Sentences("The cluster's network add-on starts on the node by itself, and the node is Ready once it has.", serving),
-			Verify: Join("where `kubectl` is the cluster's admin.", Sh(NodeReady())),
+			Verify: Join("where `kubectl` is the cluster's admin.", Test(NodeReady())),
 			Back:   Sh("kubectl delete node " + NodeName),
 		}
 	}
@@ -210,7 +210,7 @@ func (w writer) networkAddOn() Step {
 				", and set `NETWORK_ADDON` to its manifest's file or address.", podRange,
 			If(w.p.CNIBinDir != choice.DefaultCNIBinDir, "It must put its plugins in "+Code(w.p.CNIBinDir)+"."), serving, WithKubectl),
 			Sh(`kubectl apply -f "${NETWORK_ADDON:?}"`)),
-		Verify: Sh(NodeReady()),
+		Verify: Test(NodeReady()),
 		Back:   Sh(`kubectl delete -f "${NETWORK_ADDON:?}"`),
 	}
 }

@@ -52,7 +52,7 @@ func (h Host) PrepareInstaller() Step {
 			"The older `apt.kubernetes.io` and `yum.kubernetes.io` are shut down: if the node still lists one, comment it out, or every update fails. "+
 			"This script adds one minor's repository, installs from it, and holds the packages so that a routine update cannot move them.",
 			Sh("cat >"+installerName+" "+quote.Heredoc(installerScript))),
-		Verify: Sh("sh -n " + installerName),
+		Verify: Test("sh -n " + installerName),
 		Back:   Sh("rm " + installerName),
 	}
 }

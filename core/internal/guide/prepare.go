@@ -29,7 +29,7 @@ func (w writer) prepareOpenRC() Step {
 		Do: Join("OpenRC mounts cgroups as `rc_cgroup_mode` says. Pods also need shared mounts, which the bundle's `conf.d` file sets at each start of the kubelet.",
 			Sh(setCgroupMode(w.Cgroup), "rc-service cgroups start", "mount --make-rshared /"),
 			"If cgroups were already mounted in the other layout, the test below fails until you reboot."),
-		Verify: Sh(cgroupTest(w.Cgroup), `awk '$5 == "/"' /proc/self/mountinfo | grep shared:`),
+		Verify: Test(cgroupTest(w.Cgroup), `awk '$5 == "/"' /proc/self/mountinfo | grep shared:`),
 		Back:   Join("restore the file, and reboot.", Sh(Restore(rcConf))),
 	}
 }
@@ -43,7 +43,7 @@ func (w writer) prepareKernel() Step {
 	return Step{
 		Title:  "Prepare the kernel",
 		Do:     Sh(create(files), each("modprobe ", w.p.Modules, ""), "sysctl -p "+render.SysctlName),
-		Verify: Join(Sh(created(files), Lines(tests...)), ifDifferent),
+		Verify: Join(Test(created(files), Lines(tests...)), ifDifferent),
 		Back:   Join("remove the files. The old values return at the next boot.", Sh(remove(files))),
 	}
 }
@@ -52,7 +52,7 @@ func (w writer) prepareKernel() Step {
 func (h Host) TurnSwapOff() Step {
 	const fstab = "/etc/fstab"
 	comment := Lines(Keep(fstab), `sed -E -i 's/^[^#[:space:]]+[[:space:]]+[^[:space:]]+[[:space:]]+swap([[:space:]]|$)/#&/' `+fstab)
-	step := Step{Title: "Turn swap off for good", Verify: Join("now, and again after a reboot.", Sh(swapIsOff))}
+	step := Step{Title: "Turn swap off for good", Verify: Join("now, and again after a reboot.", Test(swapIsOff))}
 	const lead = "`swapoff` lasts only until the next boot, and needs enough free memory to take back what was swapped. "
 	if h.openRC() {
 		step.Do = Join(lead+"If a service such as `zram-init` adds swap, take it out of its runlevel too.", Sh(comment, "swapoff -a"))
@@ -77,7 +77,7 @@ func (w writer) prepareSwap() Step {
 func (w writer) prepareServices(existing bool) Step {
 	var files []render.File
 	for _, file := range render.ServiceFiles(w.p) {
-		if ownService := file.Name == "kubelet.service" || file.Name == "kubelet.initd"; !ownService || !existing {
+		if ownService := file.Name == render.UnitName || file.Name == render.OpenRCScriptName; !ownService || !existing {
 			files = append(files, file)
 		}
 	}
@@ -93,7 +93,7 @@ func (w writer) prepareServices(existing bool) Step {
 		Do: Join(w.enforcementWarning(),
 			If(w.openRC(), "The bundle's lines go at the end of `/etc/conf.d/kubelet`, and add to what it sets. If it defines `start_pre`, join the two functions."),
 			Sh(create(files), reload)),
-		Verify: Join(Sh(created(files)), If(len(files) > 1 || !w.openRC(), ifDifferent)),
+		Verify: Join(Test(created(files)), If(len(files) > 1 || !w.openRC(), ifDifferent)),
 		Back:   Sh(remove(files), reload),
 	}
 }

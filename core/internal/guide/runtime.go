@@ -21,14 +21,14 @@ func (w writer) installRuntime() Step {
 		text = If(w.p.UsesCRIDockerd(), "Then install `/usr/bin/cri-dockerd`"+If(!w.openRC(), " and its units")+
 			" from [its releases](https://github.com/Mirantis/cri-dockerd/releases), as few distributions package it.")
 	}
-	command := "if command -v apt-get >/dev/null; then apt-get update && apt-get install -y " + apt + "; else dnf install -y " + dnf + "; fi"
+	command := "if command -v apt-get >/dev/null; then\n  apt-get update && apt-get install -y " + apt + "\nelse\n  dnf install -y " + dnf + "\nfi"
 	if w.openRC() {
 		command = "apk add " + apk
 	}
 	return Step{
 		Title:  "Install the runtime",
 		Do:     Join(Sentences("Install "+w.runtimeName()+", unless the node has it.", text), Sh(command)),
-		Verify: Sh(w.runtimeProgram()+" --version", If(w.p.UsesCRIDockerd(), "cri-dockerd --version")),
+		Verify: Test(w.runtimeProgram()+" --version", If(w.p.UsesCRIDockerd(), "cri-dockerd --version")),
 		Back:   "remove the package.",
 	}
 }
@@ -45,12 +45,12 @@ func (w writer) configureRuntime() Step {
 	switch w.Runtime {
 	case choice.CRIO:
 		step.Do = Join("The file is a drop-in, which CRI-O reads after its others.", Sh(create(files), start))
-		step.Verify = Sh(created(files), `crio config 2>/dev/null | grep 'cgroup_manager = "`+driver+`"'`, w.Running(services...))
+		step.Verify = Test(created(files), `crio config 2>/dev/null | grep 'cgroup_manager = "`+driver+`"'`, w.Running(services...))
 		step.Back = Sh(remove(files), w.Restart(services...))
 	case choice.Docker:
 		step.Do = Join("If the node has a `daemon.json`, this adds the cgroup driver to it and keeps the rest. Restarting Docker stops its containers.",
 			Sh(mergeDocker(driver), create(files[1:]), start))
-		step.Verify = Sh("docker info --format '{{.CgroupDriver}}' | grep -x "+driver, w.Running(services...))
+		step.Verify = Test("docker info --format '{{.CgroupDriver}}' | grep -x "+driver, w.Running(services...))
 		step.Back = Sh(undo(render.DockerPath), remove(files[1:]), w.Restart("docker"))
 	default:
 		systemd := w.p.CgroupDriver == choice.DriverSystemd
@@ -58,12 +58,12 @@ func (w writer) configureRuntime() Step {
 			"It also turns the CRI on, which Docker's containerd package ships turned off. "+
 			"Do not use `imports` instead: on containerd 1.x, an imported snippet wipes the main file's CRI settings.",
 			Sh(w.mergeContainerd(), start))
-		step.Verify = Join(Sh(
+		step.Verify = Join(Test(
 			fmt.Sprintf("containerd config dump | grep 'SystemdCgroup = %t'", systemd),
 			fmt.Sprintf(`test "$(containerd config dump | grep -ci 'SystemdCgroup = %t')" = 0`, !systemd),
 			"containerd config dump | grep -F "+quote.Shell(w.p.PauseImage),
 			w.Running(services...)),
-			"If a value is missing, a file that `config.toml` imports has overridden it.")
+			"If it fails, an imported file has overridden a value, or containerd 2 is ignoring a file that has no `version` line. `kgen migrate --root /` repairs both.")
 		step.Back = Sh(undo(render.ContainerdPath), w.Restart(services...))
 	}
 	return step

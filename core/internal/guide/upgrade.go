@@ -27,7 +27,7 @@ func (h Host) Upgrade(edits string) Step {
 			Sentences("On the node, install the kubelet.", If(!h.Kubeadm, h.InstallNote())), Sh(h.Install(programs...)),
 			"Restart it:", Sh(edits, h.Restart("kubelet")),
 			WithKubectl, Sh("kubectl uncordon "+NodeName)),
-		Verify: Sh("kubectl get node "+NodeName+" | grep -F v"+h.Release.String()+".", NodeReady()),
+		Verify: Test("kubectl get node "+NodeName+" | grep -F v"+h.Release.String()+".", NodeReady()),
 		Back: "a kubelet may be one minor behind its control plane, so install " + before.Release.String() +
 			"'s again, put back the files that were copied aside, and restart it. A control plane goes back only with the etcd backup.",
 	}
@@ -91,21 +91,25 @@ func (w writer) hop(r catalog.Release) []Step {
 	removed := h.removedFlags()
 	suffix := ".before-" + r.String()
 	step := h.Upgrade(h.DropFlags(removed, suffix))
-	notes := Bullets(slices.Concat(h.flagNotes(removed), h.kubeadmNotes(), h.runtimeNotes(), h.defaultNotes())...)
-	step.Do = Join(If(notes != "", "What changes:"), notes, step.Do)
+	notes := Bullets(h.Changes()...)
+	step.Do = Join(If(notes != "", "What changes:"), notes,
+		If(removed != nil, "The commands below take the removed flags out of the usual files, and keep copies. "+
+			"Look in the service's drop-ins"+If(h.Kubeadm, " and in any `kubeletExtraArgs`")+" yourself."), step.Do)
 	return append(steps, step)
 }
 
-func (h Host) flagNotes(removed []string) []string {
-	if len(removed) == 0 {
-		return nil
-	}
-	flags := make([]string, len(removed))
-	for i, name := range removed {
+// Changes returns a sentence or two on each thing that the host's release changes for such a host.
+func (h Host) Changes() []string {
+	notes := slices.Concat([]string{h.flagNote()}, h.kubeadmNotes(), h.runtimeNotes(), h.defaultNotes())
+	return slices.DeleteFunc(notes, func(note string) bool { return note == "" })
+}
+
+func (h Host) flagNote() string {
+	flags := h.removedFlags()
+	for i, name := range flags {
 		flags[i] = "--" + name
 	}
-	return []string{"The kubelet no longer starts with " + Codes(flags) + ". The commands below take them out of the usual files, and keep copies. " +
-		"Look in the service's drop-ins" + If(h.Kubeadm, " and in any `kubeletExtraArgs`") + " yourself."}
+	return If(flags != nil, "The kubelet no longer starts with "+Codes(flags)+".")
 }
 
 func (h Host) kubeadmNotes() []string {
@@ -176,7 +180,7 @@ func (h Host) faceCgroupV1() Step {
 		Title: "Stay on cgroup v1",
 		Do: Join("A "+next+" kubelet refuses to start on cgroup v1 unless `failCgroupV1` is false. Support will end altogether, so plan the move to v2.",
 			Sh("cat >"+name+".yaml "+quote.Heredoc(yaml), mergeIntoNode(name+".yaml"))),
-		Verify: Sh("grep -x 'failCgroupV1: false' " + plan.KubeletConfigPath),
+		Verify: Test("grep -x 'failCgroupV1: false' " + plan.KubeletConfigPath),
 		Back:   "take the line out of " + Code(plan.KubeletConfigPath) + If(h.Kubeadm, " and the ConfigMap") + ".",
 	}
 	if h.Kubeadm {
@@ -187,7 +191,7 @@ func (h Host) faceCgroupV1() Step {
 
 // SwitchToCgroupV2 reboots the node onto cgroup v2. Why leads the step.
 func (h Host) SwitchToCgroupV2(why string) Step {
-	step := Step{Title: "Switch to cgroup v2", Verify: Sh(cgroupTest(choice.CgroupV2))}
+	step := Step{Title: "Switch to cgroup v2", Verify: Test(cgroupTest(choice.CgroupV2))}
 	if h.openRC() {
 		step.Do = Join(why+" Drain the node, then:", Sh(setCgroupMode(choice.CgroupV2)), Sh("reboot"))
 		step.Back = Join("restore the file, and reboot.", Sh(Restore(rcConf)))
@@ -226,7 +230,7 @@ func (w writer) leaveDockershim(h Host) Step {
 			Sh(h.DropFlags(dropped, suffix),
 				h.addFlags([]plan.Flag{{Name: "container-runtime", Value: "remote"}, {Name: "container-runtime-endpoint", Value: endpoint}}),
 				"cat >driver.yaml "+quote.Heredoc(driver), mergeIntoNode("driver.yaml"), h.Restart("kubelet"))),
-		Verify: Sh(h.KubeletHealthy()),
+		Verify: Test(h.KubeletHealthy()),
 		Back: Join("undo the runtime's file, and then:", Sh(h.RestoreFlags(suffix), Restore(plan.KubeletConfigPath), h.Restart("docker", "kubelet")),
 			If(h.Kubeadm, "Set the annotation back to "+Code(catalog.DockershimSocket)+".")),
 	}

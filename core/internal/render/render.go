@@ -38,6 +38,8 @@ const (
 	DockerName        = "docker-daemon.json"
 	ModulesName       = "kubernetes-modules.conf"
 	SysctlName        = "kubernetes-sysctl.conf"
+	UnitName          = "kubelet.service"
+	OpenRCScriptName  = "kubelet.initd"
 	OpenRCConfName    = "kubelet.confd"
 )
 
@@ -50,6 +52,15 @@ func Bundle(p *plan.Plan) []File {
 	files = append(files, RuntimeFiles(p)...)
 	files = append(files, ServiceFiles(p)...)
 	return append(files, KernelFiles(p)...)
+}
+
+// Configures reports whether a file holds settings of the kubelet or the runtime, which the rules can judge.
+func Configures(file File) bool {
+	switch file.Name {
+	case KubeletConfigName, KubeadmConfigName, PatchName, ContainerdName, CRIOName, DockerName, UnitName, OpenRCConfName:
+		return true
+	}
+	return false
 }
 
 // Header returns the comment that says how to make a file again.
@@ -73,7 +84,7 @@ func KubeletConfig(p *plan.Plan) File {
 		header += "# kubeadm writes this file on the node. This copy shows what it will hold.\n"
 	}
 	if r := p.Resources; r != nil {
-		header += "# Allocatable: " + Allocatable(r) + ".\n"
+		header += "# Allocatable: " + allocatable(r) + ".\n"
 	}
 	file.Content = header + KubeletDocument(p.Settings)
 	return file

@@ -34,7 +34,7 @@ func ServiceFiles(p *plan.Plan) []File {
 	if p.Init == choice.OpenRC {
 		if manual {
 			files = append(files, File{
-				Name: "kubelet.initd", Path: "/etc/init.d/kubelet", Apply: Create, Executable: true,
+				Name: OpenRCScriptName, Path: "/etc/init.d/kubelet", Apply: Create, Executable: true,
 				Note: "The kubelet's service. Create it.", Content: OpenRCKubelet(""),
 			})
 		}
@@ -42,7 +42,7 @@ func ServiceFiles(p *plan.Plan) []File {
 	}
 	if manual {
 		files = append(files, File{
-			Name: "kubelet.service", Path: "/etc/systemd/system/kubelet.service", Apply: Create, Note: "The kubelet's service. Create it.",
+			Name: UnitName, Path: "/etc/systemd/system/kubelet.service", Apply: Create, Note: "The kubelet's service. Create it.",
 			Content: SystemdKubelet(runtimeServices(p), "# Only what has no field is a flag. The rest is in "+plan.KubeletConfigPath+".\n", JoinFlags(p.ServiceFlags(), " \\\n  ")),
 		})
 	}

@@ -84,8 +84,8 @@ func Indent(text, prefix string) string {
 	return out.String()
 }
 
-// Allocatable says in a phrase what is left for pods.
-func Allocatable(r *plan.Resources) string {
+// allocatable says in a phrase what is left for pods.
+func allocatable(r *plan.Resources) string {
 	var parts []string
 	if cpu := r.CPU; cpu.Capacity != 0 {
 		parts = append(parts, "cpu "+quantity.FormatMilli(cpu.Allocatable)+" of "+quantity.FormatMilli(cpu.Capacity))
