@@ -3,6 +3,7 @@ package host
 
 import (
 	"io/fs"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,18 +22,33 @@ func Probe(root fs.FS) core.Host {
 	}
 }
 
+// known returns the facts that are known, under the names of their choices.
+func known(h core.Host) [][2]string {
+	return slices.DeleteFunc([][2]string{
+		{"swap", h.Swap}, {"cgroup", h.Cgroup}, {"init", h.Init},
+		{"resolver", h.Resolver}, {"cpus", h.CPUs}, {"memory", h.Memory},
+	}, func(fact [2]string) bool { return fact[1] == "" })
+}
+
 // Describe lists the known facts for a person.
 func Describe(h core.Host) string {
 	var facts []string
-	for _, fact := range [][2]string{
-		{"swap", h.Swap}, {"cgroup", h.Cgroup}, {"init", h.Init},
-		{"resolver", h.Resolver}, {"cpus", h.CPUs}, {"memory", h.Memory},
-	} {
-		if fact[1] != "" {
-			facts = append(facts, fact[0]+" "+fact[1])
-		}
+	for _, fact := range known(h) {
+		facts = append(facts, fact[0]+" "+fact[1])
 	}
 	return strings.Join(facts, ", ")
+}
+
+// Choices returns the choices that fit the machine as it is. Pods get no swap unless asked for.
+func Choices(h core.Host) core.Choices {
+	if h.Swap == "on" {
+		h.Swap = "node-only"
+	}
+	choices := core.Choices{}
+	for _, fact := range known(h) {
+		choices[fact[0]] = []string{fact[1]}
+	}
+	return choices
 }
 
 // swap counts any line after the heading, as the kubelet does.

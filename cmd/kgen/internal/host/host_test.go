@@ -44,3 +44,10 @@ func TestProbe(t *testing.T) {
 		}
 	}
 }
+
+func TestChoicesKeepSwapFromPods(t *testing.T) {
+	want := core.Choices{"swap": {"node-only"}, "init": {"openrc"}}
+	if diff := cmp.Diff(want, Choices(core.Host{Swap: "on", Init: "openrc"})); diff != "" {
+		t.Error(diff)
+	}
+}

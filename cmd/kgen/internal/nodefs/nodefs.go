@@ -14,20 +14,24 @@ import (
 // Root is a node's file system. Symbolic links resolve inside it, absolute ones too.
 type Root struct{ dir string }
 
-// Open returns the file system under dir.
-func Open(dir string) (*Root, error) {
+// At returns the file system under dir, which need not exist yet.
+func At(dir string) (*Root, error) {
 	absolute, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
 	}
-	info, err := os.Stat(absolute)
-	if err != nil {
-		return nil, fmt.Errorf("cannot open %s: %w", dir, Cause(err))
-	}
-	if !info.IsDir() {
-		return nil, fmt.Errorf("%s is a file, and a node's root must be a folder", dir)
+	if info, err := os.Stat(absolute); err == nil && !info.IsDir() {
+		return nil, fmt.Errorf("%s is a file, where a folder is needed", dir)
 	}
 	return &Root{dir: absolute}, nil
+}
+
+// Open returns the file system under an existing dir.
+func Open(dir string) (*Root, error) {
+	if _, err := os.Stat(dir); err != nil {
+		return nil, fmt.Errorf("cannot open %s: %w", dir, Cause(err))
+	}
+	return At(dir)
 }
 
 // IsMachine reports whether this is the running machine's own file system.

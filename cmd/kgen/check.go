@@ -1,0 +1,154 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/kgen-project/kgen/cmd/kgen/internal/fleet"
+	"github.com/kgen-project/kgen/cmd/kgen/internal/report"
+	"github.com/kgen-project/kgen/core"
+)
+
+type checkCommand struct {
+	*console
+	flags  *nodeFlags
+	format *formatFlag
+	strict bool
+}
+
+func newCheckCommand(console *console) *cobra.Command {
+	c := &checkCommand{console: console}
+	command := &cobra.Command{
+		Use:   "check [choices] (--root DIR | PATH... | -)",
+		Short: "Find what a node's kubelet, kubeadm or runtime would refuse or ignore",
+		Long: `Find what a node's kubelet, kubeadm or runtime would refuse or ignore.
+
+Files and pastes are recognised by their content, and together are one node. Each folder is
+one more node, and so is each of several /configz dumps. A choice that is neither given nor
+shown by the files is unknown.
+
+Exit status: 0 for no error, 1 for an error, 2 for wrong usage or a node that cannot be read.`,
+		Example: `  sudo kgen check --root /
+  kgen check --kubernetes 1.35 config.yaml kubeadm-flags.env config.toml
+  systemctl cat kubelet | kgen check -
+  kgen check --kubernetes 1.35 nodes/* --format sarif`,
+		RunE: func(_ *cobra.Command, paths []string) error { return c.run(paths) },
+	}
+	command.Flags().BoolVar(&c.strict, "strict", false, "exit with status 1 for a warning too")
+	c.format = addFormatFlag(command, formatSARIF, formatGitHub)
+	c.flags = addNodeFlags(command)
+	return command
+}
+
+func (c *checkCommand) run(paths []string) error {
+	choices, nodes, err := c.flags.read(paths)
+	if err != nil {
+		return err
+	}
+	if len(nodes) > 1 {
+		return c.checkFleet(nodes, choices)
+	}
+	answer := ask(core.Check, nodes[0], choices)
+	if answer.err != nil {
+		return answer.err
+	}
+	var tally report.Tally
+	tally.Add(answer.Findings...)
+	switch c.format.name {
+	case formatJSON:
+		err = c.result(answer.Result)
+	case formatText:
+		c.sayWhatWasRead(answer)
+		c.results.Findings(answer.locatedFindings())
+		c.say("%s.", tally)
+	default:
+		err = c.printForCI(answer.locatedFindings(), nil)
+	}
+	if err != nil {
+		return err
+	}
+	return verdict(tally, c.strict)
+}
+
+// fleetReport has the fields of one node's JSON, so that a reader of either reads both.
+type fleetReport struct {
+	Choices    core.Choices    `json:"choices"`
+	Files      []core.File     `json:"files"`
+	Findings   []fleet.Finding `json:"findings"`
+	Nodes      []checkedNode   `json:"nodes"`
+	Unreadable []failure       `json:"unreadable"`
+}
+
+type checkedNode struct {
+	Node       string `json:"node"`
+	Kubernetes string `json:"kubernetes"`
+	report.Tally
+}
+
+func (c *checkCommand) checkFleet(nodes []node, choices core.Choices) error {
+	all := fleetReport{Choices: choices, Files: []core.File{}, Findings: []fleet.Finding{}, Nodes: []checkedNode{}}
+	var total report.Tally
+	var err error
+	all.Unreadable, err = c.askEach(core.Check, nodes, choices, func(n node, answer outcome) {
+		checked := checkedNode{Node: n.name(), Kubernetes: chosen(answer.Choices, "kubernetes")}
+		checked.Add(answer.Findings...)
+		total.Add(answer.Findings...)
+		all.Nodes = append(all.Nodes, checked)
+		for _, finding := range answer.locatedFindings() {
+			all.Findings = append(all.Findings, fleet.Finding{Node: checked.Node, Finding: finding})
+		}
+	})
+	if err == nil {
+		err = c.printFleet(all, total)
+	}
+	switch {
+	case err != nil:
+		return err
+	case len(all.Unreadable) > 0:
+		return exitStatus(exitUnusable)
+	default:
+		return verdict(total, c.strict)
+	}
+}
+
+func (c *checkCommand) printFleet(all fleetReport, total report.Tally) error {
+	switch c.format.name {
+	case formatJSON:
+		return c.json(all)
+	case formatText:
+		c.results.Groups(fleet.GroupFindings(all.Findings))
+		c.say("Checked %s: %s.%s", report.Count(len(all.Nodes), "node"), total, unreadableNote(all.Unreadable))
+		return nil
+	default:
+		findings := make([]core.Finding, len(all.Findings))
+		for i, finding := range all.Findings {
+			findings[i] = finding.Finding
+		}
+		return c.printForCI(findings, all.Unreadable)
+	}
+}
+
+func unreadableNote(failures []failure) string {
+	if len(failures) == 0 {
+		return ""
+	}
+	return " " + report.Count(len(failures), "more node") + " could not be read."
+}
+
+func (c *checkCommand) printForCI(findings []core.Finding, failures []failure) error {
+	if c.format.name == formatGitHub {
+		report.GitHub(c.stdout, findings)
+		return nil
+	}
+	var reasons []string
+	for _, failed := range failures {
+		reasons = append(reasons, failed.Error)
+	}
+	return c.json(report.SARIF(buildName(), findings, reasons))
+}
+
+func verdict(tally report.Tally, strict bool) error {
+	if tally.Errors > 0 || strict && tally.Warnings > 0 {
+		return exitStatus(exitFindings)
+	}
+	return nil
+}

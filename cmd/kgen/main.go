@@ -1,0 +1,99 @@
+// Command kgen generates, checks, explains and migrates a Kubernetes node's configuration, offline.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/kgen-project/kgen/cmd/kgen/internal/report"
+)
+
+// The exit statuses, which scripts rely on.
+const (
+	exitOK       = 0
+	exitFindings = 1
+	exitUnusable = 2
+)
+
+// An exitStatus ends a command that has already said why.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+func main() {
+	console := openConsole()
+	err := newRootCommand(console).Execute()
+	if flushErr := console.flush(); flushErr != nil {
+		err = flushErr
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		os.Exit(int(status))
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "kgen:", report.Visible(strings.TrimSpace(err.Error())))
+		os.Exit(exitUnusable)
+	}
+	os.Exit(exitOK)
+}
+
+func newRootCommand(console *console) *cobra.Command {
+	root := &cobra.Command{
+		Use:  "kgen",
+		Long: "kgen writes, checks and migrates the files that configure a Kubernetes node. It works offline.",
+		Example: `  # Files and a guide for a new node
+  kgen generate --kubernetes 1.37 --runtime containerd --init systemd --swap limited -o out
+
+  # What is wrong with this node? What would be, on 1.35?
+  sudo kgen check --root /
+  sudo kgen check --root / --kubernetes 1.35
+
+  # Which value does the kubelet use, and where does it come from?
+  sudo kgen explain --root /
+
+  # The edits that take this node to the next release
+  sudo kgen migrate --root / --from 1.34 --kubernetes 1.35`,
+		Version:       buildName(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	cobra.EnableCommandSorting = false
+	root.SetOut(console.stdout)
+	root.SetFlagErrorFunc(explainFlagError)
+	root.AddCommand(
+		newGenerateCommand(console), newCheckCommand(console),
+		newRulesCommand(console), newVersionsCommand(console), newVersionCommand(console),
+	)
+	return root
+}
+
+func explainFlagError(command *cobra.Command, err error) error {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		var names []string
+		command.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+		name := unknown.GetSpecifiedName()
+		if shorthands := unknown.GetSpecifiedShortnames(); shorthands != "" {
+			name = shorthands // A long flag typed with one dash.
+		}
+		err = fmt.Errorf("%w.%s", err, didYouMean(name, "--", names))
+	}
+	return fmt.Errorf("%w\nRun '%s --help' for the flags", err, command.CommandPath())
+}
+
+// didYouMean returns a sentence that offers the names close to a misspelt one, or nothing.
+func didYouMean(typed, prefix string, names []string) string {
+	// Cobra offers its matching only for commands.
+	matcher := &cobra.Command{SuggestionsMinimumDistance: 2}
+	for _, name := range names {
+		matcher.AddCommand(&cobra.Command{Use: name, Run: func(*cobra.Command, []string) {}})
+	}
+	near := matcher.SuggestionsFor(typed)
+	if len(typed) < 2 || len(near) == 0 {
+		return ""
+	}
+	return " Did you mean " + prefix + strings.Join(near[:min(3, len(near))], " or "+prefix) + "?"
+}

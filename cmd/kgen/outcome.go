@@ -1,0 +1,100 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/kgen-project/kgen/cmd/kgen/internal/fleet"
+	"github.com/kgen-project/kgen/cmd/kgen/internal/host"
+	"github.com/kgen-project/kgen/core"
+)
+
+// An outcome is the core's answer about one node.
+type outcome struct {
+	*core.Result
+	// folder is what the result's file names are under; empty for loose files.
+	folder string
+	err    error
+}
+
+func ask(question func(core.Request) (*core.Result, error), n node, choices core.Choices) outcome {
+	n = n.settled()
+	request, err := n.request(choices)
+	if err != nil {
+		return outcome{err: err}
+	}
+	result, err := question(request)
+	if _, aboutChoices := errors.AsType[*core.ChoiceError](err); err != nil && !aboutChoices && n.folder != "" {
+		err = fmt.Errorf("%s: %w", n.folder, err)
+	}
+	return outcome{result, n.folder, err}
+}
+
+// A failure is a node that could not be read.
+type failure struct {
+	Node  string `json:"node"`
+	Error string `json:"error"`
+}
+
+// askEach collects the answers about a fleet, in order. A node that cannot be read
+// does not stop the rest; choices that cannot be read are the same fault for all.
+func (c *console) askEach(question func(core.Request) (*core.Result, error), nodes []node, choices core.Choices, collect func(node, outcome)) ([]failure, error) {
+	failures := []failure{}
+	var refusal error
+	step := progress(len(nodes))
+	fleet.Each(nodes, func(n node) outcome { return ask(question, n, choices) }, func(n node, answer outcome) {
+		step()
+		if _, aboutChoices := errors.AsType[*core.ChoiceError](answer.err); aboutChoices {
+			refusal = answer.err
+		} else if answer.err != nil {
+			failures = append(failures, failure{n.name(), answer.err.Error()})
+		} else {
+			collect(n, answer)
+		}
+	})
+	for _, failed := range failures {
+		c.say("kgen: %s", failed.Error)
+	}
+	return failures, refusal
+}
+
+// locate turns a name in the result into a path from the current folder.
+func (o outcome) locate(name string) string {
+	if o.folder == "" || name == "" {
+		return name
+	}
+	return filepath.Join(o.folder, name)
+}
+
+// locatedFindings returns findings whose files an editor or a CI system can open.
+// Their lines are copied, or a fleet's findings would keep every file in memory.
+func (o outcome) locatedFindings() []core.Finding {
+	located := func(at core.Location) core.Location {
+		at.File, at.Source = o.locate(at.File), strings.Clone(at.Source)
+		return at
+	}
+	findings := make([]core.Finding, len(o.Findings))
+	for i, finding := range o.Findings {
+		findings[i] = finding
+		findings[i].Location = located(finding.Location)
+		findings[i].Related = make([]core.Related, len(finding.Related))
+		for j, related := range finding.Related {
+			findings[i].Related[j] = core.Related{Location: located(related.Location), Message: related.Message}
+		}
+	}
+	return findings
+}
+
+// sayWhatWasRead tells what an answer rests on.
+func (c *console) sayWhatWasRead(o outcome) {
+	if o.Host != (core.Host{}) {
+		c.say("Learned from this machine: %s.", host.Describe(o.Host))
+	}
+	c.say("Read for Kubernetes %s:", chosen(o.Choices, "kubernetes"))
+	for _, name := range o.Read {
+		c.say("  %s", o.locate(name))
+	}
+	c.say("")
+}
