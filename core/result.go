@@ -30,6 +30,8 @@ type Result struct {
 	// Diff is a migration's edits as a unified diff, and Changes their reasons.
 	Diff    string   `json:"diff,omitempty"`
 	Changes []Change `json:"changes,omitempty"`
+	// OptionalFixes names the rules whose fixes [Request.Fix] would add.
+	OptionalFixes []string `json:"optionalFixes,omitempty"`
 }
 
 // A File is one output file.
@@ -46,6 +48,16 @@ type File struct {
 	Executable bool   `json:"executable,omitempty"`
 	// Backup names, as Name does, where a migration in place keeps the original.
 	Backup string `json:"backup,omitempty"`
+	// Encoded is set where a user's file is not plain UTF-8, as Content always is. Use [File.Bytes].
+	Encoded []byte `json:"encoded,omitempty"`
+}
+
+// Bytes returns what to write to disk: the content, in the encoding that the user's file had.
+func (f File) Bytes() []byte {
+	if f.Encoded != nil {
+		return f.Encoded
+	}
+	return []byte(f.Content)
 }
 
 // Severity is how much a finding matters.

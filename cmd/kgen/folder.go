@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -37,13 +38,13 @@ func (c *console) writeFolder(folder string, files []core.File, tree, force bool
 		}
 		rows = append(rows, []string{shown, file.Apply, file.Path})
 		present, err := fs.ReadFile(root, name)
-		if err == nil && string(present) == file.Content {
+		if err == nil && bytes.Equal(present, file.Bytes()) {
 			continue
 		}
 		if !errors.Is(err, fs.ErrNotExist) {
 			differing = append(differing, shown)
 		}
-		changes = append(changes, filetx.Change{Path: path, Content: []byte(file.Content), Mode: newFileMode(file)})
+		changes = append(changes, filetx.Change{Path: path, Content: file.Bytes(), Mode: newFileMode(file)})
 	}
 	if len(differing) > 0 && !force {
 		return fmt.Errorf("nothing was written, because these files exist and differ:\n  %s\nChoose another folder, or add --force to replace them", strings.Join(differing, "\n  "))
