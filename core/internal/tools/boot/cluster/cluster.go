@@ -65,12 +65,21 @@ func (c *Cluster) Start(ctx context.Context, config string) error {
 	if err := c.startManifest("kube-controller-manager", "--leader-elect=false"); err != nil {
 		return err
 	}
-	return c.Configure(ctx, c.release, config)
+	return c.upload(ctx, config)
 }
 
-// Configure stores a kubeadm file in the cluster, as that release's kubeadm does at init and upgrade.
-func (c *Cluster) Configure(ctx context.Context, release catalog.Release, config string) error {
+// Upgrade starts the control plane again at another release, with the data that it has.
+func (c *Cluster) Upgrade(ctx context.Context, release catalog.Release, config string) (err error) {
+	c.Stop()
 	c.release = release
+	if c.bin, err = Programs(release); err != nil {
+		return err
+	}
+	return c.Start(ctx, config)
+}
+
+// upload stores a kubeadm file in the cluster, as kubeadm does at init and at each upgrade.
+func (c *Cluster) upload(ctx context.Context, config string) error {
 	if err := c.phases(ctx, config, "bootstrap-token"); err != nil {
 		return err
 	}
@@ -149,4 +158,5 @@ func (c *Cluster) Stop() {
 	for _, daemon := range c.daemons {
 		daemon.Stop()
 	}
+	c.daemons = nil
 }

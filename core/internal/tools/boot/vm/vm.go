@@ -116,7 +116,7 @@ func makeToolsDisk(config Config, disk string) error {
 func command(config Config, image, disk string) []string {
 	// The kernel has NVMe built in and virtio as modules, so only NVMe boots without an initrd.
 	kernel := "root=/dev/nvme0n1 rootwait rw console=ttyS0 devtmpfs.mount=1 quiet mitigations=off " +
-		"init_on_alloc=0 nowatchdog audit=0 " + config.Kernel +
+		"nokaslr init_on_alloc=0 nowatchdog audit=0 " + config.Kernel +
 		` init=/bin/sh -- -c "until /bin/busybox mount -r -t ext4 /dev/nvme0n2 /tools; do :; done; exec /tools/init"`
 	network := "user,id=net,ipv6=off,hostfwd=tcp:" + channel + "-:2323"
 	for _, port := range config.Ports {

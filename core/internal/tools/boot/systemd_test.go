@@ -1,0 +1,109 @@
+//go:build boot
+
+package boot
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/kgen-project/kgen/core"
+	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/tools/harness"
+)
+
+func newestPackaged() []catalog.Release { return []catalog.Release{catalog.Last(harness.Packaged)} }
+
+// CI runs this test up to its first subtest, so that far it needs nothing compiled.
+func TestDebianContainerd(t *testing.T) {
+	const worker = "--role worker --cni-bin-dir /usr/lib/cni "
+	n := boot(t, machine{init: "systemd", swap: true, releases: newestPackaged()})
+	b := n.setUp(worker + "--swap node-only --reserve gke" + n.size())
+
+	n.then("node-only swap", func(*testing.T) {
+		p := n.runPod("first", burstable, systemdBurstable)
+		n.expect(p.swapMax(), "0")
+		n.run("grep ^/swapfile /proc/swaps")
+		n.expectSettings(b)
+		n.expectAllocatable(b)
+		n.expectNoErrorFound()
+		n.deletePod(p.name)
+	})
+	n.then("broken by swap", func(*testing.T) {
+		n.breaking(kubeletConfig, "/^failSwapOn:/d", "systemctl restart kubelet", func() {
+			n.await("journalctl -u kubelet | grep 'running with swap on is not supported'")
+			n.expectCause("swap-fails-start", kubeletConfig)
+		})
+	})
+	n.then("broken by a driver mismatch", func(t *testing.T) {
+		const config = "/etc/containerd/config.toml"
+		n.breaking(config, "s/SystemdCgroup = true/SystemdCgroup = false/", "systemctl restart containerd kubelet", func() {
+			n.createPod("mismatched", burstable)
+			faults := n.awaitPod("mismatched").faults(systemdBurstable)
+			if faults == nil {
+				t.Error("the pod passes for healthy")
+			}
+			t.Log(faults)
+			n.expectCause("cgroup-driver-mismatch", config)
+			n.deletePod("mismatched")
+		})
+	})
+	n.then("swap stays off across a reboot", func(t *testing.T) {
+		off := n.generate(worker + "--swap off")
+		if failed := n.testAssumptions(off); len(failed) != 1 || failed[0] != "Test swap" {
+			t.Errorf("these tests of the guide's fail: %q, want the one of swap", failed)
+		}
+		before := n.run("cat /proc/sys/kernel/random/boot_id")
+		n.follow(off, n.part(off, existingNode))
+		n.run("grep -v " + before + " /proc/sys/kernel/random/boot_id")
+		n.expect("tail -n +2 /proc/swaps", "")
+		n.runPod("second", burstable, systemdBurstable)
+		n.expectSettings(off)
+		n.expectNoErrorFound()
+	})
+}
+
+func TestNewestRelease(t *testing.T) {
+	n := boot(t, machine{init: "systemd", swap: true, releases: []catalog.Release{catalog.NewestVerified}, containerd: "2.4"})
+	choices := "--role worker --runtime-version 2.4 --swap limited --reserve eks" + n.size()
+	b := n.setUp(choices)
+
+	n.then("limited swap", func(t *testing.T) {
+		share, err := core.ContainerSwap(core.SwapRequest{
+			NodeMemory: n.meminfo("MemTotal"), NodeSwap: n.meminfo("SwapTotal"), Request: "256Mi", Limit: "512Mi",
+		})
+		if err != nil || share.Bytes == 0 {
+			t.Fatalf("kgen calculates %+v, %v", share, err)
+		}
+		n.expect(n.runPod("burstable", burstable, systemdBurstable).swapMax(), fmt.Sprint(share.Bytes))
+		n.expect(n.runPod("guaranteed", guaranteed, systemdGuaranteed).swapMax(), "0")
+		t.Logf("kgen calculates %d bytes of swap", share.Bytes)
+		n.deletePod("burstable")
+		n.deletePod("guaranteed")
+	})
+	n.then("plain reservation", func(*testing.T) {
+		n.expectSettings(b)
+		n.expectAllocatable(b)
+		n.expectNoErrorFound()
+	})
+	n.then("enforced reservation", func(*testing.T) {
+		enforced := n.generate(choices + " --enforce-reserved --max-pods 60")
+		n.follow(enforced, n.part(enforced, existingNode))
+		n.runPod("enforced", burstable, systemdBurstable)
+		n.expectSettings(enforced)
+		n.expectAllocatable(enforced)
+		n.expectEnforced(enforced, "kube.slice", "kubelet", "containerd")
+		n.expectNoErrorFound()
+	})
+}
+
+func TestDocker(t *testing.T) {
+	n := boot(t, machine{init: "systemd", kernel: cgroupV1, releases: []catalog.Release{catalog.Last(catalog.Release.HasDockershim)}})
+	b := n.setUp("--role worker --runtime docker --cgroup v1 --reserve gke --enforce-reserved" + n.size())
+
+	n.run("cmp /etc/docker/daemon.json " + b.dir + "/docker-daemon.json")
+	n.runPod("first", burstable, dockerBurstable)
+	n.expectSettings(b)
+	n.expectAllocatable(b)
+	n.expectEnforced(b, "kube.slice", "kubelet", "dockerd")
+	n.expectNoErrorFound()
+}
