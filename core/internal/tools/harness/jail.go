@@ -151,7 +151,7 @@ func (p *process) status() (int, error) {
 	return code, nil
 }
 
-// start runs one of the release's binaries. It ends with the jail at the latest.
+// start runs one of the release's binaries, or a program by its path. It ends with the jail at the latest.
 func (j *jail) start(ctx context.Context, program string, args ...string) (*process, error) {
 	if !j.sealed {
 		j.seal()
@@ -160,8 +160,11 @@ func (j *jail) start(ctx context.Context, program string, args ...string) (*proc
 	if j.err != nil {
 		return nil, fmt.Errorf("building the jail: %w", j.err)
 	}
+	if !filepath.IsAbs(program) {
+		program = "/k8s/bin/" + program
+	}
 	ctx, cancel := context.WithTimeout(ctx, deadline)
-	p := &process{cmd: j.command(ctx, "/k8s/bin/"+program, args), done: make(chan struct{}), wrote: make(chan struct{}, 1)}
+	p := &process{cmd: j.command(ctx, program, args), done: make(chan struct{}), wrote: make(chan struct{}, 1)}
 	// One thread and no garbage collection save a third of a short run's CPU time.
 	p.cmd.Env = append([]string{"PATH=" + mockBin + ":/k8s/bin", "HOME=/tmp", "GOMAXPROCS=1", "GOGC=2000"}, j.host.Env...)
 	p.cmd.Stdout, p.cmd.Stderr = p, p
@@ -205,6 +208,20 @@ func Output(ctx context.Context, r catalog.Release, program string, args ...stri
 		return "", false, err
 	}
 	return result.Output, result.OK, nil
+}
+
+// Shell runs a script in a jail, as nobody, and returns what it printed and whether it succeeded.
+// Each of the mocks is a program's name and a line of shell that stands in for it.
+func Shell(ctx context.Context, r catalog.Release, host Host, mocks map[string]string, script string) (output string, ok bool, err error) {
+	host.Env = append([]string{"PATH=" + mockBin + ":/k8s/bin:/usr/bin"}, host.Env...)
+	err = inJail(r, host, func(j *jail) (err error) {
+		for name, body := range mocks {
+			j.write(mockBin+"/"+name, "#!/bin/sh\n"+body+"\n")
+		}
+		output, ok, err = j.run(ctx, "/bin/sh", "-c", script)
+		return err
+	})
+	return output, ok, err
 }
 
 var errNotInstalled = errors.New("not installed: see go run ./core/internal/tools/install")

@@ -66,6 +66,8 @@ var (
 	endpointFlag     = regexp.MustCompile(`--container[-_]runtime[-_]endpoint`)
 	deprecatedFlag   = regexp.MustCompile(`(?m)^Flag --(\S+) has been deprecated`)
 	gateWarning      = regexp.MustCompile(`(Setting (?:GA|deprecated) feature gate \S+=\w+)`)
+	// From 1.36 the warning is a structured log entry.
+	gateEntry = regexp.MustCompile(`Warning: setting (GA|deprecated) feature gate\..*featureGate"?[=:]"(\w+)"[ ,]"?value"?[=:](\w+)`)
 )
 
 // Run starts the kubelet. An error means that there is no verdict; a refusal is a verdict.
@@ -181,7 +183,7 @@ func judgeKubelet(log string, passed bool) *KubeletResult {
 	result := &KubeletResult{
 		Outcome:    Outcome{Verdict: Accepted, Log: log},
 		Deprecated: captures(deprecatedFlag, log),
-		Warnings:   captures(gateWarning, log),
+		Warnings:   captures(gateWarning, gateEntry.ReplaceAllString(log, "Setting $1 feature gate $2=$3")),
 	}
 	if !passed {
 		result.Verdict, result.Message = Rejected, lastWord(log)
