@@ -3,6 +3,7 @@ package core
 import (
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/guide"
+	"github.com/kgen-project/kgen/core/internal/installer"
 	"github.com/kgen-project/kgen/core/internal/node"
 	"github.com/kgen-project/kgen/core/internal/plan"
 	"github.com/kgen-project/kgen/core/internal/render"
@@ -44,10 +45,18 @@ func Generate(choices Choices) (*Result, error) {
 
 // bundle renders the plan in its installer's form.
 func bundle(p *plan.Plan) ([]render.File, error) {
-	if p.Installer != choice.Kubeadm && p.Installer != choice.Manual || p.CloudInit {
-		return nil, &ChoiceError{[]string{"installer", "cloud-init"}, "This kgen has no files for that installer.", "Choose installer kubeadm or manual, without cloud-init."}
+	switch p.Installer {
+	case choice.Kubespray:
+		files, err := installer.Kubespray(p)
+		return append(files, guide.ForKubespray(p, files).File()), exportRefusal(err)
+	case choice.ClusterAPI:
+		files, err := installer.ClusterAPI(p)
+		return append(files, guide.ForClusterAPI(p, files).File()), exportRefusal(err)
 	}
 	files := render.Bundle(p)
+	if p.CloudInit {
+		files = append(files, installer.CloudConfig(p, files, guide.Preparation(p, files)))
+	}
 	return append(files, guide.ForBundle(p, files).File()), nil
 }
 

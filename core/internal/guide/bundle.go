@@ -68,6 +68,12 @@ func (w writer) initName() string {
 	return "systemd"
 }
 
+func (w writer) provenance() string {
+	return Join(
+		"This command wrote the guide and its files:", Fence("text", w.p.Given.Command()),
+		If(!w.Release.Verified(), "> No real "+w.Release.String()+" kubelet has checked these files. What kgen knows of this release was read in its source."))
+}
+
 func (w writer) intro() string {
 	rows := [][]string{{"File", "On the node", "How it is applied"}}
 	for _, file := range w.files {
@@ -80,8 +86,7 @@ func (w writer) intro() string {
 		route = "Test the node first, upgrade it from " + w.p.From.String() + " one minor at a time, and only then move it onto these settings. **Set up a new node** is for machines that you add later."
 	}
 	return Join(
-		"This command wrote the guide and its files:", Fence("text", w.p.Given.Command()),
-		If(!w.Release.Verified(), "> No real "+w.Release.String()+" kubelet has checked these files. What kgen knows of this release was read in its source."),
+		w.provenance(),
 		Table(rows...),
 		route,
 		Bullets(

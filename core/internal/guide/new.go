@@ -10,7 +10,7 @@ import (
 )
 
 func (w writer) newNode() Part {
-	steps := []Step{w.prepareOpenRC(), w.prepareKernel(), w.prepareSwap(), w.installRuntime(), w.configureRuntime(),
+	steps := []Step{w.bootWithCloudInit(), w.prepareOpenRC(), w.prepareKernel(), w.prepareSwap(), w.installRuntime(), w.configureRuntime(),
 		w.PrepareInstaller(), w.installKubernetes(), w.prepareServices(false)}
 	switch {
 	case !w.Kubeadm:

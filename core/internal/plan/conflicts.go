@@ -110,20 +110,6 @@ func (c *conflicts) runtime() {
 	}
 }
 
-func (c *conflicts) installer() {
-	if c.Installer == choice.Kubeadm || c.Installer == choice.Manual {
-		return
-	}
-	if c.Init == choice.OpenRC {
-		c.add("installer init", "The installer "+string(c.Installer)+" runs the kubelet under systemd, not OpenRC.",
-			"Choose installer kubeadm or manual, or init systemd.")
-	}
-	if c.CloudInit {
-		c.add("cloud-init installer", "The installer "+string(c.Installer)+" prepares the machine itself, so a cloud-init file would fight it.",
-			"Leave cloud-init off, or choose installer kubeadm or manual.")
-	}
-}
-
 func (c *conflicts) reservation() {
 	if missing := sizing.Missing(c.Reserve, size(c.Values)); missing != nil {
 		c.add(strings.Join(missing, " ")+" reserve", "The "+string(c.Reserve)+" reservation depends on the node's size.",

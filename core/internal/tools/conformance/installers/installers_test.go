@@ -1,0 +1,198 @@
+//go:build conformance
+
+// These tests give the installers' files to the real programs that read them.
+package installers_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/kgen-project/kgen/core"
+	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/quote"
+	"github.com/kgen-project/kgen/core/internal/tools/harness"
+	"github.com/kgen-project/kgen/core/internal/tools/need"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// bundle returns the files' contents by name.
+func bundle(link string) map[string]string {
+	choices, unread := core.ParseLink(link)
+	if unread != nil {
+		panic(unread[0])
+	}
+	files := map[string]string{}
+	for _, file := range must(core.Generate(choices)).Files {
+		files[file.Name] = file.Content
+	}
+	return files
+}
+
+func decode[T any](text string) (value T) {
+	err := yaml.Unmarshal([]byte(text), &value)
+	return must(value, err)
+}
+
+func save(t *testing.T, content string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "file.yaml")
+	if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+var machines = []string{
+	"role=worker",
+	"role=control-plane&swap=limited&reserve=gke&cpus=8&memory=32Gi&max-pods=60&resolver=systemd-resolved&image-repository=mirror.example/k8s",
+	"role=worker&runtime=cri-o&swap=node-only&cgroup=v1&cgroup-driver=cgroupfs&harden=true&service-cidr=10.128.0.0/12&cluster-domain=k8s.example",
+	"role=control-plane&runtime=docker&enforce-reserved=true&set=registryPullQPS=0&set=rotateCertificates=false&set=evictionHard.memory.available=1Gi",
+}
+
+func TestClusterAPIDecodesStrictly(t *testing.T) {
+	strict := func(paths ...string) ([]byte, error) {
+		cmd := exec.Command("go", append([]string{"run", "."}, paths...)...)
+		cmd.Dir = "testdata/strict"
+		return cmd.CombinedOutput()
+	}
+	var paths []string
+	for _, r := range catalog.Between(catalog.First(catalog.Release.HasKubeletPatches), catalog.Newest) {
+		for _, link := range machines {
+			paths = append(paths, save(t, bundle("installer=cluster-api&kubernetes=" + r.String() + "&" + link)["cluster-api.yaml"]))
+		}
+	}
+	if output, err := strict(paths...); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	wrong := strings.Replace(bundle("installer=cluster-api")["cluster-api.yaml"], "directory:", "folder:", 1)
+	if output, _ := strict(save(t, wrong)); !strings.Contains(string(output), "unknown field") {
+		t.Errorf("a wrong key passed: %s", output)
+	}
+}
+
+type configSpec struct {
+	Files             []struct{ Path, Content string }
+	JoinConfiguration map[string]any
+}
+
+// Joining takes a cluster, so the same nodeRegistration and patches go to init, which shares join's code for the kubelet's files.
+func TestClusterAPIPatchReachesTheKubelet(t *testing.T) {
+	for _, r := range harness.Releases(t, catalog.Between(catalog.First(catalog.Release.HasKubeletPatches), catalog.Newest)...) {
+		for _, link := range machines {
+			files := bundle("installer=cluster-api&kubernetes=" + r.String() + "&" + link)
+			manifest := decode[struct {
+				Spec struct {
+					KubeadmConfigSpec configSpec
+					Template          struct{ Spec configSpec }
+				}
+			}](files["cluster-api.yaml"])
+			spec := manifest.Spec.KubeadmConfigSpec
+			if strings.Contains(link, "worker") {
+				spec = manifest.Spec.Template.Spec
+			}
+			host := harness.Host{Swap: strings.Contains(link, "swap="), CgroupV1: strings.Contains(link, "cgroup=v1"), Files: map[string]string{}}
+			for _, file := range spec.Files {
+				host.Files[file.Path] = file.Content
+			}
+			config := fmt.Sprintf("apiVersion: %s\nkind: InitConfiguration\n%s", r.KubeadmAPI().APIVersion(), must(yaml.Marshal(spec.JoinConfiguration)))
+			written := must(harness.Kubeadm{Release: r, Host: host, Config: config}.Run(t.Context()))
+			started := must(written.Kubelet(r, host).Run(t.Context()))
+			if written.Verdict != harness.Accepted || started.Verdict != harness.Accepted || started.Warnings != nil {
+				t.Fatalf("%v %s: kubeadm %v; kubelet %v %q", r, link, written.Outcome, started.Outcome, started.Warnings)
+			}
+			for field, want := range decode[map[string]any](files["kubelet-config.yaml"]) {
+				if field != "apiVersion" && field != "kind" && !holds(started.Effective[field], want) {
+					t.Errorf("%v %s: %s is %v, want %v", r, link, field, started.Effective[field], want)
+				}
+			}
+		}
+	}
+}
+
+// holds allows for how /configz prints: it adds defaults to objects, spells durations out and leaves zeros out.
+func holds(got, want any) bool {
+	switch want := want.(type) {
+	case map[string]any:
+		entries, _ := got.(map[string]any)
+		for key, value := range want {
+			if !holds(entries[key], value) {
+				return false
+			}
+		}
+		return true
+	case string:
+		if duration, err := time.ParseDuration(want); err == nil && got == duration.String() {
+			return true
+		}
+	}
+	return reflect.DeepEqual(got, want) || got == nil && reflect.ValueOf(want).IsZero()
+}
+
+func TestCloudInitAcceptsTheConfig(t *testing.T) {
+	program := need.Program(t, "cloud-init", "apt-get install cloud-init")
+	validate := func(config string) ([]byte, error) {
+		return exec.Command(program, "schema", "--config-file", save(t, config)).CombinedOutput()
+	}
+	for _, link := range append([]string{"installer=manual", "init=openrc", "init=openrc&installer=manual&kubernetes=1.20"}, machines...) {
+		config := bundle("cloud-init=true&" + link)["cloud-config.yaml"]
+		if output, err := validate(config); err != nil {
+			t.Errorf("%s: %v\n%s", link, err, output)
+		}
+	}
+	if _, err := validate("#cloud-config\nwrite_files: [{content: x}]\n"); err == nil {
+		t.Error("a file without a path passed")
+	}
+}
+
+// This does in a jail what cloud-init would, in its order, on an image that has files of its own.
+func TestCloudConfigKeepsTheImagesFiles(t *testing.T) {
+	releases := harness.Releases(t)
+	files := bundle("cloud-init=true&installer=manual")
+	config := decode[struct {
+		Bootcmd [][]string
+		Files   []struct{ Path, Content string } `json:"write_files"`
+		Runcmd  []string
+	}](files["cloud-config.yaml"])
+	script := "set -e\n"
+	for _, word := range config.Bootcmd[0][3:] {
+		script += quote.Shell(word) + " "
+	}
+	for _, file := range config.Files {
+		script += fmt.Sprintf("\nmkdir -p %s\ncat >%s %s", filepath.Dir(file.Path), file.Path, quote.Heredoc(file.Content))
+	}
+	script += "\n" + config.Runcmd[0] + "cat /etc/containerd/config.toml /etc/systemd/system/kubelet.service /var/lib/kubelet/config.yaml /etc/fstab"
+	image := harness.Host{Files: map[string]string{
+		"/etc/containerd/config.toml":         "version = 2\nroot = \"/data/containerd\"\n",
+		"/etc/systemd/system/kubelet.service": "# The image's unit.\n",
+		"/etc/fstab":                          "/swapfile none swap sw 0 0\n",
+	}}
+	mocks := map[string]string{
+		"modprobe": "", "sysctl": "", "swapoff": "", "systemctl": `case $* in *resolved) false ;; esac`,
+		"containerd": "cat /etc/containerd/config.toml",
+		// Debian's awk is a link through /etc.
+		"awk": "exec " + must(filepath.EvalSymlinks(need.Program(t, "awk", "apt-get install mawk"))) + ` "$@"`,
+	}
+	output, ok, err := harness.Shell(t.Context(), releases[0], image, mocks, script)
+	if err != nil || !ok {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	for _, want := range []string{"/data/containerd", "SystemdCgroup = true", "# The image's unit.", files["kubelet-config.yaml"], "#/swapfile"} {
+		if !strings.Contains(output, want) {
+			t.Errorf("the machine lacks %q:\n%s", want, output)
+		}
+	}
+}
