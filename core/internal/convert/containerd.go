@@ -136,7 +136,7 @@ func (d document) splitCRI(target catalog.Containerd) {
 		table := below(criTable+"/containerd/runtimes", handler)
 		d.move(table+"/sandbox_mode", table+"/sandboxer")
 	}
-	if dir := d.get(criTable + "/cni/bin_dir").Text(); dir != "" && target.HasCNIBinDirs() {
+	if dir := d.get(criTable + "/cni/bin_dir").Text(); dir != "" && target.HasBinDirs() {
 		d.carry(criTable+"/cni/bin_dir", d, criTable+"/cni/bin_dirs")
 		d.set(criTable+"/cni/bin_dirs", []string{dir})
 		d.note(criTable+"/cni/bin_dir", "Write cni.bin_dir as the list bin_dirs", "containerd "+target.String()+" has deprecated bin_dir.")

@@ -1,0 +1,152 @@
+package migrate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/convert"
+	"github.com/kgen-project/kgen/core/internal/edit"
+	"github.com/kgen-project/kgen/core/internal/kubeadm"
+	"github.com/kgen-project/kgen/core/internal/node"
+	"github.com/kgen-project/kgen/core/internal/source"
+)
+
+// convertKubeadm takes a file one version towards the release's own, and reports whether there was one.
+func (m *migrator) convertKubeadm() bool {
+	for _, file := range m.node.Kubeadm {
+		oldest := m.hop.Release.KubeadmAPI()
+		for _, doc := range file.Docs {
+			if slices.Contains(catalog.KubeadmAPIs(), doc.API) && !file.Embedded {
+				oldest = min(oldest, doc.API)
+			}
+		}
+		attempt := file.Source.Name + string(oldest)
+		if oldest == m.hop.Release.KubeadmAPI() || m.refused[attempt] {
+			continue
+		}
+		result, err := convert.Kubeadm(file.Source, oldest)
+		if err != nil {
+			m.byHand(m.describe(ruleKubeadm, file.Docs[0].At(), "Convert the file from "+string(oldest), "This kubeadm writes "+string(m.hop.Release.KubeadmAPI())+"."), err)
+		} else if m.adoptConverted(ruleKubeadm, map[*source.File]*convert.Result{file.Source: result}, []*source.File{file.Source}) {
+			return true
+		}
+		m.refused[attempt] = true
+	}
+	return false
+}
+
+func (m *migrator) adoptConverted(rule string, results map[*source.File]*convert.Result, order []*source.File) bool {
+	var ops []edit.Op
+	var changes, lost []Change
+	for _, file := range order {
+		ops = append(ops, edit.Replace(file.All(), results[file].Text))
+		for _, note := range results[file].Notes {
+			changes = append(changes, m.describe(rule, note.At, note.Summary, note.Reason))
+			if note.Lost {
+				lost = append(lost, changes[len(changes)-1])
+			}
+		}
+	}
+	next, err := m.after(m.state, ops...)
+	if err != nil || !m.adopt(next, changes...) {
+		return false
+	}
+	for _, note := range lost {
+		note.Reason += " Make sure that nothing depends on it."
+		m.note(note)
+	}
+	return true
+}
+
+// convertContainerd takes containerd's files one schema towards the chosen version's own. Without a
+// version it only leaves schema 1, for the one that all versions read. All files go together, since
+// containerd can lose settings when it merges files of different schemas.
+func (m *migrator) convertContainerd() bool {
+	if m.node.Facts.Runtime != choice.Containerd || m.refused[ruleContainerd] || len(m.node.Runtimes) == 0 {
+		return false
+	}
+	target := catalog.Containerd{Version: m.node.Facts.RuntimeVersion}
+	known := target.Known()
+	if !known {
+		target = catalog.PortableSchema.OldestContainerd()
+	}
+	var files []*source.File
+	results := map[*source.File]*convert.Result{}
+	for _, doc := range m.node.ContainerdDocs {
+		schema := convert.SchemaOf(doc)
+		if schema == target.Schema() || schema > catalog.NewestSchema || !known && schema > target.Schema() || len(doc.Statements) == 0 {
+			continue
+		}
+		if schema == 1 && len(files) == 0 && doc != m.node.ContainerdDocs[0] && !known && convert.SchemaOf(m.node.ContainerdDocs[0]) > target.Schema() {
+			continue // An import without a version line, under a newer main file.
+		}
+		result, err := convert.Containerd(doc.Span.File, target)
+		if err != nil {
+			m.refused[ruleContainerd] = true
+			m.byHand(m.describe(ruleContainerd, doc.Root.Span, "Convert containerd's files", "They are not in this containerd's own schema."), err)
+			return false
+		}
+		files, results[doc.Span.File] = append(files, doc.Span.File), result
+	}
+	return len(files) > 0 && m.adoptConverted(ruleContainerd, results, files)
+}
+
+// updateKubeadm brings one value that names a release, or that a release outdates, up to date.
+func (m *migrator) updateKubeadm() bool {
+	release := m.hop.Release
+	for _, file := range m.node.Kubeadm {
+		cluster := file.Doc(kubeadm.Cluster, kubeadm.Master)
+		if cluster == nil || file.Embedded {
+			continue
+		}
+		version := cluster.Body.Get("kubernetesVersion")
+		if named, ok := node.ReleaseIn(version); ok && named < release {
+			value := "v" + release.String() + ".0"
+			if prefix, _, labelled := strings.Cut(version.Text(), "-1."); labelled && (prefix == "stable" || prefix == "latest") {
+				value = prefix + "-" + release.String()
+			}
+			change := m.describe(ruleKubeadm, version.Span, "Set kubernetesVersion: "+value, "It names the control plane that this file installs. Put in the patch release that you use.")
+			if m.apply(change, edit.Set(cluster.Doc, value, "kubernetesVersion")) {
+				return true
+			}
+		}
+		if repository := cluster.Body.Get("imageRepository"); repository.Text() == catalog.LegacyImageRepository && release.ImageRepository() != repository.Text() {
+			change := m.describe(ruleKubeadm, repository.Span, "Set imageRepository: "+release.ImageRepository(), repository.Text()+" is frozen, and lacks newer releases' images.")
+			if m.apply(change, edit.Set(cluster.Doc, release.ImageRepository(), "imageRepository")) {
+				return true
+			}
+		}
+	}
+	return m.writeInstanceConfig()
+}
+
+// writeInstanceConfig records the runtime's socket where kubeadm looks for it. kubeadm would
+// take it from the flag, which is no longer there once it has moved into the config file.
+func (m *migrator) writeInstanceConfig() bool {
+	const file = "/var/lib/kubelet/instance-config.yaml"
+	k := m.running()
+	if k == nil || m.Root == nil || !m.hop.Release.HasInstanceConfig() || m.node.InstanceConfig != nil || m.node.Service.Lookup("KUBELET_KUBEADM_ARGS") == nil {
+		return false
+	}
+	endpoint, at := k.Endpoint()
+	if endpoint == "" || m.exists(m.state, file[1:]) {
+		return false
+	}
+	text := edit.Render(append(kubeletHeader(), edit.Pair{Key: "containerRuntimeEndpoint", Value: endpoint}))
+	return m.apply(m.describe(ruleKubeadm, at, "Create "+file, "kubeadm keeps the runtime's socket there from "+
+		catalog.First(catalog.Release.HasInstanceConfig).String()+", and an upgrade needs it."), edit.CreateFile(file, text))
+}
+
+// running returns the kubelet that the node runs, or nil if the files only plan one.
+func (m *migrator) running() *node.Kubelet { return runningOn(m.node) }
+
+func runningOn(n *node.Node) *node.Kubelet {
+	for _, k := range n.Kubelets {
+		if k.Plan == nil && !k.Superseded {
+			return k
+		}
+	}
+	return nil
+}

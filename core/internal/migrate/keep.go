@@ -1,0 +1,136 @@
+package migrate
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+
+	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/cri"
+	"github.com/kgen-project/kgen/core/internal/node"
+	"github.com/kgen-project/kgen/core/internal/plan"
+)
+
+// The steps here write down what a node does today, where a new default would change it.
+
+// driverOf returns the cgroup driver that a node's pods run under, or "" if its files do not show it.
+func driverOf(n *node.Node) choice.Driver {
+	if k := runningOn(n); k != nil && (k.Complete() || k.OwnDriver().Written()) {
+		return cri.ParseDriver(k.Text("cgroupDriver"))
+	}
+	for _, k := range n.Kubelets {
+		if k.OwnDriver().Written() {
+			return cri.ParseDriver(k.OwnDriver().Text())
+		}
+	}
+	for _, runtime := range n.Runtimes {
+		if len(runtime.Docs) > 0 && len(runtime.Handlers) > 0 {
+			return runtime.Handlers[0].Driver
+		}
+	}
+	return ""
+}
+
+// pinDriver writes the driver out where kubeadm is about to choose systemd for an unset one.
+func (m *migrator) pinDriver(previous *node.Node) {
+	release := m.hop.Release
+	if previous.Release.KubeadmDefaultsToSystemd() || !release.KubeadmInitDefaultsToSystemd() || m.node.Facts.Installer == choice.Manual {
+		return
+	}
+	for index := range min(len(m.node.Kubelets), len(previous.Kubelets)) {
+		k, was := m.node.Kubelets[index], previous.Kubelets[index]
+		if k.OwnDriver().Written() || joins(k) || k.Plan == nil && k.Inputs.Config == nil {
+			continue
+		}
+		driver := cmp.Or(driverOf(previous), cri.ParseDriver(was.Text("cgroupDriver")))
+		reason := "The node runs " + string(driver) + " today. kubeadm fills an unset cgroupDriver with systemd on init from " +
+			catalog.First(catalog.Release.KubeadmInitDefaultsToSystemd).String() + ", and on upgrade from " + catalog.First(catalog.Release.KubeadmDefaultsToSystemd).String() + "."
+		if driverOf(previous) == "" && previous.Facts.Runtime != choice.Containerd && previous.Facts.Runtime != choice.CRIO {
+			reason += " The files do not show the runtime's driver: if `docker info` says systemd, write that instead."
+		}
+		if driver != "" && m.setField(index, ruleDriver, "cgroupDriver", string(driver), reason) {
+			m.hop.PinnedDriver = driver
+		}
+	}
+}
+
+// keepPodSwap keeps swap for pods across the release in which the default stops giving them any.
+func (m *migrator) keepPodSwap(previous *node.Node) {
+	const field = "memorySwap.swapBehavior"
+	asked := m.Facts.Swap != "" && !m.Facts.SwapFromHost
+	if previous.Release.HasNoSwap() || !m.hop.Release.HasNoSwap() || asked || m.Facts.Swap == choice.SwapOff {
+		return
+	}
+	for index := range min(len(m.node.Kubelets), len(previous.Kubelets)) {
+		was := previous.Kubelets[index]
+		if !was.Gate("NodeSwap") || was.Bool("failSwapOn") || was.Text(field) != "" {
+			continue
+		}
+		reason := "With the gate NodeSwap on, pods could swap without it. From " + m.hop.Release.String() + " the default gives them none."
+		if m.Facts.Cgroup == choice.CgroupV1 {
+			m.note(m.describe(ruleSwap, was.Anchor("failSwapOn"), "Pods lose their swap", reason+" LimitedSwap needs cgroup v2."))
+		} else {
+			m.setField(index, ruleSwap, field, catalog.LimitedSwap, reason+" LimitedSwap needs cgroup v2, and gives swap to Burstable pods only.")
+		}
+	}
+}
+
+// sumUp records what the guide needs to know about a finished hop.
+func (m *migrator) sumUp() {
+	hop, before := m.hop, m.hop.before.node
+	hop.Files = slices.DeleteFunc(m.compare(hop.before), func(file File) bool { return !file.Changed() })
+	services := map[node.Kind]string{node.ContainerdFile: "containerd", node.CRIOFile: "crio", node.DockerFile: "docker"}
+	for file, kind := range m.node.Kinds {
+		if services[kind] != "" && slices.ContainsFunc(hop.Files, func(f File) bool { return f.Name == file.Name }) {
+			hop.Restarts = append(hop.Restarts, services[kind])
+		}
+	}
+	hop.Restarts = slices.Compact(slices.Sorted(slices.Values(hop.Restarts)))
+	was, is := runningOn(before), m.running()
+	hop.NewDriver = hop.Switch == nil && (was != nil && is != nil && was.Text("cgroupDriver") != is.Text("cgroupDriver") ||
+		len(before.Runtimes) > 0 && len(m.node.Runtimes) > 0 && defaultDriver(before) != defaultDriver(m.node))
+	if was == nil || is == nil || was.Inputs.Config == nil || is.Inputs.Config == nil {
+		return
+	}
+	if file := is.Inputs.Config.Span.File; m.node.Facts.Installer == choice.Kubeadm && (file.Path == plan.KubeletConfigPath || file.Path == "") {
+		old, _ := was.Inputs.Config.Root.Value().(map[string]any)
+		updated, _ := is.Inputs.Config.Root.Value().(map[string]any)
+		hop.Patch = mergePatch(old, updated)
+	}
+}
+
+func defaultDriver(n *node.Node) choice.Driver {
+	if handlers := n.Runtimes[0].Handlers; len(handlers) > 0 {
+		return handlers[0].Driver
+	}
+	return ""
+}
+
+// mergePatch returns what turns one map into another, with null for a key that goes.
+func mergePatch(old, updated map[string]any) map[string]any {
+	patch := map[string]any{}
+	for key, value := range old {
+		if _, kept := updated[key]; kept {
+			continue
+		}
+		// Gates go by name, since the cluster may have others that this node's file lacks.
+		if gates, isMap := value.(map[string]any); isMap && key == "featureGates" {
+			patch[key] = mergePatch(gates, nil)
+		} else {
+			patch[key] = nil
+		}
+	}
+	for key, value := range updated {
+		inner, isMap := value.(map[string]any)
+		was, wasMap := old[key].(map[string]any)
+		switch {
+		case reflect.DeepEqual(old[key], value):
+		case isMap && wasMap:
+			patch[key] = mergePatch(was, inner)
+		default:
+			patch[key] = value
+		}
+	}
+	return patch
+}

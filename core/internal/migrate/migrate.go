@@ -1,0 +1,211 @@
+// Package migrate edits a node's own files for a new release, one minor at a time.
+//
+// At each release it makes one change, reads the node again, and goes on until
+// nothing is left to change. So every step sees the files as they then are, and
+// each edit belongs to the first release that calls for it.
+package migrate
+
+import (
+	"cmp"
+	"io/fs"
+
+	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/node"
+	"github.com/kgen-project/kgen/core/internal/rules"
+)
+
+// A Request is a node's files, and the node as it should be afterwards.
+type Request struct {
+	Sources *node.Sources
+	// Root is the file system behind Sources, or nil for loose files.
+	Root  fs.FS
+	Facts node.Facts
+	// Fix lists the rules whose fixes are applied although they change behaviour.
+	Fix []string
+}
+
+// A Migration is a request carried out.
+type Migration struct {
+	Request
+	From, To catalog.Release
+	// Hops has one for each release from From to To. The first is what can be done today.
+	Hops []*Hop
+	// Files are those that were read or made, in that order.
+	Files []File
+	// Node is the node afterwards, and Findings what is left to say about it.
+	Node     *node.Node
+	Findings []rules.Finding
+}
+
+// A Hop is all that is done under one release.
+type Hop struct {
+	Release catalog.Release
+	Changes []Change
+	// Notes are things that a person must know or do, which no edit settles.
+	Notes []Change
+	// Files are those that the hop changes.
+	Files []File
+	// Switch is set if the node leaves Docker or dockershim here.
+	Switch *Switch
+	// PinnedDriver is the cgroup driver that had to be written down before kubeadm chose another.
+	PinnedDriver choice.Driver
+	// NewDriver is true if running pods' cgroups no longer fit afterwards.
+	NewDriver bool
+	// Patch is the change to the file that kubeadm writes anew at each upgrade, as a merge patch.
+	Patch map[string]any
+	// Restarts lists the services, beside the kubelet, whose files change.
+	Restarts []string
+
+	before state
+}
+
+// A Change is one edit with its reason, at its place in the files as they were given.
+type Change struct {
+	Rule, File      string
+	Line            int
+	Summary, Reason string
+}
+
+// What a change is listed under when no rule of check's asks for it.
+const (
+	ruleFlags      = "flags-to-file"
+	ruleKubeadm    = "kubeadm-version"
+	ruleContainerd = "containerd-schema"
+	ruleDockershim = "leave-dockershim"
+	ruleDriver     = "pin-cgroup-driver"
+	ruleSwap       = "keep-pod-swap"
+	ruleChoice     = "choice"
+)
+
+// Run migrates a node. Its error is a *choice.Error, or one from reading the node.
+func Run(request Request) (*Migration, error) {
+	if request.Facts.From != 0 {
+		request.Facts.Kubernetes = cmp.Or(request.Facts.Kubernetes, max(request.Facts.From, catalog.NewestVerified))
+	}
+	target, err := node.Load(request.Sources, request.Facts)
+	if err != nil {
+		return nil, err
+	}
+	from := cmp.Or(request.Facts.From, target.Release)
+	if request.Facts.Kubernetes == 0 && target.Release < catalog.OldestTarget {
+		target.Release = catalog.NewestVerified
+	}
+	request.Facts.Kubernetes = target.Release
+	if err := refuse(request, from); err != nil {
+		return nil, err
+	}
+	m := start(request, from)
+	if len(m.ahead) > 0 {
+		// The files cannot be running under the old release. If they suit the new one, they were migrated before.
+		if again := start(request, m.To).run(); len(again.Changes()) == 0 && again.err == nil {
+			again.From = from
+			return again.Migration, nil
+		}
+	}
+	m.run()
+	return m.Migration, m.err
+}
+
+// Changes returns the changes of every hop.
+func (m *Migration) Changes() []Change {
+	var changes []Change
+	for _, hop := range m.Hops {
+		changes = append(changes, hop.Changes...)
+	}
+	return changes
+}
+
+// A migrator is a migration under way.
+type migrator struct {
+	*Migration
+	state
+	hop *Hop
+	// given holds each file as it was first read.
+	given fileSet
+	// ahead has the findings that only the old release has, because the files are partly newer than it.
+	ahead map[findingKey]bool
+	// refused has the changes that could not be made under this release, and seen the states that it has had.
+	refused map[string]bool
+	seen    map[uint64]bool
+	// leavesAt is the release under which the node moves to newRuntime; 0 if it keeps its runtime.
+	leavesAt   catalog.Release
+	newRuntime choice.Runtime
+	// found is what the rules say about the node checked.
+	checked *node.Node
+	found   []rules.Finding
+	// work counts the bytes that were read again.
+	work int
+	err  error
+}
+
+func start(request Request, from catalog.Release) *migrator {
+	m := &migrator{Migration: &Migration{Request: request, From: from, To: request.Facts.Kubernetes}}
+	m.sources = request.Sources
+	m.planSwitch()
+	m.findWhatIsAhead()
+	return m
+}
+
+func (m *migrator) run() *migrator {
+	for _, release := range catalog.Between(m.From, m.To) {
+		if m.runHop(release); m.err != nil {
+			return m
+		}
+	}
+	m.Node, m.Findings = m.node, rules.Run(m.node)
+	m.Files = m.compare(state{})
+	return m
+}
+
+func (m *migrator) runHop(release catalog.Release) {
+	previous := m.node
+	m.hop, m.refused, m.seen = &Hop{Release: release}, map[string]bool{}, map[uint64]bool{}
+	m.Hops = append(m.Hops, m.hop)
+	if m.node, m.err = m.load(m.sources, release); m.err != nil {
+		return
+	}
+	m.given.addAll(m.node.Files, m.current)
+	m.hop.before = m.state
+	// Nothing else can be read from a file until it parses.
+	for m.repair(isAboutSyntax) {
+	}
+	if previous != nil {
+		m.pinDriver(previous)
+		m.keepPodSwap(previous)
+	}
+	if release == m.leavesAt {
+		m.switchRuntime()
+	}
+	if release == m.To {
+		m.applyChoices()
+	}
+	for m.convertKubeadm() || m.repair(isNotAboutOverride) || m.convertContainerd() || m.moveFlags() || m.repair(isAny) || m.updateKubeadm() {
+	}
+	if release == m.To {
+		m.noteRemainingFlags()
+	}
+	m.sumUp()
+}
+
+// load reads the node as it is under a release. The choices describe it only once it has arrived.
+func (m *migrator) load(sources *node.Sources, release catalog.Release) (*node.Node, error) {
+	facts := m.Facts
+	facts.Kubernetes, facts.From = release, 0
+	if release < m.To {
+		facts.Values = choice.Values{
+			Kubernetes: release, Runtime: facts.Runtime, Init: facts.Init, Cgroup: facts.Cgroup, Installer: facts.Installer,
+			Role: facts.Role, Resolver: facts.Resolver, MilliCPUs: facts.MilliCPUs, Memory: facts.Memory,
+		}
+		if m.Facts.SwapFromHost {
+			facts.Swap = m.Facts.Swap
+		}
+	}
+	switch {
+	case release < m.leavesAt:
+		facts.Runtime = choice.Docker
+	case m.leavesAt != 0:
+		facts.Runtime = m.newRuntime
+	}
+	return node.Load(sources, facts)
+}

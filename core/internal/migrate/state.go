@@ -1,0 +1,263 @@
+package migrate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/kgen-project/kgen/core/internal/cri"
+	"github.com/kgen-project/kgen/core/internal/edit"
+	"github.com/kgen-project/kgen/core/internal/node"
+	"github.com/kgen-project/kgen/core/internal/source"
+)
+
+// maxWork bounds the bytes that are read again after edits, so that a huge file
+// with thousands of faults ends soon. What is not repaired stays a finding.
+const maxWork = 24 << 20
+
+// A state is the node's files at one moment. An edit gives a new state.
+type state struct {
+	sources *node.Sources
+	node    *node.Node
+	// current holds each file that was edited or made, by name; nil for a removed one.
+	current map[string]*source.File
+}
+
+// A fileSet keeps files by name, in order. A file that did not exist is nil.
+type fileSet struct {
+	names []string
+	files map[string]*source.File
+}
+
+func (s *fileSet) add(name string, file *source.File) {
+	if _, known := s.files[name]; known {
+		return
+	}
+	if s.files == nil {
+		s.files = map[string]*source.File{}
+	}
+	s.names, s.files[name] = append(s.names, name), file
+}
+
+// addAll adds the files that have not been edited.
+func (s *fileSet) addAll(files []*source.File, edited map[string]*source.File) {
+	for _, file := range files {
+		if _, isEdited := edited[file.Name]; !isEdited {
+			s.add(file.Name, file)
+		}
+	}
+}
+
+// A File is one file before and after. Before is nil for a new file, and After for a removed one.
+type File struct {
+	Name, Path    string
+	Before, After *source.File
+}
+
+// Changed reports whether the file was edited, made or removed.
+func (f File) Changed() bool {
+	return f.Before == nil || f.After == nil || f.Before.Text != f.After.Text || f.Before.Encoding != f.After.Encoding
+}
+
+// Backup returns the name under which a migration in place keeps the original.
+// CRI-O reads every file in its drop-in folder, so those copies go beside the folder.
+func (f File) Backup() string {
+	const suffix = ".kgen-backup"
+	if folder := strings.TrimPrefix(cri.CRIODir, "/"); strings.HasPrefix(f.Name, folder+"/") {
+		return folder + "-" + strings.ReplaceAll(strings.TrimPrefix(f.Name, folder+"/"), "/", "-") + suffix
+	}
+	return f.Name + suffix
+}
+
+// Diff returns the change as a unified diff, which "patch -p1" applies.
+func (f File) Diff() string {
+	before, after, old, updated := "/dev/null", "/dev/null", "", ""
+	if f.Before != nil {
+		before, old = "a/"+f.Name, f.Before.Text
+	}
+	if f.After != nil {
+		after, updated = "b/"+f.Name, f.After.Text
+	}
+	return udiff.Unified(before, after, old, updated)
+}
+
+// compare returns every file as it was in an earlier state and as it is now.
+func (m *migrator) compare(earlier state) []File {
+	at := func(s state, name string) *source.File {
+		if file, changed := s.current[name]; changed {
+			return file
+		}
+		return m.given.files[name]
+	}
+	var files []File
+	for _, name := range m.given.names {
+		if before, after := at(earlier, name), at(m.state, name); before != nil || after != nil {
+			files = append(files, File{Name: name, Path: cmp.Or(before, after).Path, Before: before, After: after})
+		}
+	}
+	return files
+}
+
+var errTooMuch = errors.New("the files need more edits than kgen makes in one run")
+
+// after returns the state that ops lead to from another. Nothing is kept until it is adopted.
+func (m *migrator) after(s state, ops ...edit.Op) (state, error) {
+	if m.work > maxWork {
+		return s, errTooMuch
+	}
+	outcome, err := edit.Apply(ops...)
+	if err != nil {
+		return s, err
+	}
+	next := state{sources: s.sources, current: map[string]*source.File{}}
+	maps.Copy(next.current, s.current)
+	for _, file := range outcome.Removed {
+		if file.Wrapping != nil {
+			return s, errors.New("a part of a paste cannot be renamed or removed")
+		}
+		next.sources, next.current[file.Name] = next.sources.Removed(file), nil
+	}
+	next.sources = next.sources.Edited(outcome.Texts)
+	for file, text := range source.Rewrap(outcome.Texts) {
+		m.given.add(file.Name, file)
+		next.current[file.Name] = &source.File{Name: file.Name, Path: file.Path, Text: text, Encoding: file.Encoding}
+	}
+	for _, file := range outcome.Created {
+		if err := m.create(&next, file.Path, file.Text); err != nil {
+			return s, err
+		}
+		next.sources = next.sources.Created(file.Path, file.Text)
+	}
+	if next.node, err = m.load(next.sources, m.hop.Release); err != nil {
+		return s, err
+	}
+	for _, file := range next.node.Files {
+		m.work += len(file.Text) + 512
+	}
+	return next, nil
+}
+
+// create records a new file, unless one is in its place.
+func (m *migrator) create(s *state, nodePath, text string) error {
+	if !path.IsAbs(nodePath) {
+		nodePath = "/" + nodePath
+	}
+	name := strings.TrimPrefix(path.Clean(nodePath), "/")
+	if m.Root == nil {
+		name = path.Base(nodePath)
+	}
+	if m.exists(*s, name) {
+		return fmt.Errorf("%s exists, and would be overwritten", name)
+	}
+	m.given.add(name, nil)
+	s.current[name] = &source.File{Name: name, Path: nodePath, Text: text}
+	return nil
+}
+
+func (m *migrator) exists(s state, name string) bool {
+	if file, changed := s.current[name]; changed {
+		return file != nil
+	}
+	if m.Root == nil {
+		return m.given.files[name] != nil
+	}
+	_, err := fs.Stat(m.Root, name)
+	return err == nil
+}
+
+// adopt makes a state the present one, unless the hop has been there before: two fixes may undo each other.
+func (m *migrator) adopt(next state, changes ...Change) bool {
+	m.seen[m.fingerprint(m.state)] = true
+	if m.seen[m.fingerprint(next)] {
+		return false
+	}
+	m.state = next
+	m.given.addAll(next.node.Files, next.current)
+	m.hop.Changes = append(m.hop.Changes, changes...)
+	return true
+}
+
+func (m *migrator) fingerprint(s state) uint64 {
+	hash := fnv.New64a()
+	for _, name := range slices.Sorted(maps.Keys(s.current)) {
+		switch file, given := s.current[name], m.given.files[name]; {
+		case file == nil && given != nil:
+			fmt.Fprint(hash, name, "\x00")
+		case file != nil && (given == nil || given.Text != file.Text):
+			fmt.Fprint(hash, name, "\x01", file.Text, "\x00")
+		}
+	}
+	return hash.Sum64()
+}
+
+// apply makes a change. If that fails, the guide asks for it to be made by hand.
+func (m *migrator) apply(change Change, ops ...edit.Op) bool {
+	if len(ops) == 0 || m.refused[change.Summary] {
+		return false
+	}
+	next, err := m.after(m.state, ops...)
+	if err != nil {
+		m.refused[change.Summary] = true
+		m.byHand(change, err)
+		return false
+	}
+	if change.File == "" {
+		for _, name := range m.given.names {
+			if next.current[name] != m.current[name] {
+				change.File = cmp.Or(change.File, name)
+			}
+		}
+	}
+	return m.adopt(next, change)
+}
+
+func (m *migrator) byHand(change Change, err error) {
+	change.Reason += " kgen did not make this edit: " + err.Error() + "."
+	m.note(change)
+}
+
+// note tells the guide something, once in the whole migration.
+func (m *migrator) note(note Change) {
+	for _, hop := range m.Hops {
+		if slices.Contains(hop.Notes, note) {
+			return
+		}
+	}
+	m.hop.Notes = append(m.hop.Notes, note)
+}
+
+// describe returns a change at a place in the present state.
+func (m *migrator) describe(rule string, at source.Span, summary, reason string) Change {
+	change := Change{Rule: rule, File: at.Name(), Summary: source.Mask(strings.TrimSuffix(summary, ".")), Reason: source.Mask(reason)}
+	if given := m.given.files[change.File]; given != nil {
+		change.Line = lineIn(given.Text, at.File.Outer().Text, at.Line())
+	}
+	return change
+}
+
+// lineIn returns the line of an old text that a line of its edited form came from, or was put in at.
+func lineIn(old, edited string, line int) int {
+	if old == edited {
+		return line
+	}
+	shift, at, oldLine := 0, 0, 1
+	for _, change := range udiff.Lines(old, edited) {
+		oldLine, at = oldLine+strings.Count(old[at:change.Start], "\n"), change.Start
+		removed, added := strings.Count(old[change.Start:change.End], "\n"), strings.Count(change.New, "\n")
+		if first := oldLine + shift; line < first {
+			break
+		} else if line < first+added {
+			return min(oldLine+min(line-first, max(removed-1, 0)), max(strings.Count(old, "\n"), 1))
+		}
+		shift += added - removed
+	}
+	return line - shift
+}

@@ -1,0 +1,67 @@
+package core
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/migrate"
+)
+
+// Migrate edits a node's own files for the chosen release, and writes a guide for that node.
+//
+// The choice "from" is the release that the node runs now; without it, Migrate repairs and
+// tidies for the chosen one. The other choices describe the node afterwards. The result has
+// every file that was read, changed or not, then any new one, and last the guide. Its findings
+// are those that are left, at their lines in the migrated files. Its errors are those of [Check].
+func Migrate(request Request) (*Result, error) {
+	sources, facts, err := request.open()
+	if err != nil {
+		return nil, err
+	}
+	m, err := migrate.Run(migrate.Request{Sources: sources, Root: request.Root, Facts: facts, Fix: request.Fix})
+	if err != nil {
+		return nil, exportRefusal(err)
+	}
+	result := newResult(m.Node, request)
+	result.Choices["from"], result.Findings = []string{m.From.String()}, exportFindings(m.Findings)
+	var diff strings.Builder
+	for _, file := range m.Files {
+		result.Files = append(result.Files, exportMigrated(file))
+		diff.WriteString(file.Diff())
+		if file.Before == nil {
+			result.Read = slices.DeleteFunc(result.Read, func(name string) bool { return name == file.Name })
+		}
+	}
+	result.Diff = diff.String()
+	guide := m.Guide().File()
+	result.Files = append(result.Files, File{Name: guide.Name, Content: guide.Content, Note: guide.Note})
+	for _, hop := range m.Hops {
+		for _, c := range hop.Changes {
+			result.Changes = append(result.Changes, Change{Rule: c.Rule, Release: hop.Release.String(), File: c.File, Line: c.Line, Summary: c.Summary, Reason: c.Reason})
+		}
+	}
+	for _, finding := range m.Findings {
+		if migrate.IsOptional(finding) && !slices.Contains(result.OptionalFixes, finding.Rule.ID) {
+			result.OptionalFixes = append(result.OptionalFixes, finding.Rule.ID)
+		}
+	}
+	return result, nil
+}
+
+func exportMigrated(file migrate.File) File {
+	exported := File{Name: file.Name, Path: file.Path, Apply: "edit", Backup: file.Backup()}
+	switch {
+	case file.After == nil:
+		exported.Apply = "remove"
+		return exported
+	case file.Before == nil:
+		exported.Apply, exported.Backup = "create", ""
+	case !file.Changed():
+		exported.Apply, exported.Backup = "keep", ""
+	}
+	exported.Content = strings.ToValidUTF8(file.After.Text, "\ufffd")
+	if encoded := file.After.Encode(file.After.Text); string(encoded) != exported.Content {
+		exported.Encoded = encoded
+	}
+	return exported
+}
