@@ -1,0 +1,114 @@
+// One input file: a name and a text area, with line numbers and marked lines behind it.
+
+import { el, find, fromTemplate } from "../lib/dom.js";
+
+/** @typedef {{name: string, content: Uint8Array}} Input */
+
+const FEWEST_ROWS = 12;
+const MOST_ROWS = 26;
+
+export class Editor {
+  element = fromTemplate("editor");
+  #name = /** @type {HTMLInputElement} */ (find("input", this.element));
+  #text = /** @type {HTMLTextAreaElement} */ (find("textarea", this.element));
+  /** @type {Uint8Array | undefined} An opened file's own bytes, which the engine gets until it is edited. */
+  #bytes;
+  /** @type {Map<number, string>} The worst severity on each line. */
+  #marks = new Map();
+  #resizes = new ResizeObserver(() => this.#drawRows());
+
+  /**
+   * @param {string} name
+   * @param {string | Uint8Array} content
+   * @param {{onChange: () => void, onRemove: (editor: Editor) => void}} listeners
+   */
+  constructor(name, content, { onChange, onRemove }) {
+    this.#name.value = name;
+    this.#bytes = typeof content === "string" ? undefined : content;
+    this.#text.value = typeof content === "string" ? content : decode(content);
+    this.#fit();
+    this.#name.addEventListener("input", onChange);
+    this.#text.addEventListener("input", () => {
+      this.#bytes = undefined;
+      this.#fit();
+      this.mark(new Map());
+      onChange();
+    });
+    this.#text.addEventListener("scroll", () => this.#drawRows());
+    this.#resizes.observe(this.#text);
+    find("[data-remove]", this.element).addEventListener("click", () => onRemove(this));
+  }
+
+  get name() {
+    return this.#name.value.trim() || this.#name.placeholder;
+  }
+
+  get text() {
+    return this.#text.value;
+  }
+
+  /** Whether there is nothing to check. An empty file that was opened does count. */
+  get isBlank() {
+    return !this.#bytes && !/\S/.test(this.#text.value);
+  }
+
+  /** @returns {Input} */
+  input() {
+    return { name: this.name, content: this.#bytes ?? new TextEncoder().encode(this.#text.value) };
+  }
+
+  /** @param {Map<number, string>} marks */
+  mark(marks) {
+    this.#marks = marks;
+    this.#drawRows();
+  }
+
+  /**
+   * Puts the caret at the start of a line, and scrolls to it.
+   * @param {number} line
+   */
+  goTo(line) {
+    const offset = this.#text.value.split("\n", Math.max(line - 1, 0)).reduce((sum, text) => sum + text.length + 1, 0);
+    this.#text.setSelectionRange(offset, offset);
+    this.#text.focus();
+    this.#text.scrollTop = (line - 4) * this.#rowHeight();
+  }
+
+  remove() {
+    this.#resizes.disconnect();
+    this.element.remove();
+  }
+
+  #fit() {
+    this.#text.rows = Math.max(FEWEST_ROWS, this.#text.value.split("\n", MOST_ROWS - 1).length + 1);
+  }
+
+  /** @returns {number} */
+  #rowHeight() {
+    return parseFloat(getComputedStyle(this.#text).lineHeight);
+  }
+
+  /** Draws only the rows in view, so a long file costs no more than a short one. */
+  #drawRows() {
+    const height = this.#rowHeight();
+    if (!height) return;
+    const first = Math.floor(this.#text.scrollTop / height) + 1;
+    const last = first + Math.ceil(this.#text.clientHeight / height);
+    const length = Math.max(this.#text.value.split("\n", last).length - first + 1, 0);
+    const rows = find(".rows", this.element);
+    rows.style.translate = `0 ${-(this.#text.scrollTop % height)}px`;
+    rows.replaceChildren(
+      ...Array.from({ length }, (_, index) => el("div", { "data-line": String(first + index), class: this.#marks.get(first + index) })),
+    );
+  }
+}
+
+/**
+ * Decodes a file for display, going by its byte order mark.
+ * @param {Uint8Array} bytes
+ * @returns {string}
+ */
+function decode(bytes) {
+  const marks = { "255,254": "utf-16le", "254,255": "utf-16be" };
+  return new TextDecoder(marks[/** @type {keyof marks} */ (bytes.subarray(0, 2).join())] ?? "utf-8").decode(bytes);
+}

@@ -1,0 +1,96 @@
+// The JSON that the engine speaks. Package core documents each type.
+
+type Choices = Record<string, string | string[]>;
+
+interface ChoiceError {
+  choices: string[] | null;
+  problem: string;
+  wayOut: string;
+}
+
+interface ChoiceInfo {
+  name: string;
+  default: string;
+  example?: string;
+  unavailable?: string;
+  options?: OptionInfo[];
+}
+
+interface OptionInfo {
+  value: string;
+  label: string;
+  help?: string;
+  unavailable?: string;
+}
+
+interface OutputFile {
+  name: string;
+  path: string;
+  content: string;
+  encoded?: string;
+  apply?: string;
+  note?: string;
+}
+
+interface Place {
+  file: string;
+  line: number;
+  source?: string;
+}
+
+interface Finding extends Place {
+  rule: string;
+  severity: "error" | "warning" | "info";
+  message: string;
+  fix: string;
+  related: (Place & { message: string })[] | null;
+}
+
+interface SettingOrigin {
+  source: string;
+  file?: string;
+  line?: number;
+  value: unknown;
+  beat?: SettingOrigin[];
+}
+
+interface Change extends Place {
+  rule: string;
+  release: string;
+  summary: string;
+  reason: string;
+}
+
+interface Result {
+  choices: Choices;
+  files: OutputFile[];
+  findings: Finding[];
+  command?: string;
+  link?: string;
+  resources?: Resources;
+  read?: string[];
+  origins?: Record<string, SettingOrigin>;
+  diff?: string;
+  changes?: Change[];
+  optionalFixes?: string[];
+}
+
+interface Share {
+  capacity: number;
+  kubeReserved: number;
+  systemReserved: number;
+  eviction: number;
+  allocatable: number;
+}
+
+interface Resources {
+  cpu: Share;
+  memory: Share;
+}
+
+interface Reservation {
+  name: string;
+  label: string;
+  unavailable?: string;
+  resources?: Resources;
+}

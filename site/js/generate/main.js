@@ -1,0 +1,132 @@
+// The generator page: choices in, files out, with the address as the record of both.
+
+import { announce, count, find, setText } from "../lib/dom.js";
+import { Refusal } from "../lib/engine.js";
+import { ChoiceForm } from "../lib/form.js";
+import { currentLink, onLinkChange, showLinkProblems, writeLink } from "../lib/link.js";
+import { Session } from "../lib/session.js";
+import { Bundle } from "./bundle.js";
+import { ResourcesView } from "./resources.js";
+
+// Half a value, such as "64G" on the way to "64Gi", is not worth a complaint.
+const TYPING_PAUSE_MS = 600;
+
+const root = document.documentElement;
+const session = new Session(update);
+const { engine } = session;
+const form = new ChoiceForm(edit);
+const bundle = new Bundle(engine);
+const resources = new ResourcesView(engine);
+
+/** @type {Choices} */
+let choices = {};
+/** @type {string | undefined} A link that the engine has yet to read. Edits made meanwhile win over it. */
+let unreadLink;
+/** @type {{name: string, typed: boolean} | undefined} The edit that the address does not show yet. */
+let pendingEdit;
+/** The text field whose typing made the newest history entry. More typing there replaces it. */
+let typingIn = "";
+let firstUpdate = true;
+
+function followLink() {
+  unreadLink = currentLink();
+  choices = {};
+  pendingEdit = undefined;
+  typingIn = "";
+  if (engine.state !== "running") root.toggleAttribute("data-stale", !bundle.answers(unreadLink));
+  session.refresh();
+}
+
+/**
+ * @param {string} name
+ * @param {string | string[]} value
+ * @param {boolean} typed
+ */
+function edit(name, value, typed) {
+  choices = { ...choices, [name]: value };
+  pendingEdit = { name, typed };
+  showLinkProblems([]);
+  if (engine.state !== "running") root.dataset.stale = "";
+  session.refresh();
+}
+
+/** @param {() => boolean} isCurrent */
+async function update(isCurrent) {
+  try {
+    if (unreadLink !== undefined) await readLink(unreadLink, isCurrent);
+    if (isCurrent()) await generate(isCurrent);
+  } catch (error) {
+    if (pendingEdit || !bundle.answers(currentLink())) root.dataset.stale = "";
+    throw error;
+  }
+}
+
+/**
+ * @param {string} link
+ * @param {() => boolean} isCurrent
+ */
+async function readLink(link, isCurrent) {
+  /** @type {{choices: Choices, problems: ChoiceError[] | null}} */
+  const read = await engine.call("parseLink", link);
+  if (!isCurrent()) return;
+  choices = { ...read.choices, ...choices };
+  unreadLink = undefined;
+  form.fill(choices, { unfold: true });
+  showLinkProblems(read.problems ?? []);
+}
+
+/** @param {() => boolean} isCurrent */
+async function generate(isCurrent) {
+  /** @type {[Result | Refusal, {link: string, infos: ChoiceInfo[]}]} */
+  const [result, { link, infos }] = await Promise.all([engine.attempt("generate", choices), engine.call("describe", choices)]);
+  if (result instanceof Refusal && pendingEdit?.typed) await new Promise((resolve) => setTimeout(resolve, TYPING_PAUSE_MS));
+  if (!isCurrent()) return;
+
+  record(link);
+  form.describe(infos, choices);
+  const pinned = new URLSearchParams(link);
+  form.countChosen((name) => pinned.has(name));
+  if (result instanceof Refusal) refuse(result);
+  else await present(result, infos);
+  firstUpdate = false;
+}
+
+/**
+ * Puts the choices into the address.
+ * @param {string} link
+ */
+function record(link) {
+  const continuesTyping = pendingEdit?.typed && pendingEdit.name === typingIn;
+  const before = location.hash;
+  // A damaged link stays as it came, so that its owner can still mend it.
+  if (find("#link-problems").hidden) writeLink(link, Boolean(pendingEdit) && !continuesTyping);
+  if (location.hash !== before) typingIn = pendingEdit?.typed ? pendingEdit.name : "";
+  pendingEdit = undefined;
+}
+
+/**
+ * @param {Result} result
+ * @param {ChoiceInfo[]} infos
+ */
+async function present(result, infos) {
+  const changed = bundle.show(result, !firstUpdate);
+  form.blame();
+  find("#refusal").hidden = true;
+  delete root.dataset.stale;
+  if (!firstUpdate) announce(`${count(result.files.length, "file")} ready, ${changed} changed.`);
+  await resources.show(result, infos);
+}
+
+/** @param {Refusal} refusal */
+function refuse(refusal) {
+  bundle.clear();
+  form.blame(refusal);
+  setText(find("#refusal-problem"), refusal.problem);
+  setText(find("#refusal-way-out"), refusal.wayOut);
+  find("#refusal").hidden = false;
+  delete root.dataset.stale;
+  announce(`No files. ${refusal.message}`);
+}
+
+onLinkChange(followLink);
+followLink();

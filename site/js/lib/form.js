@@ -1,0 +1,135 @@
+// The form of choices. The build writes its controls from the core's description;
+// this keeps them in step with the choices.
+
+import { find, findAll, setText } from "./dom.js";
+
+/** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Control */
+
+export class ChoiceForm {
+  #form = find("#choices");
+
+  /** @param {(name: string, value: string | string[], typed: boolean) => void} onEdit */
+  constructor(onEdit) {
+    /** @param {Event} event */
+    const edit = (event) => {
+      const control = /** @type {Control} */ (event.target);
+      const typed = isTyped(control);
+      if (typed === (event.type === "input")) onEdit(control.name, valueOf(control), typed);
+    };
+    this.#form.addEventListener("input", edit);
+    this.#form.addEventListener("change", edit);
+    this.#form.addEventListener("submit", (event) => event.preventDefault());
+  }
+
+  /**
+   * Puts choices into the controls, and empties the rest.
+   * @param {Choices} choices
+   * @param {{unfold: boolean}} options Whether to unfold the groups that hold a choice.
+   */
+  fill(choices, { unfold }) {
+    for (const field of findAll("[data-choice]", this.#form)) {
+      const value = choices[field.dataset.choice ?? ""];
+      setValue(field, [value ?? ""].flat().join("\n"));
+      if (value && unfold) field.closest("details")?.setAttribute("open", "");
+    }
+  }
+
+  /**
+   * Sets some controls, and leaves the rest alone.
+   * @param {Record<string, string>} values
+   */
+  select(values) {
+    for (const [name, value] of Object.entries(values)) setValue(find(`[data-choice="${name}"]`, this.#form), value);
+  }
+
+  /**
+   * Shows the defaults, and what cannot be chosen, given the current choices.
+   * @param {ChoiceInfo[]} infos
+   * @param {Choices} choices
+   */
+  describe(infos, choices) {
+    for (const info of infos) {
+      const field = find(`[data-choice="${info.name}"]`, this.#form);
+      const control = /** @type {Control} */ (find("[name]", field));
+      if (info.options) describeOptions(field, info.options, String(choices[info.name] || info.default));
+      else if (control instanceof HTMLInputElement && control.type === "checkbox") {
+        control.disabled = Boolean(info.unavailable) && !control.checked;
+        setText(find(".hint", field), info.unavailable ?? "");
+      } else if (info.default && "placeholder" in control) control.placeholder = info.default;
+    }
+  }
+
+  /**
+   * Marks the control that is most likely at fault, and no other.
+   * @param {{choices: string[], message: string}} [refusal]
+   */
+  blame(refusal) {
+    for (const field of findAll("[data-choice]", this.#form)) {
+      const blamed = refusal?.choices[0] === field.dataset.choice;
+      setText(find(".refused", field), blamed && refusal ? refusal.message : "");
+      const control = field.querySelector("select, textarea, [type=text]");
+      if (control) control.ariaInvalid = blamed ? "true" : null;
+      if (blamed) field.closest("details")?.setAttribute("open", "");
+    }
+  }
+
+  /**
+   * Says on each folded group how many of its choices are made.
+   * @param {(name: string) => boolean} isChosen
+   */
+  countChosen(isChosen) {
+    for (const group of findAll("details", this.#form)) {
+      const chosen = findAll("[data-choice]", group).filter((field) => isChosen(field.dataset.choice ?? ""));
+      setText(find("summary .badge", group), chosen.length > 0 ? `${chosen.length} set` : "");
+    }
+  }
+}
+
+/**
+ * @param {Control} control
+ * @returns {boolean}
+ */
+function isTyped(control) {
+  return control.type === "text" || control.type === "textarea";
+}
+
+/**
+ * @param {Control} control
+ * @returns {string | string[]}
+ */
+function valueOf(control) {
+  if (control instanceof HTMLTextAreaElement) return control.value.split("\n").filter((line) => line.trim() !== "");
+  if (control instanceof HTMLInputElement && control.type === "checkbox") return control.checked ? "true" : "";
+  return control.value.trim();
+}
+
+/**
+ * @param {HTMLElement} field
+ * @param {string} value
+ */
+function setValue(field, value) {
+  for (const control of /** @type {Control[]} */ (findAll("[name]", field))) {
+    if (control instanceof HTMLInputElement && !isTyped(control)) control.checked = control.value === value;
+    else if (control.value !== value) control.value = value;
+  }
+}
+
+/**
+ * @param {HTMLElement} field
+ * @param {OptionInfo[]} options
+ * @param {string} chosen
+ */
+function describeOptions(field, options, chosen) {
+  setValue(field, chosen);
+  const controls = /** @type {(HTMLInputElement | HTMLOptionElement)[]} */ (findAll("option, [type=radio]", field));
+  options.forEach(({ value, label, help = "", unavailable = "" }, index) => {
+    const control = controls[index];
+    // The chosen option stays within the keyboard's reach, even when it is impossible.
+    const reason = value === chosen ? "" : unavailable;
+    if (control.disabled !== Boolean(reason)) control.disabled = Boolean(reason);
+    if (control instanceof HTMLOptionElement) setText(control, reason ? `${label}: ${reason}` : label);
+    else setText(find(`#${control.getAttribute("aria-describedby")}`, field), value === chosen ? help : reason);
+  });
+  const hint = field.querySelector(".hint");
+  if (hint) setText(hint, options.find((option) => option.value === chosen)?.help ?? "");
+}

@@ -1,0 +1,59 @@
+// The page's address holds the choices in its fragment.
+
+import { el, find, onClick } from "./dom.js";
+
+/** The fragment that the page last read or wrote. */
+let known = location.hash;
+
+/**
+ * Returns the fragment, unless it only names a part of the page.
+ * @returns {string}
+ */
+export function currentLink() {
+  const link = location.hash.slice(1);
+  return document.getElementById(link) && !link.includes("=") ? "" : link;
+}
+
+/**
+ * @param {string} link
+ * @param {boolean} newEntry Whether Back should return to the link before.
+ */
+export function writeLink(link, newEntry) {
+  if (`#${link}` === location.hash) return;
+  if (newEntry) history.pushState(null, "", `#${link}`);
+  else history.replaceState(null, "", `#${link}`);
+  known = location.hash;
+}
+
+/**
+ * Calls back when the visitor goes back or forward, or follows or edits a link.
+ * @param {() => void} follow
+ */
+export function onLinkChange(follow) {
+  const check = () => {
+    if (location.hash === known) return;
+    known = location.hash;
+    follow();
+  };
+  addEventListener("popstate", check);
+  addEventListener("hashchange", check);
+  // A jump within the page must not replace the choices in the address.
+  onClick('a[href^="#"]', (anchor, event) => {
+    const target = document.getElementById(anchor.getAttribute("href")?.slice(1) ?? "");
+    if (!target) return;
+    event.preventDefault();
+    target.tabIndex = -1;
+    target.focus({ preventScroll: true });
+    target.scrollIntoView();
+  });
+}
+
+/**
+ * Says which parts of a link could not be read.
+ * @param {ChoiceError[]} problems
+ */
+export function showLinkProblems(problems) {
+  const notice = find("#link-problems");
+  notice.hidden = problems.length === 0;
+  find("ul", notice).replaceChildren(...problems.map(({ problem, wayOut }) => el("li", {}, `${problem} ${wayOut}`)));
+}

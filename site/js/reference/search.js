@@ -1,0 +1,85 @@
+// Searches the reference and the manual, in the browser, from an index that the build wrote.
+
+import { count, el, find, pageData, setText, siteURL } from "../lib/dom.js";
+
+/** @typedef {{title: string, kind: string, address: string, text: string}} Entry */
+
+const MOST_HITS = 40;
+const EXCERPT_LENGTH = 180;
+
+const box = /** @type {HTMLInputElement} */ (find("#query"));
+
+/**
+ * Folds case and punctuation, so that "max-pods" finds maxPods.
+ * @param {string} text
+ * @returns {string}
+ */
+function fold(text) {
+  return text.toLowerCase().replace(/[^a-z0-9]/g, "");
+}
+
+/**
+ * Returns how well an entry answers. A few words must all be there; a pasted log
+ * line holds dates and paths that no entry has, so half of its words will do.
+ * @param {{title: string, text: string}} folded
+ * @param {string[]} words
+ * @param {Map<string, number>} weights
+ * @returns {number}
+ */
+function score({ title, text }, words, weights) {
+  const found = words.filter((word) => title.includes(word) || text.includes(word));
+  if (found.length < (words.length > 4 ? words.length / 2 : words.length)) return 0;
+  const inOrder = words.filter((word, index) => index > 0 && text.includes(words[index - 1] + word)).length;
+  const matches = found.reduce((sum, word) => sum + (weights.get(word) ?? 0) * (title.includes(word) ? 3 : 1), 0);
+  return matches + 3 * inOrder + (title === words.join("") ? 100 : 0) - Math.log(title.length + text.length + 1) / 10 + 1;
+}
+
+/**
+ * @param {string} text
+ * @param {string} query
+ * @returns {(Node | string)[]}
+ */
+function excerpt(text, query) {
+  const terms = query.split(/[^\w.-]+/).filter((term) => term.length > 2);
+  const pattern = new RegExp(`(${terms.join("|").replaceAll(".", "\\.") || "$^"})`, "i");
+  const start = text.lastIndexOf(" ", Math.max(text.search(pattern) - EXCERPT_LENGTH / 4, 0)) + 1;
+  const end = start + EXCERPT_LENGTH;
+  const part = `${start > 0 ? "…" : ""}${text.slice(start, end)}${end < text.length ? "…" : ""}`;
+  return part.split(pattern).map((piece, index) => (index % 2 ? el("mark", {}, piece) : piece));
+}
+
+/** @param {Entry[]} entries */
+function listen(entries) {
+  const folded = entries.map(({ title, text }) => ({ title: fold(title), text: fold(text) }));
+  /** @param {string} word A rarer word says more. */
+  const weigh = (word) => Math.log(1 + entries.length / (1 + folded.filter(({ text }) => text.includes(word)).length));
+
+  const search = () => {
+    const words = box.value.split(/\s+/).map(fold).filter(Boolean).slice(0, 60);
+    const weights = new Map(words.map((word) => [word, weigh(word)]));
+    const scored = words.length === 0 ? [] : entries.map((entry, index) => ({ entry, points: score(folded[index], words, weights) }));
+    const hits = scored.filter(({ points }) => points > 0).sort((a, b) => b.points - a.points);
+    const items = hits.slice(0, MOST_HITS).map(({ entry: { title, kind, address, text } }) => {
+      const link = el("a", { href: siteURL(address) }, title);
+      return el("li", {}, link, el("span", { class: "badge plain" }, kind), el("p", { class: "note" }, excerpt(text, box.value)));
+    });
+    find("#hits").replaceChildren(...items);
+    const best = hits.length > MOST_HITS ? `; these are the best ${MOST_HITS}` : "";
+    setText(find("#hit-count"), words.length === 0 ? "" : `${count(hits.length, "result")}${best}.`);
+  };
+  box.addEventListener("input", () => {
+    // In the entry's state, not the address: people paste log lines here.
+    history.replaceState(box.value, "");
+    search();
+  });
+  box.value ||= history.state ?? new URLSearchParams(location.hash.slice(1)).get("q") ?? "";
+  search();
+}
+
+find("form.search-box").addEventListener("submit", (event) => {
+  event.preventDefault();
+  document.querySelector("#hits a")?.dispatchEvent(new MouseEvent("click"));
+});
+fetch(siteURL(pageData().index))
+  .then((response) => response.json())
+  .then(listen, () => setText(find("#hit-count"), "The search index could not be loaded. Reload the page to try again."));
