@@ -107,17 +107,17 @@ func holds(got, want any) bool {
 	return reflect.DeepEqual(got, want) || got == nil && reflect.ValueOf(want).IsZero()
 }
 
-// errorsFound returns the errors that `kgen check` finds on the guest, told nothing about it.
-func (n *node) errorsFound() []core.Finding {
+// errorsFound returns the errors that `kgen check` finds on the guest. It is told nothing about the host.
+func (n *node) errorsFound(options string) []core.Finding {
 	n.t.Helper()
 	var result core.Result
-	must(n.t, json.Unmarshal([]byte(n.run("kgen check --root / --format json 2>/dev/null || test $? = 1")), &result))
+	must(n.t, json.Unmarshal([]byte(n.run("kgen check --root / --format json "+options+" 2>/dev/null || test $? = 1")), &result))
 	return slices.DeleteFunc(result.Findings, func(f core.Finding) bool { return f.Severity != core.Error })
 }
 
 func (n *node) expectNoErrorFound() {
 	n.t.Helper()
-	for _, finding := range n.errorsFound() {
+	for _, finding := range n.errorsFound(`--kubernetes "$(kubelet --version | cut -d ' ' -f 2)"`) {
 		n.t.Errorf("kgen check faults a node that works: %+v", finding)
 	}
 }
@@ -125,9 +125,9 @@ func (n *node) expectNoErrorFound() {
 // expectCause checks that `kgen check` finds an error of this rule in this file.
 func (n *node) expectCause(rule, file string) {
 	n.t.Helper()
-	found := n.errorsFound()
+	found := n.errorsFound("")
 	for _, f := range found {
-		inFile := f.File == file || slices.ContainsFunc(f.Related, func(r core.Related) bool { return r.File == file })
+		inFile := "/"+f.File == file || slices.ContainsFunc(f.Related, func(r core.Related) bool { return "/"+r.File == file })
 		if f.Rule == rule && inFile {
 			n.t.Logf("kgen check: %s:%d: %s", f.File, f.Line, f.Message)
 			return

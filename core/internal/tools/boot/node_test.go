@@ -100,16 +100,18 @@ func boot(t *testing.T, m machine) *node {
 	return n
 }
 
-// then runs a subtest on the node as the ones before have left it, so it stops at the first failure.
+// then runs a subtest on the node as the ones before have left it, so one that is cut short ends the test.
 func (n *node) then(name string, test func(t *testing.T)) {
 	parent := n.t
-	passed := parent.Run(name, func(t *testing.T) {
-		n.t = t
+	cutShort := false
+	parent.Run(name, func(t *testing.T) {
+		n.t, cutShort = t, true
 		defer func() { n.t = parent }()
 		n.note("=== %s", name)
 		test(t)
+		cutShort = false
 	})
-	if !passed {
+	if cutShort {
 		parent.FailNow()
 	}
 }

@@ -27,7 +27,7 @@ func TestOpenRCOnCgroupV2(t *testing.T) {
 	n.then("broken by the systemd driver", func(*testing.T) {
 		n.breaking(kubeletConfig, "s/^cgroupDriver: .*/cgroupDriver: systemd/", "rc-service kubelet restart", func() {
 			n.await("grep 'systemd not running on this host' /var/log/kubelet.log")
-			n.expectCause("systemd-driver-without-systemd", kubeletConfig)
+			n.expectCause("cgroup-driver-unsuited", kubeletConfig)
 		})
 	})
 	n.then("after a reboot", func(*testing.T) {

@@ -31,7 +31,7 @@ func TestDebianContainerd(t *testing.T) {
 	n.then("broken by swap", func(*testing.T) {
 		n.breaking(kubeletConfig, "/^failSwapOn:/d", "systemctl restart kubelet", func() {
 			n.await("journalctl -u kubelet | grep 'running with swap on is not supported'")
-			n.expectCause("swap-fails-start", kubeletConfig)
+			n.expectCause("swap-on", kubeletConfig)
 		})
 	})
 	n.then("broken by a driver mismatch", func(t *testing.T) {

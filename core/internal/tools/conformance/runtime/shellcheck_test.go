@@ -106,7 +106,9 @@ func TestShellCheckTakesGeneratedScriptsAndGuides(t *testing.T) {
 		"installer=kubeadm|installer=manual|installer=kubespray|installer=cluster-api", "role=control-plane|role=worker", "cgroup=v1|cgroup=v2",
 		"|from=1.11 swap=node-only harden=true enforce-reserved=true reserve=gke cpus=8 memory=32Gi cni-bin-dir=/usr/lib/cni") {
 		s.addFiles(b.Command, b.Files)
-		s.add(b.Command+" --format shell", core.ShellSnippet(b.Files[:1]))
+	}
+	for _, b := range bundles(t, "init=systemd|init=openrc", "installer=kubeadm|installer=manual") {
+		s.add(b.Command+" --format shell", core.ShellSnippet(b.Files))
 	}
 	for _, complaint := range s.complaints(t) {
 		t.Error(complaint)
