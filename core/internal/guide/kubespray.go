@@ -19,7 +19,7 @@ const (
 func ForKubespray(p *plan.Plan, files []render.File) Guide {
 	w := managed(p, files)
 	caveat := "The variables' names were read from Kubespray " + catalog.NewestKubespray + ". "
-	if releases := w.Release.Kubesprays(); releases != nil {
+	if releases := w.Release.Kubesprays(p.DualStack() || p.IPv6First()); releases != nil {
 		caveat += "For Kubernetes " + w.Release.String() + ", use Kubespray " + strings.Join(releases, " or ") + "."
 	} else {
 		caveat = "> " + caveat + "That release does not install Kubernetes " + w.Release.String() + ", so you need a later one. A step below tests that it still has these names."

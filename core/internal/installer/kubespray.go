@@ -20,6 +20,9 @@ import (
 // KubesprayKubeletPath is the file that the template becomes.
 const KubesprayKubeletPath = "/etc/kubernetes/kubelet-config.yaml"
 
+// kubesprayCAPath is the template's own name for the cluster's CA.
+const kubesprayCAPath = "/etc/kubernetes/ssl/ca.crt"
+
 type object = map[string]any
 
 // variables collects group_vars, each run of them under its reason.
@@ -58,11 +61,13 @@ func Kubespray(p *plan.Plan) ([]render.File, error) {
 		v.explain("The rest. Ansible does not merge maps, so join this with any that the inventory has.")
 		v.text.WriteString(section("kubelet_config_extra_args", render.Explained(v.extra)[1:]))
 	}
+	shown := view(p, settings, KubesprayKubeletPath, "Kubespray")
+	shown.Content = strings.Replace(shown.Content, "clientCAFile: "+plan.ClientCAPath, "clientCAFile: "+kubesprayCAPath, 1)
 	return []render.File{{
 		Name: KubesprayName, Apply: render.Create,
 		Note:    "Variables for the inventory. Create it in group_vars/k8s_cluster.",
 		Content: render.Header(p) + "# For group_vars/k8s_cluster. The names were read from Kubespray " + catalog.NewestKubespray + ".\n" + v.text.String(),
-	}, view(p, settings, KubesprayKubeletPath, "Kubespray")}, nil
+	}, shown}, nil
 }
 
 // undoneDefaults returns the kubelet's own defaults for fields where Kubespray's would clash with the settings.
@@ -276,7 +281,6 @@ func (v *variables) access(s plan.Setting) error {
 	if s.Field == "authentication" {
 		inner, _ := entries["webhook"].(object)
 		name, webhook = "kubelet_authentication_token_webhook", inner["enabled"] == true
-		// The template names the cluster's CA by Kubespray's own path.
 		written = object{"anonymous": object{"enabled": false}, "webhook": object{"enabled": webhook}, "x509": object{"clientCAFile": plan.ClientCAPath}}
 	}
 	if !reflect.DeepEqual(entries, written) {

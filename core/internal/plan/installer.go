@@ -28,9 +28,9 @@ func (c *conflicts) installer() {
 }
 
 func (c *conflicts) kubespray() {
-	if !c.Kubernetes.SuitsKubespray() {
-		first := catalog.First(catalog.Release.SuitsKubespray)
-		c.add("installer kubernetes", "kgen writes the variables of Kubespray "+first.Kubesprays()[0]+" and later, which do not install Kubernetes "+c.Kubernetes.String()+".",
+	if !c.Kubernetes.SuitsKubespray(false) {
+		first := catalog.First(func(r catalog.Release) bool { return r.SuitsKubespray(false) })
+		c.add("installer kubernetes", "kgen writes the variables of Kubespray "+catalog.OldestKubespray+" and later, which do not install Kubernetes "+c.Kubernetes.String()+".",
 			"Choose Kubernetes "+first.String()+" or later, with from "+c.Kubernetes.String()+" for a guide to the upgrades.")
 	}
 	if c.CNIBinDir != choice.DefaultCNIBinDir {
@@ -44,7 +44,7 @@ func (c *conflicts) kubespray() {
 		switch prefixes := choice.Ranges(ranges[1]); {
 		case len(prefixes) > 1 && prefixes[0].Addr().Is6():
 			c.add(ranges[0]+" installer", "In a dual-stack cluster, Kubespray always puts IPv4 first.", "Give the IPv4 range first.")
-		case len(prefixes) > 0 && prefixes[len(prefixes)-1].Addr().Is6() && !c.Kubernetes.KubesprayHasIPStacks():
+		case len(prefixes) > 0 && prefixes[len(prefixes)-1].Addr().Is6() && !c.Kubernetes.SuitsKubespray(true):
 			c.add(ranges[0]+" kubernetes installer", "The Kubespray that installs "+c.Kubernetes.String()+" has older variables for IPv6, which kgen does not write.",
 				"Choose a later release, or set the ranges in the inventory yourself.")
 		}

@@ -7,8 +7,6 @@
 package main
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"log"
 	"os"
@@ -18,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/tools/cache"
 	"github.com/kgen-project/kgen/core/internal/tools/harness"
 )
 
@@ -43,21 +42,9 @@ func main() {
 	}
 }
 
-func run(dir, program string, args ...string) ([]byte, error) {
-	cmd := exec.Command(program, args...)
-	var messages bytes.Buffer
-	cmd.Dir, cmd.Stderr, cmd.Env = dir, &messages, append(os.Environ(), "CGO_ENABLED=0", "GOWORK=off")
-	output, err := cmd.Output()
-	if err != nil {
-		return nil, fmt.Errorf("%s %s: %w\n%s", program, args[0], err, &messages)
-	}
-	return output, nil
-}
-
 func download(r catalog.Release) error {
-	_, err := run("", "micromamba", "create", "--yes", "--quiet", "--prefix", harness.Dir(r),
+	return cache.Run("", "micromamba", "create", "--yes", "--quiet", "--prefix", harness.Dir(r),
 		"--channel", "conda-forge", "kubernetes-node="+r.Binary())
-	return err
 }
 
 // sibling matches the modules that k8s.io/kubernetes requires at v0.0.0, meaning its own release.
@@ -79,34 +66,30 @@ func compile(r catalog.Release) error {
 	}
 	stamp := fmt.Sprintf("-s -w -X %[1]s.gitVersion=v%[2]s -X %[1]s.gitMajor=1 -X %[1]s.gitMinor=%[3]d",
 		"k8s.io/component-base/version", r.Binary(), int(r))
-	_, err = run(dir, "go", "build", "-mod=mod", "-o", bin+"/", "-ldflags", stamp, "tool")
-	return err
+	return cache.Run(dir, "env", "CGO_ENABLED=0", "go", "build", "-mod=mod", "-o", bin+"/", "-ldflags", stamp, "tool")
 }
 
 func writeModule(dir, version string) error {
 	const kubernetes = "k8s.io/kubernetes"
-	if _, err := run(dir, "go", "mod", "init", "scratch"); err != nil {
+	if err := cache.Run(dir, "go", "mod", "init", "scratch"); err != nil {
 		return err
 	}
-	listing, err := run(dir, "go", "list", "-m", "-json", kubernetes+"@v"+version)
+	list := exec.Command("go", "list", "-m", "-f", "{{.GoMod}}", kubernetes+"@v"+version)
+	list.Dir, list.Stderr = dir, os.Stderr
+	path, err := list.Output()
 	if err != nil {
 		return err
 	}
-	var module struct{ GoMod string }
-	if err := json.Unmarshal(listing, &module); err != nil {
-		return err
-	}
-	requirements, err := os.ReadFile(module.GoMod)
+	requirements, err := os.ReadFile(strings.TrimSpace(string(path)))
 	if err != nil {
 		return err
 	}
 	edit := []string{
-		"mod", "edit", "-require", kubernetes + "@v" + version,
+		"go", "mod", "edit", "-require", kubernetes + "@v" + version,
 		"-tool", kubernetes + "/cmd/kubelet", "-tool", kubernetes + "/cmd/kubeadm",
 	}
 	for _, match := range sibling.FindAllSubmatch(requirements, -1) {
 		edit = append(edit, "-replace", fmt.Sprintf("%s=%[1]s@v0%s", match[1], strings.TrimPrefix(version, "1")))
 	}
-	_, err = run(dir, "go", edit...)
-	return err
+	return cache.Run(dir, edit...)
 }
