@@ -53,9 +53,24 @@ func SchemaOf(doc *tree.Doc) catalog.Schema {
 	return 0
 }
 
+// ImpliedSchema returns the schema that a file's table names belong to.
+func ImpliedSchema(doc *tree.Doc) catalog.Schema {
+	switch plugins := doc.Root.Get("plugins"); {
+	case plugins.Get(splitNames.RuntimePlugin()) != nil || plugins.Get(splitNames.ImagesPlugin()) != nil:
+		return splitNames
+	case plugins.Get(longNames.CRIPlugin()) != nil:
+		return longNames
+	}
+	return 0
+}
+
 // ReadContainerd merges the main file and its imports, given in the order in which containerd reads them.
-func ReadContainerd(version catalog.Containerd, docs []*tree.Doc) *Runtime {
+// A snippet is one document that has left its version line behind.
+func ReadContainerd(version catalog.Containerd, docs []*tree.Doc, isSnippet bool) *Runtime {
 	c := &Containerd{Version: version, Docs: docs}
+	if isSnippet {
+		c.Schema = ImpliedSchema(docs[0])
+	}
 	for _, doc := range docs {
 		if schema := SchemaOf(doc); schema > shortNames || schema == shortNames && !version.SplitsCRIPlugin() {
 			c.Schema = schema
@@ -181,6 +196,15 @@ func (t *Table) Path(keys []string) []string {
 		return append([]string{"containerd"}, keys...)
 	}
 	return slices.Clone(keys)
+}
+
+// Misplaces reports whether one of the split tables holds a key that belongs in the other, or has a new name.
+func (t *Table) Misplaces(keys []string) bool {
+	if t.names() != splitNames {
+		return false
+	}
+	home := Place(splitNames, t.Path(keys)...)
+	return !slices.Equal(home[2:], keys) || home[1] != t.Name && (t.Name == splitNames.RuntimePlugin() || keys[0] == "containerd" || keys[0] == "cni")
 }
 
 // Get returns a CRI setting by its path in schema 2. An unset one is placed beside its nearest relatives.

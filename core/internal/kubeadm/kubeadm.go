@@ -67,12 +67,18 @@ func (d *Doc) At(keys ...string) source.Span {
 	return d.Body.Span
 }
 
-// IsDoc reports whether a document is meant for kubeadm itself.
+// IsDoc reports whether a document is meant for kubeadm itself, even if it has run into the next one.
 func IsDoc(doc *tree.Doc) bool {
+	return isOwn(doc) || slices.ContainsFunc(doc.Root.Entries, func(entry tree.Entry) bool {
+		return entry.Key == "apiVersion" && strings.HasPrefix(entry.Value.Text(), Group)
+	})
+}
+
+// isOwn reports whether a document has kubeadm's group, or one of its kinds under no other product's.
+func isOwn(doc *tree.Doc) bool {
 	version, kind := doc.Root.Get("apiVersion").Text(), doc.Root.Get("kind").Text()
 	return strings.HasPrefix(version, "kubeadm.") ||
-		!strings.HasPrefix(version, "kind.") && slices.Contains([]string{Init, Cluster, Join, Master}, kind) && !strings.Contains(version, ".x-k8s.") &&
-			(version == "" || strings.Contains(version, "k8s.io") || !strings.Contains(version, "/"))
+		slices.Contains([]string{Init, Cluster, Join, Master}, kind) && (!strings.Contains(version, "/") || strings.HasPrefix(version, "kube"))
 }
 
 // Read sorts the documents of a file of which one, at least, IsDoc.
@@ -81,7 +87,7 @@ func Read(file *source.File, docs []*tree.Doc) *File {
 	for _, doc := range docs {
 		kind, version := doc.Root.Get("kind").Text(), doc.Root.Get("apiVersion").Text()
 		switch {
-		case IsDoc(doc):
+		case isOwn(doc):
 			d := &Doc{Doc: doc, Kind: kind, API: catalog.KubeadmAPI(strings.TrimPrefix(version, Group)), Body: doc.Root}
 			if slices.Contains(catalog.KubeadmAPIs(), d.API) {
 				d.Faults = validate(d)

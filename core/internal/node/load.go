@@ -31,8 +31,8 @@ var ErrNothingFound = errors.New("found no kubelet, kubeadm or container runtime
 // all that is wrong inside a file is left in the node for the rules.
 func Load(sources *Sources, facts Facts) (*Node, error) {
 	l := &loader{
-		Node:    &Node{Given: facts, Facts: facts, IsRoot: sources.IsRoot(), Kinds: map[*source.File]Kind{}, Service: &service.Service{}},
-		sources: sources, admitted: map[*source.File]bool{}, broken: map[Kind]bool{}, runtimeArgs: map[choice.Runtime][]source.Word{},
+		Node:     &Node{Given: facts, Facts: facts, IsRoot: sources.IsRoot(), Kinds: map[*source.File]Kind{}, Service: &service.Service{}, sources: sources},
+		admitted: map[*source.File]bool{}, broken: map[Kind]bool{}, runtimeArgs: map[choice.Runtime][]source.Word{},
 	}
 	l.Release = cmp.Or(facts.Kubernetes, catalog.NewestVerified)
 	if l.IsRoot {
@@ -59,8 +59,7 @@ func Load(sources *Sources, facts Facts) (*Node, error) {
 // A loader gathers the files, and then builds the node from them.
 type loader struct {
 	*Node
-	sources *Sources
-	err     error
+	err error
 
 	admitted map[*source.File]bool
 	// bytes, values and listed count what was read against the limits, and full is true past one.
@@ -248,13 +247,16 @@ func (l *loader) buildKubelets() {
 		l.addKubelet(in, &Kubelet{Superseded: configured && len(in.Patches) > 0})
 	}
 	for _, file := range l.Kubeadm {
-		if len(file.Patches) == 0 && l.Release.HasKubeletPatches() {
+		if len(file.Patches) == 0 && !file.Embedded {
 			file.Patches = l.patches
 		}
 		for _, doc := range planDocs(file) {
 			in := file.Inputs(doc)
 			in.Args = append(in.Args, serviceArgs...)
 			in.Kubeadm.SystemdResolved = l.Facts.Resolver == choice.Resolved
+			if !l.Release.HasKubeletPatches() {
+				in.Patches = nil
+			}
 			if configured && in.Config == nil {
 				in.ViaKubeadm = false
 			}
@@ -336,15 +338,19 @@ func (l *loader) buildRuntimes() {
 		l.Runtimes = append(l.Runtimes, cri.ReadCrictlInfo(l.crictlInfo))
 	case l.Facts.Runtime == choice.Containerd && !l.broken[ContainerdFile]:
 		versions := []catalog.Containerd{{Version: version}}
+		isSnippet := !l.IsRoot && len(l.ContainerdDocs) == 1 && IsSnippet(l.ContainerdDocs[0])
 		if !version.Known() {
 			var schema catalog.Schema
 			for _, doc := range l.ContainerdDocs {
 				schema = max(schema, cri.SchemaOf(doc))
+				if isSnippet {
+					schema = cri.ImpliedSchema(doc)
+				}
 			}
 			versions = l.Release.LikelyContainerds(schema)
 		}
 		for _, version := range versions {
-			l.Runtimes = append(l.Runtimes, cri.ReadContainerd(version, l.ContainerdDocs))
+			l.Runtimes = append(l.Runtimes, cri.ReadContainerd(version, l.ContainerdDocs, isSnippet))
 		}
 	case l.Facts.Runtime == choice.CRIO && !l.broken[CRIOFile]:
 		l.Runtimes = append(l.Runtimes, cri.ReadCRIO(catalog.CRIO{Version: cmp.Or(version, l.Release.CRIO().Version)}, l.CRIODocs, args))

@@ -56,6 +56,11 @@ func (l *loader) recognise() {
 	s.assemble()
 }
 
+// IsSnippet reports whether a loose containerd document looks like a part of a file: it has no name and no version line.
+func IsSnippet(doc *tree.Doc) bool {
+	return len(doc.Root.Entries) == 1 && doc.Root.Get("plugins") != nil && !strings.HasSuffix(baseName(doc.Span.File), ".toml")
+}
+
 func containerdRank(doc *tree.Doc) int {
 	switch imports := doc.Root.Get("imports"); {
 	case baseName(doc.Span.File) == "config.toml":

@@ -57,6 +57,13 @@ type Node struct {
 
 	// SwapEntry is the line of /etc/fstab that turns swap on.
 	SwapEntry source.Span
+
+	sources *Sources
+}
+
+// Exists reports whether the node is known to have a file at a path, whether or not it was read.
+func (n *Node) Exists(nodePath string) bool {
+	return n.sources.exists(nodePath) || slices.ContainsFunc(n.sources.inputs(), func(file *source.File) bool { return file.Path == nodePath })
 }
 
 // A Kubelet is one kubelet's merged settings.
@@ -71,6 +78,8 @@ type Kubelet struct {
 	// LocalResolver is the line of the kubelet's resolvConf file that names a loopback server,
 	// if the file names no other kind.
 	LocalResolver source.Span
+	// ResolverSeen is true if that file was read.
+	ResolverSeen bool
 }
 
 // Active returns the kubelets that run, or will run, on this host and beside this runtime.

@@ -94,8 +94,8 @@ func (l *loader) flag(name string) *kubelet.Arg {
 	return l.flags[name]
 }
 
-// isBackup reports whether a name is one that editors and tools give to a copy that is not meant to be read.
-func isBackup(name string) bool {
+// IsBackup reports whether a name is one that editors and tools give to a copy that is not meant to be read.
+func IsBackup(name string) bool {
 	name = strings.ToLower(path.Base(name))
 	for _, mark := range [...]string{".kgen-backup", ".bak", ".backup", ".orig", ".old", ".dpkg-", ".rpm", ".ucf-", ".disabled", ".save", ".sw", ".example", ".sample", ".tmp", "readme"} {
 		if strings.Contains(name, mark) {
@@ -166,7 +166,7 @@ func (l *loader) unitFiles(unit string) (files []*source.File, skipped []string)
 			if name := path.Base(nodePath); strings.HasSuffix(name, ".conf") && name[0] != '.' {
 				// Of drop-ins with one name, the first folder's hides the others.
 				dropIns[name] = cmp.Or(dropIns[name], nodePath)
-			} else if !isBackup(name) {
+			} else if !IsBackup(name) {
 				skipped = append(skipped, nodePath)
 			}
 		}
@@ -302,7 +302,7 @@ func (l *loader) configFile() *source.File {
 func (l *loader) readDropIns(paths []string, flag source.Span) []*tree.Doc {
 	var docs []*tree.Doc
 	for _, nodePath := range paths {
-		if !strings.HasSuffix(nodePath, ".conf") && isBackup(nodePath) {
+		if !strings.HasSuffix(nodePath, ".conf") && IsBackup(nodePath) {
 			continue
 		}
 		switch file := l.open(nodePath); {

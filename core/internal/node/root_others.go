@@ -27,7 +27,7 @@ func containsAny(text string, parts ...string) bool {
 // mayBeKubeadm reports whether a file under /etc/kubernetes is worth opening. Most there are credentials.
 func mayBeKubeadm(nodePath string) bool {
 	name := strings.ToLower(path.Base(nodePath))
-	if isBackup(name) || containsAny(name, "admin", "secret", "token", "encrypt", "cred", "key", "cloud", "azure", "webhook", "discovery", "images") {
+	if IsBackup(name) || containsAny(name, "admin", "secret", "token", "encrypt", "cred", "key", "cloud", "azure", "webhook", "discovery", "images") {
 		return false
 	}
 	return strings.HasSuffix(name, ".yaml") || strings.HasSuffix(name, ".yml") ||
@@ -36,7 +36,7 @@ func mayBeKubeadm(nodePath string) bool {
 
 func (l *loader) discoverKubeadm() {
 	paths, _ := l.walk("/etc/kubernetes", 3, func(dir string) bool {
-		return isBackup(dir) || containsAny(dir, "pki", "ssl", "cert", "manifests", "tmp", "addons", "secret", "token", "backup", "static-pod")
+		return IsBackup(dir) || containsAny(dir, "pki", "ssl", "cert", "manifests", "tmp", "addons", "secret", "token", "backup", "static-pod")
 	})
 	paths = slices.DeleteFunc(paths, func(nodePath string) bool { return !mayBeKubeadm(nodePath) })
 	// Those of kind, minikube, Cluster API and Kubespray's like.
@@ -107,7 +107,7 @@ func (l *loader) discoverPatches(file *kubeadm.File) {
 		}
 		for _, nodePath := range paths {
 			name := path.Base(nodePath)
-			if isBackup(name) || !strings.Contains(strings.ToLower(name), "kubelet") {
+			if IsBackup(name) || !strings.Contains(strings.ToLower(name), "kubelet") {
 				continue
 			}
 			switch patch := l.open(nodePath); {
@@ -248,7 +248,8 @@ func (l *loader) readHost() {
 	for _, k := range l.Active() {
 		// The setting is the user's, so only a file with the usual kind of name is opened.
 		if name := k.Text("resolvConf"); k.Complete() && k.Plan == nil && strings.Contains(path.Base(name), "resolv") {
-			k.LocalResolver = onlyLocalResolver(l.consult(name))
+			file := l.consult(name)
+			k.LocalResolver, k.ResolverSeen = onlyLocalResolver(file), file != nil
 		}
 	}
 }

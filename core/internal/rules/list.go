@@ -8,5 +8,13 @@ type Topic struct {
 
 // Topics returns every rule.
 func Topics() []Topic {
-	return []Topic{}
+	return []Topic{
+		{"Files", fileRules()},
+		{"The kubelet's service", serviceRules()},
+		{"The host", hostRules()},
+		{"The cgroup driver", driverRules()},
+		{"Container runtimes", runtimeRules()},
+		{"containerd", containerdRules()},
+		{"kubeadm", kubeadmRules()},
+	}
 }

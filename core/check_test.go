@@ -1,0 +1,101 @@
+package core
+
+import (
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+)
+
+// A nodeCase is one folder of testdata/cases.
+type nodeCase struct {
+	Name       string
+	Kubernetes string
+	Args       []string
+	Expect     string
+	Mentions   []string
+	Root       fstest.MapFS
+}
+
+func (c nodeCase) choices() Choices {
+	choices := Choices{"kubernetes": {c.Kubernetes}}
+	for _, arg := range c.Args {
+		name, value, _ := strings.Cut(strings.TrimPrefix(arg, "--"), "=")
+		choices[name] = append(choices[name], value)
+	}
+	return choices
+}
+
+func readNodeCases(t testing.TB) []nodeCase {
+	t.Helper()
+	dir := os.DirFS("../testdata/cases")
+	descriptions, err := fs.Glob(dir, "*/case.json")
+	if err != nil || len(descriptions) == 0 {
+		t.Fatalf("found no cases: %v", err)
+	}
+	var cases []nodeCase
+	for _, description := range descriptions {
+		c := nodeCase{Name: path.Dir(description), Root: fstest.MapFS{}}
+		content, err := fs.ReadFile(dir, description)
+		if err == nil {
+			err = json.Unmarshal(content, &c)
+		}
+		if err == nil {
+			err = fs.WalkDir(dir, c.Name+"/root", func(name string, entry fs.DirEntry, err error) error {
+				if err == nil && !entry.IsDir() {
+					content, err = fs.ReadFile(dir, name)
+					c.Root[strings.TrimPrefix(name, c.Name+"/root/")] = &fstest.MapFile{Data: content}
+				}
+				return err
+			})
+		}
+		if err != nil {
+			t.Fatalf("%s: %v", c.Name, err)
+		}
+		cases = append(cases, c)
+	}
+	return cases
+}
+
+func mustCheck(t testing.TB, request Request) *Result {
+	t.Helper()
+	result, err := Check(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func listFindings(findings []Finding) string {
+	var out strings.Builder
+	for _, f := range findings {
+		fmt.Fprintf(&out, "\n%s %s %s:%d: %s %s", f.Severity, f.Rule, f.File, f.Line, f.Message, f.Fix)
+	}
+	return out.String()
+}
+
+func isErrorFinding(f Finding) bool { return f.Severity == Error }
+
+func TestCheckDiagnosesEveryCase(t *testing.T) {
+	for _, c := range readNodeCases(t) {
+		t.Run(c.Name, func(t *testing.T) {
+			findings := mustCheck(t, Request{Choices: c.choices(), Root: c.Root}).Findings
+			t.Log(listFindings(findings))
+			if c.Expect != string(Error) && slices.ContainsFunc(findings, isErrorFinding) {
+				t.Errorf("a node that is %s has an error", c.Expect)
+			}
+			names := func(f Finding) bool {
+				return string(f.Severity) == c.Expect && f.Line > 0 &&
+					!slices.ContainsFunc(c.Mentions, func(word string) bool { return !strings.Contains(f.Message+" "+f.Fix, word) })
+			}
+			if c.Expect != "clean" && !slices.ContainsFunc(findings, names) {
+				t.Errorf("no %s names %q", c.Expect, c.Mentions)
+			}
+		})
+	}
+}

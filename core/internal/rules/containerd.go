@@ -1,0 +1,258 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/cri"
+	"github.com/kgen-project/kgen/core/internal/edit"
+	"github.com/kgen-project/kgen/core/internal/quote"
+	"github.com/kgen-project/kgen/core/internal/suggest"
+	"github.com/kgen-project/kgen/core/internal/tree"
+)
+
+func containerdRules() []*Rule {
+	return []*Rule{
+		&containerdCRIDisabled, &containerdVersionLine, &containerdTableIgnored, &containerdImport,
+		&containerdDriverKey, &containerdHandler, &containerdRegistry, &containerdCNIDir,
+	}
+}
+
+var containerdCRIDisabled = Rule{
+	ID: "containerd-cri-disabled", Title: "containerd's CRI plugin is turned off", Severity: Error,
+	Why:    "The config.toml in Docker's containerd.io package disables the CRI, which Docker does without. The kubelet and kubeadm need it.",
+	Fix:    "Remove \"cri\" from disabled_plugins, and restart containerd.",
+	Log:    "rpc error: code = Unimplemented desc = unknown service runtime.v1.RuntimeService",
+	Source: "Measured with \"containerd config dump\"; containerd/containerd#4581",
+	Check: func(p *Pass) {
+		p.eachContainerd(func(c *cri.Containerd, report func(Finding)) {
+			for _, doc := range c.Docs {
+				list := cmp.Or(doc.Root.Get("disabled_plugins"), &tree.Node{})
+				for i, item := range list.Items {
+					name := item.Text()
+					if name != "cri" && name != catalog.PortableSchema.CRIPlugin() && !strings.HasPrefix(name, "io.containerd.cri.v1") {
+						continue
+					}
+					report(Finding{
+						At: item.Span, Message: fmt.Sprintf("disabled_plugins lists %q, so containerd does not serve the kubelet.", name),
+						Fix:   fmt.Sprintf("Remove %q from disabled_plugins, and restart containerd.", name),
+						Edits: []edit.Op{edit.Delete(doc, "disabled_plugins", strconv.Itoa(i))},
+					})
+				}
+			}
+		})
+	},
+}
+
+var containerdVersionLine = Rule{
+	ID: "containerd-version-line", Title: "containerd refuses the file's version line, or the names that go with it", Severity: Error,
+	Why:    "Version 3 needs containerd 2.0, and version 4 needs 2.3. From version 2, plugins go by their full names. Version 2 is the one that every containerd from 1.3 reads.",
+	Fix:    "Write the file in a version that this containerd reads; \"kgen migrate\" converts it.",
+	Log:    "failed to load TOML from /etc/containerd/config.toml: unsupported config version `3`",
+	Source: "Measured with \"containerd config dump\" on 1.6, 1.7, 2.0 and 2.4",
+	Check: func(p *Pass) {
+		p.eachContainerd(func(c *cri.Containerd, report func(Finding)) {
+			for _, doc := range c.Docs {
+				checkVersionLine(c, doc, report)
+				checkPluginNames(c, doc, report)
+			}
+		})
+	},
+}
+
+func checkVersionLine(c *cri.Containerd, doc *tree.Doc, report func(Finding)) {
+	entry := doc.Root.Entry("version")
+	if entry == nil {
+		// After a table's header, the line belongs to that table.
+		cri.Walk(doc.Root.Get("plugins"), []string{"plugins"}, func(keys []string, entry *tree.Entry) {
+			if entry.Key == "version" && entry.Value.Kind == tree.Int && c.Docs[0] == doc {
+				report(Finding{
+					At: entry.KeySpan, Message: "The version line comes after a table's header, so it is a key of that table, and the file has no version.",
+					Fix: "Move the version line to the top of the file.", Edits: []edit.Op{edit.Move(doc, slices.Clone(keys), []string{"version"})},
+				})
+			}
+		})
+		return
+	}
+	finding := Finding{At: entry.KeySpan}
+	switch schema := cri.SchemaOf(doc); {
+	case entry.Value.Kind != tree.Int:
+		finding.Message, finding.Fix = fmt.Sprintf("version must be a whole number, not %s, so containerd does not start.", entry.Value.Kind), "Write the number alone."
+		if number, err := strconv.Atoi(entry.Value.Text()); err == nil {
+			finding.Edits = []edit.Op{edit.Set(doc, number, "version")}
+		}
+	case schema <= c.Version.Schema():
+		return
+	case c.Version.RefusesNewerSchema():
+		finding.Message = fmt.Sprintf("containerd %s reads files up to version %d, and does not start with version = %d.", c.Version, c.Version.Schema(), schema)
+	default:
+		finding.Message = fmt.Sprintf("containerd %s does not know version = %d, and reads the file as version %d without a word.", c.Version, schema, c.Version.Schema())
+	}
+	report(finding)
+}
+
+func checkPluginNames(c *cri.Containerd, doc *tree.Doc, report func(Finding)) {
+	if cri.SchemaOf(doc) < catalog.PortableSchema && (c.Schema < catalog.PortableSchema || c.Version.SplitsCRIPlugin()) {
+		return
+	}
+	for _, key := range [...]string{"disabled_plugins", "required_plugins"} {
+		for _, item := range cmp.Or(doc.Root.Get(key), &tree.Node{}).Items {
+			if name := item.Text(); !isPluginURI(name) && (name != "cri" || key != "disabled_plugins") {
+				report(Finding{
+					At: item.Span, Message: fmt.Sprintf("From version 2, %s takes full names, so containerd does not start with %q.", key, name),
+					Fix: "Write the plugin's type and id as \"ctr plugins ls\" prints them, with a dot between.",
+				})
+			}
+		}
+	}
+	for _, entry := range cmp.Or(doc.Root.Get("plugins"), &tree.Node{}).Entries {
+		if isPluginURI(entry.Key) || !c.Version.RefusesShortPluginKeys() {
+			continue
+		}
+		finding := Finding{
+			At: entry.KeySpan, Message: fmt.Sprintf("With version = 2, containerd does not start with the short name in [plugins.%s].", entry.Key),
+			Fix: "Write the plugin's full name, in quotes.",
+		}
+		for _, table := range c.Tables {
+			if table.Doc == doc && table.Keys[1] == entry.Key && table.Name != "io.containerd.cri.v1.runtime" && table.Name != "io.containerd.cri.v1.images" {
+				right := []string{"plugins", catalog.PortableSchema.CRIPlugin()}
+				finding.Fix, finding.Edits = fmt.Sprintf("Write %s.", cri.TableName(right...)), []edit.Op{edit.Move(doc, table.Keys, right)}
+			}
+		}
+		report(finding)
+	}
+}
+
+var containerdHandler = Rule{
+	ID: "containerd-handler", Title: "A runtime handler is missing or has no usable type", Severity: Error,
+	Why: "On containerd 1.x, a file that declares any handler replaces the built-in runc one, so a snippet with only an options table leaves runtime_type empty. " +
+		"containerd 2 has removed the shims of runc v1.",
+	Fix:    "Give each handler runtime_type = \"" + catalog.RuncType + "\", and declare the one that default_runtime_name names.",
+	Log:    "create container failed validation: container.Runtime.Name required: invalid argument",
+	Source: "Measured with \"containerd config dump\"; containerd/containerd, pkg/cri/config/config.go",
+	Check: func(p *Pass) {
+		p.eachContainerd(func(c *cri.Containerd, report func(Finding)) {
+			names := c.HandlerNames()
+			for _, name := range names {
+				if runtimeType := c.RuntimeType(name); runtimeType.Doc != nil && !p.isSnippet(runtimeType.Doc) {
+					checkRuntimeType(c, name, runtimeType, report)
+				}
+			}
+			chosen := c.DefaultHandler()
+			if slices.Contains(names, chosen.Text()) || c.LegacyHandler().Text() != "" || len(names) >= cri.MaxHandlers || p.isSnippet(chosen.Doc) {
+				return
+			}
+			finding := Finding{
+				At: chosen.At, Fix: fmt.Sprintf("Declare the handler %s, or name one of %s.", chosen.Text(), strings.Join(names, ", ")),
+				Message: fmt.Sprintf("default_runtime_name is %q, but there is no such table under runtimes, so the CRI plugin does not load.", chosen.Text()),
+			}
+			if near := suggest.Nearest(chosen.Text(), names); chosen.Text() == "runc" {
+				finding.Message += " On containerd 1.x, declaring any handler removes the built-in one."
+				finding.Fix, finding.Edits = fmt.Sprintf("Declare runtimes.runc with runtime_type = %q.", catalog.RuncType), c.RuntimeType("runc").Set(catalog.RuncType)
+			} else if near != "" {
+				finding.Fix, finding.Edits = fmt.Sprintf("Set default_runtime_name = %q.", near), chosen.Set(near)
+			}
+			report(finding)
+		})
+	},
+}
+
+func checkRuntimeType(c *cri.Containerd, name string, runtimeType cri.Setting, report func(Finding)) {
+	table := cri.TableName(runtimeType.Keys[:len(runtimeType.Keys)-1]...)
+	finding := Finding{At: runtimeType.At, Fix: fmt.Sprintf("Set runtime_type = %q under %s.", catalog.RuncType, table), Edits: runtimeType.Set(catalog.RuncType)}
+	switch text := runtimeType.Text(); {
+	case text == "" && c.Get("containerd", "runtimes", name, "runtime_path").Text() == "":
+		finding.Message = fmt.Sprintf("The handler %s has no runtime_type, so no pod that uses it starts.", name)
+		if name != "runc" && !c.Get("containerd", "runtimes", name, "options", "BinaryName").Written() {
+			finding.Fix, finding.Edits = fmt.Sprintf("Set runtime_type under %s to the handler's shim.", table), nil
+		}
+	case !c.Version.HasRuntimeType(text):
+		finding.Message = fmt.Sprintf("containerd 2 has no %s, the runtime_type of the handler %s.", text, name)
+	default:
+		return
+	}
+	report(finding)
+}
+
+var containerdRegistry = Rule{
+	ID: "containerd-registry", Title: "Inline registry settings are set together with config_path", Severity: Error,
+	Why:    "Mirrors are described either in config.toml or in hosts.toml files under config_path. With both, containerd starts but its CRI plugin does not.",
+	Fix:    "Describe each mirror in a hosts.toml under config_path, and delete the registry.mirrors tables.",
+	Log:    "invalid plugin config: `mirrors` cannot be set when `config_path` is provided",
+	Source: "containerd/containerd, pkg/cri/config/config.go and docs/hosts.md",
+	Check: func(p *Pass) {
+		p.eachContainerd(func(c *cri.Containerd, report func(Finding)) {
+			dir := c.Get("registry", "config_path")
+			if dir.Text() == "" || !c.Version.AtLeast(1, 5) {
+				return
+			}
+			related := []Related{{dir.At, "config_path is set here"}}
+			if hosts := c.Keys("registry", "mirrors"); len(hosts) > 0 {
+				mirrors := c.Get("registry", "mirrors")
+				report(Finding{
+					At: mirrors.At, Message: "registry.mirrors is set together with config_path, so the CRI plugin does not load.",
+					Related: related, Edits: p.moveMirrors(mirrors, dir.Text()),
+				})
+			}
+			for _, host := range c.Keys("registry", "configs") {
+				if tls := c.Get("registry", "configs", host, "tls"); tls.Written() && !c.Version.SplitsCRIPlugin() {
+					report(Finding{
+						At: tls.At, Message: "registry.configs has a tls table together with config_path, so the CRI plugin does not load.", Related: related,
+						Fix: fmt.Sprintf("Put ca, client or skip_verify in %s/hosts.toml under config_path, and delete the tls table.", host),
+					})
+				}
+			}
+		})
+	},
+}
+
+// moveMirrors returns the edits that turn inline mirrors into hosts.toml files, if none is there yet.
+func (p *Pass) moveMirrors(mirrors cri.Setting, configPath string) []edit.Op {
+	dir, _, _ := strings.Cut(configPath, ":")
+	var edits []edit.Op
+	for _, mirror := range mirrors.Node.Entries {
+		endpoints, host := mirror.Value.Get("endpoint"), strings.Replace(mirror.Key, "*", "_default", 1)
+		file := strings.TrimSuffix(dir, "/") + "/" + host + "/hosts.toml"
+		if endpoints == nil || len(mirror.Value.Entries) > 1 || strings.Contains(file, "..") || strings.Contains(host, "/") || !strings.HasPrefix(dir, "/") || p.Exists(file) {
+			return nil
+		}
+		var tables []string
+		for _, endpoint := range endpoints.Items {
+			table := fmt.Sprintf("[host.%s]\n  capabilities = [\"pull\", \"resolve\"]\n", quote.Double(endpoint.Text()))
+			// An inline endpoint with a path is the API's root itself.
+			if _, rest, _ := strings.Cut(endpoint.Text(), "://"); strings.Contains(strings.TrimSuffix(rest, "/"), "/") {
+				table += "  override_path = true\n"
+			}
+			tables = append(tables, table)
+		}
+		edits = append(edits, edit.CreateFile(file, strings.Join(tables, "\n")))
+	}
+	return append(edits, edit.Delete(mirrors.Doc, mirrors.Keys...))
+}
+
+var containerdCNIDir = Rule{
+	ID: "containerd-cni-dir", Title: "containerd looks for CNI plugins where add-ons do not put them", Severity: Warning,
+	Why:    "Network add-ons install their plugins in " + choice.DefaultCNIBinDir + ". Debian's packaged config.toml looks in /usr/lib/cni, and pods then stay in ContainerCreating.",
+	Fix:    "Set bin_dir to the folder that holds the plugins.",
+	Log:    "failed to find plugin \"flannel\" in path [/usr/lib/cni]",
+	Source: "Debian 12's containerd package, measured",
+	Check: func(p *Pass) {
+		p.eachContainerd(func(c *cri.Containerd, report func(Finding)) {
+			dir, wanted := c.Get("cni", "bin_dir"), cmp.Or(p.Facts.CNIBinDir, choice.DefaultCNIBinDir)
+			dir.Default = choice.DefaultCNIBinDir
+			actual := strings.TrimSuffix(dir.Text(), "/")
+			if dir.Doc == nil || actual == "" || actual == wanted || c.Get("cni", "bin_dirs").Written() || p.Facts.CNIBinDir == "" && actual != "/usr/lib/cni" {
+				return
+			}
+			report(Finding{
+				At: dir.At, Message: fmt.Sprintf("containerd's cni.bin_dir is %s, but network add-ons install their plugins in %s.", actual, wanted),
+				Fix: fmt.Sprintf("Set bin_dir = %q, unless the plugins are in %s.", wanted, actual), Edits: dir.Set(wanted), ChangesBehaviour: true,
+			})
+		})
+	},
+}

@@ -1,0 +1,357 @@
+package rules
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/cri"
+	"github.com/kgen-project/kgen/core/internal/edit"
+	"github.com/kgen-project/kgen/core/internal/node"
+	"github.com/kgen-project/kgen/core/internal/parse"
+	"github.com/kgen-project/kgen/core/internal/paste"
+	"github.com/kgen-project/kgen/core/internal/service"
+	"github.com/kgen-project/kgen/core/internal/source"
+)
+
+func fileRules() []*Rule {
+	return []*Rule{
+		&syntaxError, &fileDamaged, &inputLimit, &inputSkipped, &releaseAssumed,
+		&configFileMissing, &configFileUnread, &configExtraDocument, &dropInDirUnusable, &dropInSkipped,
+	}
+}
+
+// faults returns the node's faults of some kinds.
+func (p *Pass) faults(kinds ...node.FaultKind) []node.Fault {
+	return slices.DeleteFunc(slices.Clone(p.Faults), func(fault node.Fault) bool { return !slices.Contains(kinds, fault.Kind) })
+}
+
+// reader names the program that reads a file.
+func (p *Pass) reader(file *source.File) string {
+	return [...]string{"its reader", "the kubelet", "kubeadm", "systemd", "systemd", "the shell", "containerd", "CRI-O", "Docker"}[p.Kinds[file]]
+}
+
+// idle reports whether a file is that of a runtime which the node does without.
+func (p *Pass) idle(file *source.File) bool {
+	switch runtime := p.Facts.Runtime; p.Kinds[file] {
+	case node.ContainerdFile:
+		return runtime == choice.CRIO
+	case node.CRIOFile:
+		return runtime != "" && runtime != choice.CRIO
+	case node.DockerFile:
+		return runtime != "" && runtime != choice.Docker
+	default:
+		return false
+	}
+}
+
+func fileName(file *source.File) string {
+	if file.Path != "" {
+		return path.Base(file.Path)
+	}
+	if file.Name == "-" || file.Wrapping != nil {
+		return "the file"
+	}
+	return path.Base(file.Name)
+}
+
+var syntaxError = Rule{
+	ID: "syntax-error", Title: "A file does not parse", Severity: Error,
+	Why:    "The program that reads the file stops at the first syntax error, and does not start.",
+	Fix:    "Correct the syntax at this line, or just above it.",
+	Log:    "error converting YAML to JSON: yaml: line 6: found a tab character that violates indentation",
+	Source: "The kubelet's, kubeadm's and containerd's own parsers",
+	Check: func(p *Pass) {
+		for _, fault := range p.faults(node.BadSyntax) {
+			file := fault.At.File
+			finding := Finding{At: fault.At, Message: fmt.Sprintf("%s cannot parse %s: %s.",
+				sentence(p.reader(file)), fileName(file), strings.TrimSuffix(fault.Cause, "."))}
+			if edits := parse.Mend(file.All(), fault.Format); len(edits) > 0 {
+				finding.Fix, finding.Edits = describeMend(edits[0]), []edit.Op{edit.Splice(edits...)}
+			}
+			if p.idle(file) {
+				finding.Severity = Warning
+			}
+			p.Report(finding)
+		}
+	},
+}
+
+// sentence starts a sentence with a name, unless that is always written in lower case.
+func sentence(name string) string {
+	if rest, ok := strings.CutPrefix(name, "the "); ok {
+		return "The " + rest
+	}
+	return name
+}
+
+func describeMend(first source.Edit) string {
+	switch old := first.Span.Text(); {
+	case strings.Contains(old, "\t"):
+		return "Indent with spaces, not with a tab."
+	case strings.TrimSpace(old) == ",":
+		return fmt.Sprintf("Remove the trailing comma on line %d.", first.Span.Line())
+	case old == "":
+		return fmt.Sprintf("Add %q on line %d.", first.Text, first.Span.Line())
+	default:
+		return fmt.Sprintf("Replace %q with %q on line %d.", old, first.Text, first.Span.Line())
+	}
+}
+
+var fileDamaged = Rule{
+	ID: "file-damaged", Title: "An editor has left marks that the file's reader does not take", Severity: Error,
+	Why: "Windows editors and word processors add byte order marks, carriage returns and curly quotes. " +
+		"They look harmless on the screen, but become part of a name or a value, or stop the file from parsing.",
+	Fix:    "Save the file as plain UTF-8 with Unix line ends and straight quotes.",
+	Log:    "toml: invalid character at start of key: ï",
+	Source: "Measured on the kubelet, kubeadm and containerd; systemd's src/basic/env-file.c",
+	Check: func(p *Pass) {
+		for _, file := range p.Files {
+			if p.IsRoot && !p.idle(file) {
+				p.checkEncoding(file)
+				p.checkCharacters(file)
+			}
+		}
+	},
+}
+
+// rewrite returns the edits that save a file anew, as UTF-8.
+func rewrite(file *source.File, text string) []edit.Op {
+	return []edit.Op{edit.CreateFile(file.Path, text)}
+}
+
+func (p *Pass) checkEncoding(file *source.File) {
+	kind := p.Kinds[file]
+	finding := Finding{At: file.Span(0, 0), Edits: rewrite(file, file.Text), Fix: "Save the file as UTF-8 without a byte order mark."}
+	finding.Message = fmt.Sprintf("%s is saved as %s, which %s does not read.", fileName(file), file.Encoding, p.reader(file))
+	switch {
+	case file.Encoding == source.UTF8 || kind == node.KubeletFile:
+	case file.Encoding != source.UTF8BOM:
+		p.Report(finding)
+	case (kind == node.EnvFile || kind == node.ShellFile) && !strings.HasPrefix(file.Text, "# "):
+		finding.Message = fmt.Sprintf("%s starts with a byte order mark (BOM), so %s ignores its first line.", fileName(file), p.reader(file))
+		p.Report(finding)
+	case kind == node.ContainerdFile:
+		p.eachRuntime(func(r *cri.Runtime, report func(Finding)) {
+			if r.Containerd != nil && r.Containerd.Version.RefusesByteOrderMark() {
+				report(finding)
+			}
+		})
+	}
+}
+
+func (p *Pass) checkCharacters(file *source.File) {
+	kind := p.Kinds[file]
+	at := -1
+	if kind == node.ShellFile {
+		at = strings.Index(file.Text, "\r\n")
+	} else if kind == node.EnvFile {
+		at = strings.Index(file.Text, "\\\r\n")
+	}
+	if at >= 0 {
+		p.Report(Finding{
+			At:      file.Span(at, at),
+			Message: fmt.Sprintf("%s has Windows line ends (CRLF), and %s takes the carriage return as part of the line.", fileName(file), p.reader(file)),
+			Fix:     "Save the file with Unix line ends.", Edits: rewrite(file, strings.ReplaceAll(file.Text, "\r\n", "\n")),
+		})
+	}
+	straight := paste.Straighten(file.Text)
+	if straight == file.Text {
+		return
+	}
+	after := slices.Collect(strings.Lines(straight))
+	for line := range file.All().Lines() {
+		text := line.Text()
+		isProse := strings.HasPrefix(text, ";") || strings.Contains(strings.ToLower(text), "description")
+		if len(after) > 0 && text != after[0] && !isProse {
+			p.Report(Finding{
+				At:      line.Trim(),
+				Message: fmt.Sprintf("The line has curly quotes, a long dash or a special space, which %s takes as part of the text.", p.reader(file)),
+				Fix:     "Write " + strings.TrimSpace(after[0]), Edits: []edit.Op{edit.Replace(line, after[0])},
+			})
+		}
+		after = after[min(1, len(after)):]
+	}
+}
+
+var inputLimit = Rule{
+	ID: "input-limit", Title: "The input is past one of kgen's limits", Severity: Error,
+	Why:    "kgen bounds the size, nesting and number of what it reads, far above any real node, so that a hostile file cannot exhaust the machine.",
+	Fix:    "Check that this is the file that you meant, or give fewer files at a time.",
+	Source: "kgen's own limits, listed in its manual",
+	Check: func(p *Pass) {
+		for _, fault := range p.faults(node.PastLimit) {
+			p.Report(Finding{At: fault.At, Message: "kgen stopped reading: " + strings.TrimSuffix(fault.Cause, ".") + "."})
+		}
+		for _, fault := range p.serviceFaults(service.TooLong) {
+			p.Report(Finding{At: fault.At, Message: fmt.Sprintf("kgen stopped reading: the service's files and variables come to more than %d MiB.", service.MaxText>>20)})
+		}
+	},
+}
+
+var inputSkipped = Rule{
+	ID: "input-skipped", Title: "A file was not checked", Severity: Warning,
+	Why:    "A file that kgen cannot open or does not recognise may still be one that the node depends on.",
+	Fix:    "If it configures the kubelet, kubeadm or the runtime, give the whole file.",
+	Source: "kgen's own readers",
+	Check: func(p *Pass) {
+		for _, fault := range p.faults(node.Unreadable) {
+			p.Report(Finding{Message: "kgen " + fault.Cause + ".", Fix: "Run kgen as a user who may read " + fault.Path + "."})
+		}
+		for _, fault := range p.faults(node.Unrecognised) {
+			if fault.Cause != "" {
+				p.Report(Finding{At: fault.At, Message: "The file was not recognised: " + strings.TrimSuffix(fault.Cause, ".") + "."})
+			} else {
+				p.Report(Finding{At: fault.At, Severity: Info, Message: "The file holds no kubelet, kubeadm or runtime settings, and was skipped."})
+			}
+		}
+	},
+}
+
+var releaseAssumed = Rule{
+	ID: "release-assumed", Title: "No Kubernetes release was given", Severity: Info,
+	Why:    "Fields, flags, gates and defaults change with every release, so the findings hold for one release only.",
+	Fix:    "Choose the release with --kubernetes; \"kubelet --version\" prints the node's.",
+	Source: "kgen's catalog of releases",
+	Check: func(p *Pass) {
+		switch {
+		case p.Given.Kubernetes != 0:
+		case p.ReleaseShown.File != nil:
+			p.Report(Finding{At: p.ReleaseShown, Message: fmt.Sprintf("Checked for Kubernetes %s, which this file names.", p.Release)})
+		default:
+			finding := Finding{Message: fmt.Sprintf("Checked for Kubernetes %s, the default: the files name no release.", p.Release)}
+			if len(p.Files) > 0 {
+				finding.At = p.Files[0].Span(0, 0)
+			}
+			p.Report(finding)
+		}
+	},
+}
+
+var configFileMissing = Rule{
+	ID: "config-file-missing", Title: "--config names no kubelet config file", Severity: Error,
+	Why:    "The kubelet exits when it cannot load the file. On a kubeadm node that is normal until \"kubeadm init\" or \"kubeadm join\" has written it.",
+	Fix:    "Point --config at the KubeletConfiguration file, or run kubeadm to write it.",
+	Log:    "failed to load Kubelet config file /var/lib/kubelet/config.yaml, error failed to read kubelet config file: no such file or directory",
+	Source: "Measured on the kubelet",
+	Check: func(p *Pass) {
+		for _, fault := range p.faults(node.ConfigIsKubeconfig) {
+			p.Report(Finding{
+				At: fault.At, Message: fmt.Sprintf("--config names %s, which is a kubeconfig or a key, not a KubeletConfiguration.", fault.Path),
+				Fix: "Give that file to --kubeconfig, and the KubeletConfiguration file to --config.",
+			})
+		}
+		for _, fault := range p.faults(node.MissingConfig) {
+			finding := Finding{At: fault.At, Message: fmt.Sprintf("--config names %s, which does not exist.", fault.Path)}
+			switch other := fault.Other.File; {
+			case other != nil:
+				finding.Related = []Related{{fault.Other, "a kubelet config file is here"}}
+				finding.Fix = fmt.Sprintf("Write --config=%s.", other.Path)
+				finding.Edits = []edit.Op{edit.ReplaceFlag("--config="+other.Path, fault.Words...)}
+			case fault.Path == node.KubeadmConfigPath && len(p.Kubeadm) > 0:
+				finding.Severity, finding.Fix = Info, "Run \"kubeadm init\" or \"kubeadm join\", which writes it."
+			}
+			p.Report(finding)
+		}
+	},
+}
+
+var configFileUnread = Rule{
+	ID: "config-file-unread", Title: "The kubelet is not told to read its config file", Severity: Error,
+	Why:    "The kubelet has no default config file. Without --config it runs on flags alone, with anonymous access and no authorization.",
+	Fix:    "Add --config to the kubelet's command line. On a kubeadm node, put back the drop-in 10-kubeadm.conf, which does that.",
+	Source: "Measured on the kubelet",
+	Check: func(p *Pass) {
+		for _, fault := range p.faults(node.UnreadConfig) {
+			p.Report(Finding{
+				At: fault.At, Message: fmt.Sprintf("The command line has no --config, so the kubelet ignores all of %s.", fault.Path),
+				Fix:     fmt.Sprintf("Add --config=%s; on a kubeadm node, the drop-in 10-kubeadm.conf does that. Or delete the file if it is left over.", fault.Path),
+				Related: []Related{{fault.Other, "this file is not read"}},
+			})
+		}
+	},
+}
+
+var configExtraDocument = Rule{
+	ID: "config-extra-document", Title: "A kubelet config file holds several documents", Severity: Error,
+	Why:    "The kubelet reads a file's first YAML document and says nothing about the rest.",
+	Fix:    "Move the settings into the first document, and delete the \"---\" line and what follows it.",
+	Source: "Measured on the kubelet",
+	Check: func(p *Pass) {
+		for _, fault := range p.faults(node.ExtraDocument) {
+			p.Report(Finding{
+				At: fault.At, Message: "The kubelet reads only the first document, and ignores everything after the \"---\" line.",
+				Related: []Related{{fault.Other, "the document that is read"}},
+			})
+		}
+	},
+}
+
+var dropInDirUnusable = Rule{
+	ID: "drop-in-dir-unusable", Title: "The kubelet cannot use --config-dir", Severity: Error,
+	Why:    "The kubelet exits if the folder is missing. While the flag was alpha, it also needed an environment variable.",
+	Fix:    "Create the folder, or remove --config-dir.",
+	Log:    "failed to merge kubelet configs: failed to walk through kubelet dropin directory",
+	Source: "Measured on the kubelet",
+	Check: func(p *Pass) {
+		for _, fault := range p.faults(node.MissingDropInDir) {
+			p.Report(Finding{
+				At: fault.At, Message: fmt.Sprintf("--config-dir names %s, which does not exist.", fault.Path),
+				Fix: fmt.Sprintf("Remove --config-dir, or create %s.", fault.Path), Edits: []edit.Op{edit.RemoveFlag(fault.Words...)},
+			})
+		}
+		for _, k := range p.Kubelets {
+			flag := k.Flag("config-dir")
+			if flag.Text() == "" || !p.Release.DropInDirNeedsVariable() || p.Service.Lookup(catalog.DropInDirVariable) != nil {
+				continue
+			}
+			finding := Finding{
+				At: flag.Span, Message: fmt.Sprintf("In %s, --config-dir is refused unless the kubelet's environment has %s.", p.Release, catalog.DropInDirVariable),
+				Fix: fmt.Sprintf("Set %s=on in the service's environment.", catalog.DropInDirVariable),
+			}
+			if !p.IsRoot {
+				finding.Severity, finding.Message = Warning, finding.Message+" The files that were given do not set it."
+			} else if file := flag.Span.File; p.Kinds[file] == node.EnvFile && file.Path != service.KubeadmFlagsPath {
+				finding.Edits = []edit.Op{edit.Replace(file.Span(0, 0), catalog.DropInDirVariable+"=on\n")}
+			}
+			p.Report(finding)
+		}
+	},
+}
+
+var dropInSkipped = Rule{
+	ID: "drop-in-skipped", Title: "A drop-in is not read", Severity: Error,
+	Why:    "Both the kubelet and systemd read only drop-ins whose names end in .conf, and log nothing about the others. The kubelet looks for them only with --config-dir.",
+	Fix:    "Give the file a name that ends in .conf.",
+	Source: "Measured on the kubelet; systemd.unit(5)",
+	Check: func(p *Pass) {
+		for _, fault := range p.faults(node.SkippedDropIn, node.SkippedUnitDropIn) {
+			file := fault.At.File
+			name := path.Base(file.Path)
+			newPath := strings.TrimSuffix(strings.TrimSuffix(file.Path, path.Ext(name)), ".conf") + ".conf"
+			finding := Finding{
+				At: fault.At, Message: fmt.Sprintf("%s skips %s: it reads only drop-ins that end in .conf.", sentence(p.reader(file)), name),
+				Fix: fmt.Sprintf("Rename %s to %s.", name, path.Base(newPath)), Related: []Related{{fault.Other, "the folder is named here"}},
+			}
+			if !p.Exists(newPath) {
+				finding.Edits = []edit.Op{edit.RenameFile(file, newPath)}
+			}
+			p.Report(finding)
+		}
+		for _, fault := range p.faults(node.UnreadDropIn) {
+			finding := Finding{
+				At: fault.At, Message: fmt.Sprintf("The kubelet has no --config-dir, so it ignores the drop-ins in %s.", fault.Path),
+				Fix: fmt.Sprintf("Add --config-dir=%s to the kubelet's flags.", fault.Path), Related: []Related{{fault.Other, "the command line"}},
+			}
+			if args := p.Service.Args; !p.Release.HasDropInDir() {
+				finding.Fix = fmt.Sprintf("Move the settings into the config file: --config-dir exists from %s.", catalog.First(catalog.Release.HasDropInDir))
+			} else if len(args) > 0 {
+				finding.Edits = []edit.Op{edit.AddFlag(args[len(args)-1], "--config-dir="+fault.Path)}
+			}
+			p.Report(finding)
+		}
+	},
+}

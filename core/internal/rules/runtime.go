@@ -1,0 +1,434 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/cri"
+	"github.com/kgen-project/kgen/core/internal/edit"
+	"github.com/kgen-project/kgen/core/internal/kubelet"
+	"github.com/kgen-project/kgen/core/internal/node"
+	"github.com/kgen-project/kgen/core/internal/source"
+	"github.com/kgen-project/kgen/core/internal/suggest"
+	"github.com/kgen-project/kgen/core/internal/tree"
+)
+
+func runtimeRules() []*Rule {
+	return []*Rule{&socketMismatch, &runtimeVersion, &sandboxImage, &crioConmonCgroup, &crioSetting, &dockerSetting}
+}
+
+// eachRuntime runs a check on every reading of the runtime's files. What only some of them
+// report depends on a version that is unknown, and so is no error.
+func (p *Pass) eachRuntime(check func(r *cri.Runtime, report func(Finding))) {
+	type sighting struct {
+		Finding
+		readings []*cri.Runtime
+	}
+	type key struct {
+		at  source.Span
+		nth int
+	}
+	var sightings []*sighting
+	seen := map[key]*sighting{}
+	for _, r := range p.Runtimes {
+		count := map[source.Span]int{}
+		check(r, func(finding Finding) {
+			at := key{finding.At, count[finding.At]}
+			count[finding.At]++
+			if seen[at] == nil {
+				seen[at] = &sighting{Finding: finding}
+				sightings = append(sightings, seen[at])
+			}
+			seen[at].readings = append(seen[at].readings, r)
+		})
+	}
+	for _, s := range sightings {
+		if len(s.readings) < len(p.Runtimes) && !p.failsEitherWay(s.Finding) {
+			var families []string
+			for _, r := range s.readings {
+				families = append(families, r.Containerd.Version.Family())
+			}
+			s.Severity, s.ChangesBehaviour = min(cmp.Or(s.Severity, p.rule.Severity), Warning), true
+			s.Message += fmt.Sprintf(" That holds for containerd %s; the version is unknown, and --runtime-version gives it.", strings.Join(families, " and "))
+		}
+		p.Report(s.Finding)
+	}
+}
+
+// failsEitherWay reports whether a driver mismatch under containerd 1.x is an ignored cgroupDriver under 2.x.
+func (p *Pass) failsEitherWay(finding Finding) bool {
+	return p.rule.ID == "cgroup-driver-mismatch" && finding.Severity == 0 && p.Facts.Driver() == choice.DriverSystemd &&
+		!slices.ContainsFunc(p.Runtimes, func(r *cri.Runtime) bool {
+			return len(r.Handlers) == 0 || r.Handlers[0].Driver != choice.DriverCgroupfs
+		})
+}
+
+var socketMismatch = Rule{
+	ID: "runtime-socket-mismatch", Title: "The kubelet dials a socket that the runtime does not serve", Severity: Error,
+	Why: "The kubelet exits when nothing answers on its endpoint. From 1.27 the default is containerd's socket, whatever is installed; " +
+		"dockershim's socket went with 1.24, and Docker's own never spoke the CRI.",
+	Fix:    "Set containerRuntimeEndpoint, or kubeadm's criSocket, to the runtime's socket.",
+	Log:    "validate service connection: validate CRI v1 runtime API for endpoint: rpc error: code = Unavailable desc = connection error",
+	Source: "Measured on the kubelet; each runtime's packaged defaults",
+	Check: func(p *Pass) {
+		for _, k := range p.Active() {
+			p.checkSocket(k)
+		}
+		if endpoint := p.InstanceConfig; endpoint != nil && len(p.Runtimes) > 0 {
+			entry, right := endpoint.Root.Entry("containerRuntimeEndpoint"), p.runtimeEndpoint()
+			if entry != nil && cri.Owner(entry.Value.Text()) != "" && cri.Owner(entry.Value.Text()) != p.Facts.Runtime {
+				p.Report(Finding{
+					At: entry.KeySpan, Severity: Warning, Fix: fmt.Sprintf("Write containerRuntimeEndpoint: %s.", right),
+					Message: fmt.Sprintf("instance-config.yaml names %s, not %s's socket, and kubeadm copies that into config.yaml at the next upgrade.", entry.Value.Text(), cri.Title(p.Facts.Runtime)),
+					Edits:   []edit.Op{edit.Set(endpoint, right, entry.Key)},
+				})
+			}
+		}
+	},
+}
+
+// runtimeEndpoint returns where the runtime in use serves the CRI.
+func (p *Pass) runtimeEndpoint() string {
+	if len(p.Runtimes) > 0 && p.Runtimes[0].Socket.Written() {
+		return "unix://" + strings.TrimPrefix(p.Runtimes[0].Socket.Text(), "unix://")
+	}
+	return cri.Endpoint(p.Facts.Runtime)
+}
+
+func (p *Pass) checkSocket(k *node.Kubelet) {
+	runtime, right := p.Facts.Runtime, p.runtimeEndpoint()
+	endpoint, at := k.Endpoint()
+	socket := cri.SocketPath(endpoint)
+	finding := Finding{At: at, Fix: fmt.Sprintf("Use %s.", right), Edits: setEndpoint(k, right)}
+	var served cri.Setting
+	if len(p.Runtimes) > 0 {
+		served = p.Runtimes[0].Socket
+	}
+	switch name := endpointName(k); {
+	case k.UsesDockershim():
+		if runtime == choice.Docker {
+			return
+		}
+		finding.At = cmp.Or(at, k.Anchor(""))
+		finding.Message = fmt.Sprintf("Without --container-runtime=remote, the kubelet of %s talks to Docker, not to %s.", p.Release, cri.Title(runtime))
+		finding.Fix, finding.Edits = fmt.Sprintf("Add --container-runtime=remote and --container-runtime-endpoint=%s.", right), useRemoteRuntime(k, right)
+	case endpoint == "":
+		if runtime == "" || k.Plan != nil || !k.Complete() || !p.Release.HasEndpointField() || cri.SocketPath(right) == cri.SocketPath(catalog.ContainerdEndpoint) {
+			return
+		}
+		finding.At, finding.Fix = k.Anchor(""), fmt.Sprintf("Set containerRuntimeEndpoint: %s.", right)
+		finding.Message = fmt.Sprintf("containerRuntimeEndpoint is not set, so the kubelet dials containerd's usual socket, but %s listens on %s.", cri.Title(runtime), right)
+		if !k.Inputs.WholeCommand && !p.passesKubeadmFlags() {
+			finding.Severity, finding.Message = Warning, finding.Message+" That is unless a flag that was not seen names it."
+		}
+	case strings.HasPrefix(endpoint, "tcp://") || strings.HasPrefix(endpoint, "npipe:") || strings.Contains(endpoint, "{{"):
+		return
+	case socket == "/run/docker.sock" || socket == cri.SocketPath(catalog.DockershimSocket) && !p.Release.HasDockershim():
+		finding.Message = fmt.Sprintf("%s is %s, where nothing serves the CRI in %s: dockershim is gone, and Docker needs cri-dockerd.", name, endpoint, p.Release)
+	case cri.Owner(endpoint) != "" && runtime != "" && cri.Owner(endpoint) != runtime:
+		finding.Message = fmt.Sprintf("%s is %s, which is %s's socket, but the node runs %s.", name, endpoint, cri.Title(cri.Owner(endpoint)), cri.Title(runtime))
+	case runtime == "" || socket == cri.SocketPath(right) || cri.Owner(endpoint) == "" && !served.Written() && suggest.Nearest(socket, []string{cri.SocketPath(right)}) == "":
+		return
+	default:
+		finding.Message = fmt.Sprintf("%s is %s, but %s listens on %s.", name, endpoint, cri.Title(runtime), right)
+		finding.Related = []Related{{served.At, "the runtime's socket"}}
+		// k3s, snaps and cri-dockerd set their socket where kgen does not look.
+		if len(p.Runtimes) == 0 || len(p.Runtimes[0].Docs) == 0 || runtime == choice.Docker {
+			if suggest.Nearest(socket, []string{cri.SocketPath(right)}) == "" {
+				return
+			}
+			finding.Severity, finding.ChangesBehaviour = Warning, true
+		}
+	}
+	p.Report(finding)
+}
+
+func (p *Pass) passesKubeadmFlags() bool { return p.Service.Lookup("KUBELET_KUBEADM_ARGS") != nil }
+
+func endpointName(k *node.Kubelet) string {
+	switch {
+	case k.Flag("container-runtime-endpoint").Text() != "":
+		return "--container-runtime-endpoint"
+	case k.Inputs.Kubeadm.CRISocket != "":
+		return "criSocket"
+	}
+	return "containerRuntimeEndpoint"
+}
+
+func setEndpoint(k *node.Kubelet, endpoint string) []edit.Op {
+	if flag := k.Flag("container-runtime-endpoint"); flag != nil {
+		return []edit.Op{edit.ReplaceFlag("--container-runtime-endpoint="+endpoint, flag.Words...)}
+	}
+	if doc := k.PlanDoc; doc != nil && doc.Socket() != nil {
+		return []edit.Op{edit.Set(doc.Doc, endpoint, doc.Path(append(doc.Registration(), "criSocket")...)...)}
+	}
+	return k.Set("containerRuntimeEndpoint", endpoint)
+}
+
+func useRemoteRuntime(k *node.Kubelet, endpoint string) []edit.Op {
+	if k.Plan != nil || len(k.Inputs.Args) == 0 {
+		return setEndpoint(k, endpoint)
+	}
+	var edits []edit.Op
+	for _, arg := range []*kubelet.Arg{{Name: "container-runtime", Value: "remote"}, {Name: "container-runtime-endpoint", Value: endpoint}} {
+		if flag := k.Flag(arg.Name); flag != nil {
+			edits = append(edits, edit.ReplaceFlag(arg.String(), flag.Words...))
+		} else {
+			edits = append(edits, edit.AddFlag(k.Inputs.Args[len(k.Inputs.Args)-1], arg.String()))
+		}
+	}
+	return edits
+}
+
+// runtimeAnchor returns a place for a finding about the runtime as a whole.
+func (p *Pass) runtimeAnchor(r *cri.Runtime) source.Span {
+	if len(r.Docs) > 0 {
+		return r.Docs[0].Span.Slice(0, 0)
+	}
+	return p.Files[0].Span(0, 0)
+}
+
+var runtimeVersion = Rule{
+	ID: "runtime-version", Title: "The runtime's version does not go with the release", Severity: Error,
+	Why:    "The kubelet needs version 1 of the CRI from 1.26, which containerd has from 1.6. Support for containerd 1.x is announced to end, and CRI-O follows Kubernetes minor by minor.",
+	Fix:    "Install a version of the runtime that supports the release.",
+	Log:    "validate CRI v1 runtime API for endpoint: rpc error: code = Unimplemented desc = unknown service runtime.v1.RuntimeService",
+	Source: "containerd, RELEASES.md; kubernetes/kubernetes#139122",
+	Check: func(p *Pass) {
+		version := p.Facts.RuntimeVersion
+		if !version.Known() || len(p.Runtimes) == 0 {
+			return
+		}
+		r := p.Runtimes[0]
+		finding := Finding{At: p.runtimeAnchor(r), Severity: Warning}
+		switch c := (catalog.Containerd{Version: version}); {
+		case r.Name == choice.Containerd && !p.Release.RunsContainerd(c):
+			finding.Severity, finding.Message = Error, fmt.Sprintf("containerd %s and the kubelet of %s share no version of the CRI.", version, p.Release)
+			if !c.AtLeast(2, 0) {
+				finding.Fix = "Upgrade to containerd 1.6 or later."
+			}
+		case r.Name == choice.Containerd && !c.ReportsDriver() && p.Release.KubeadmWarnsOfOldRuntime():
+			finding.Message = fmt.Sprintf("containerd %s does not report its cgroup driver. Kubernetes %s was announced to refuse such a runtime.",
+				version, catalog.First(catalog.Release.MayNeedDriverFromCRI))
+			finding.Fix = "Upgrade to containerd 2."
+		case r.Name == choice.CRIO && version.Minor != int(p.Release):
+			finding.Message, finding.Fix = fmt.Sprintf("CRI-O %s is not made for Kubernetes %s.", version, p.Release), fmt.Sprintf("Install CRI-O %s.", p.Release)
+		default:
+			return
+		}
+		p.Report(finding)
+	},
+}
+
+var sandboxImage = Rule{
+	ID: "sandbox-image", Title: "The runtime's pause image is not the cluster's", Severity: Warning,
+	Why: "The runtime pulls the pause image by its own setting: neither kubeadm's imageRepository nor --pod-infra-container-image reaches it. " +
+		"Without a way to the public registry, no pod starts.",
+	Fix:    "Name the cluster's pause image in the runtime's file.",
+	Log:    "detected that the sandbox image \"registry.k8s.io/pause:3.8\" of the container runtime is inconsistent with that used by kubeadm",
+	Source: "kubernetes/kubeadm#2801",
+	Check: func(p *Pass) {
+		wanted, at := p.clusterPauseImage()
+		if wanted == "" || len(p.Runtimes) == 0 || len(p.Runtimes[0].Docs) == 0 || p.Runtimes[0].Docker != nil {
+			return
+		}
+		image := p.Runtimes[0].SandboxImage
+		name := image.Name
+		if name == "sandbox" {
+			name = "pinned_images.sandbox (sandbox_image)"
+		}
+		finding := Finding{
+			At: image.At, Fix: fmt.Sprintf("Set %s = %q.", image.Name, wanted), Edits: image.Set(wanted), ChangesBehaviour: true,
+			Related: []Related{{at, "the cluster's images come from here"}},
+		}
+		registry, _, _ := strings.Cut(wanted, "/")
+		switch {
+		case image.Text() == wanted:
+			return
+		case !isPublicImage(wanted) && !image.Written():
+			finding.Message = fmt.Sprintf("%s is not set, so %s pulls its pause image from the public registry, not from %s.", name, cri.Title(p.Facts.Runtime), registry)
+		case !isPublicImage(wanted) && isPublicImage(image.Text()):
+			finding.Message = fmt.Sprintf("%s is %s, in the public registry, while the cluster's images come from %s.", name, image.Text(), registry)
+		case image.Written() && isPublicImage(image.Text()) && !strings.HasSuffix(image.Text(), wanted[strings.LastIndexByte(wanted, '/')+1:]):
+			finding.Severity, finding.Message = Info, fmt.Sprintf("%s is %s, while the cluster's pause image is %s.", name, image.Text(), wanted)
+		default:
+			return
+		}
+		p.Report(finding)
+	},
+}
+
+func isPublicImage(image string) bool {
+	return strings.HasPrefix(image, catalog.CurrentImageRepository+"/") || strings.HasPrefix(image, catalog.LegacyImageRepository+"/")
+}
+
+// clusterPauseImage returns the pause image that kubeadm or the kubelet's flags expect, or "".
+func (p *Pass) clusterPauseImage() (string, source.Span) {
+	if repository := p.Facts.ImageRepository; repository != "" {
+		return p.Release.PauseImage(repository), source.Span{}
+	}
+	for _, file := range p.Kubeadm {
+		if entry := file.Cluster().Entry("imageRepository"); entry != nil && entry.Value.Text() != "" {
+			return p.Release.PauseImage(entry.Value.Text()), entry.KeySpan
+		}
+	}
+	for _, k := range p.Kubelets {
+		if flag := k.Flag("pod-infra-container-image"); flag.Text() != "" {
+			return flag.Value, flag.Span
+		}
+	}
+	return "", source.Span{}
+}
+
+var crioConmonCgroup = Rule{
+	ID: "crio-conmon-cgroup", Title: "conmon's cgroup does not go with CRI-O's cgroup manager", Severity: Error,
+	Why:    "With cgroupfs, conmon cannot be put in a systemd slice, and the default is system.slice. With systemd it must be a slice or the pod. CRI-O does not start otherwise.",
+	Fix:    "Set conmon_cgroup = \"pod\" under [crio.runtime].",
+	Log:    "validating runtime config: cgroupfs manager conmon cgroup should be 'pod' or empty",
+	Source: "cri-o/cri-o, pkg/config/config.go; not measured",
+	Check: func(p *Pass) {
+		for _, r := range p.Runtimes {
+			if r.CRIO == nil || len(r.Docs) == 0 || r.Handlers[0].Driver == "" {
+				continue
+			}
+			manager := r.Handlers[0]
+			for _, monitor := range r.CRIO.Monitors {
+				if r.CRIO.Allows(manager.Driver, monitor.Text()) {
+					continue
+				}
+				verb := "is"
+				if !monitor.Written() {
+					verb = "defaults to"
+				}
+				p.Report(Finding{
+					At: monitor.At, Fix: fmt.Sprintf("Set %s = \"pod\".", monitor.Name), Edits: monitor.Set("pod"),
+					Message: fmt.Sprintf("cgroup_manager is %s, but %s %s %q, so CRI-O does not start.", manager.Driver, monitor.Name, verb, monitor.Text()),
+					Related: []Related{{manager.Setting.At, "the cgroup manager"}},
+				})
+			}
+		}
+	},
+}
+
+var crioSetting = Rule{
+	ID: "crio-setting", Title: "A CRI-O setting is misplaced or misspelt", Severity: Error,
+	Why:    "CRI-O ignores a key outside its table, and refuses an unknown cgroup manager. It reads every file in crio.conf.d, so a backup there overrides the file that it copies.",
+	Fix:    "Write the key under its own table, with a value that CRI-O knows.",
+	Log:    "unable to update cgroup manager: invalid cgroup manager",
+	Source: "cri-o/cri-o, pkg/config/config.go and docs/crio.conf.d.5.md; not measured",
+	Check: func(p *Pass) {
+		for _, r := range p.Runtimes {
+			if r.CRIO == nil {
+				continue
+			}
+			manager := r.Handlers[0]
+			if manager.Driver == "" {
+				right := cmp.Or(suggest.Nearest(manager.Setting.Text(), []string{"systemd", "cgroupfs"}), string(p.Facts.Driver()))
+				p.Report(Finding{
+					At: manager.Setting.At, Message: fmt.Sprintf("cgroup_manager is %s, but must be \"systemd\" or \"cgroupfs\".", kubelet.Format(manager.Setting.Node.Value())),
+					Fix: fmt.Sprintf("Set cgroup_manager = %q.", right), Edits: manager.Setting.Set(right),
+				})
+			}
+			for _, doc := range r.Docs {
+				p.checkCRIOKeys(doc)
+				if name := doc.Span.File.Path; strings.HasPrefix(name, cri.CRIODir+"/") && !strings.HasSuffix(name, ".conf") && node.IsBackup(name) {
+					finding := Finding{At: doc.Span.Slice(0, 0), Severity: Warning, Fix: "Move it out of " + cri.CRIODir + "."}
+					finding.Message = fmt.Sprintf("CRI-O reads every file in crio.conf.d, whatever its suffix, so %s is in force.", fileName(doc.Span.File))
+					if manager.Setting.Doc == doc && manager.Setting.Written() {
+						finding.Message += " It decides cgroup_manager."
+					}
+					p.Report(finding)
+				}
+			}
+		}
+	},
+}
+
+func (p *Pass) checkCRIOKeys(doc *tree.Doc) {
+	homes := [][]string{{"crio", "runtime", "cgroup_manager"}, {"crio", "runtime", "conmon_cgroup"}, {"crio", "image", "pause_image"}}
+	cri.Walk(doc.Root, nil, func(keys []string, entry *tree.Entry) {
+		for _, home := range homes {
+			isHome := slices.EqualFunc(keys, home, strings.EqualFold)
+			if isHome || suggest.Fold(entry.Key) != suggest.Fold(home[2]) || !p.IsRoot && len(keys) == 1 && !strings.Contains(doc.Span.Text(), "[") {
+				continue
+			}
+			p.Report(Finding{
+				At: entry.KeySpan, Message: fmt.Sprintf("CRI-O ignores %s here: it reads %s under %s.", entry.Key, home[2], cri.TableName(home[:2]...)),
+				Fix:   fmt.Sprintf("Write %s under %s.", home[2], cri.TableName(home[:2]...)),
+				Edits: []edit.Op{edit.Move(doc, slices.Clone(keys), home)},
+			})
+		}
+	})
+}
+
+var dockerSetting = Rule{
+	ID: "docker-setting", Title: "Docker refuses a setting in daemon.json", Severity: Error,
+	Why:    "Docker does not start with a key that it does not know, an exec option other than native.cgroupdriver, or a setting that is also one of its flags.",
+	Fix:    "Write \"exec-opts\": [\"native.cgroupdriver=systemd\"], in daemon.json or as a flag but not both.",
+	Log:    "unable to configure the Docker daemon with file /etc/docker/daemon.json: the following directives don't match any configuration option",
+	Source: "moby/moby, daemon/config/config.go and daemon/daemon_unix.go; not measured",
+	Check: func(p *Pass) {
+		for _, r := range p.Runtimes {
+			if r.Docker != nil && r.Docker.Doc != nil {
+				p.checkDockerKeys(r.Docker)
+				p.checkExecOptions(r.Docker.Doc)
+			}
+		}
+	},
+}
+
+func (p *Pass) checkDockerKeys(docker *cri.Docker) {
+	doc := docker.Doc
+	common := []string{"exec-opts", "log-driver", "log-opts", "storage-driver", "storage-opts", "registry-mirrors", "insecure-registries", "data-root", "default-runtime", "live-restore"}
+	for _, entry := range doc.Root.Entries[:min(len(doc.Root.Entries), 200)] {
+		for _, key := range common {
+			// Docker also takes a flag's own name, but then drops the value.
+			if entry.Key != key && strings.TrimSuffix(suggest.Fold(entry.Key), "s") == strings.TrimSuffix(suggest.Fold(key), "s") {
+				p.Report(Finding{
+					At: entry.KeySpan, Message: fmt.Sprintf("daemon.json has no setting %q. Did you mean %q?", entry.Key, key),
+					Fix: fmt.Sprintf("Write %q.", key), Edits: []edit.Op{edit.Rename(doc, key, entry.Key)},
+				})
+			}
+		}
+		flags := []string{"--" + entry.Key, "--" + strings.TrimSuffix(entry.Key, "s")}
+		if entry.Key == "hosts" {
+			flags = append(flags, "-H")
+		}
+		if _, words := cri.FlagValues(docker.Args, flags...); len(words) > 0 {
+			p.Report(Finding{
+				At: entry.KeySpan, Message: fmt.Sprintf("%q is in daemon.json and is also a flag of dockerd, so Docker does not start.", entry.Key),
+				Fix: "Keep one of the two.", Related: []Related{{words[0][0].Span, "the flag"}},
+			})
+		}
+	}
+}
+
+func (p *Pass) checkExecOptions(doc *tree.Doc) {
+	entry := doc.Root.Entry("exec-opts")
+	switch {
+	case entry == nil || entry.Value.Kind == tree.Null:
+		return
+	case entry.Value.Kind != tree.List:
+		finding := Finding{At: entry.KeySpan, Message: fmt.Sprintf("\"exec-opts\" in daemon.json must be a list, not %s.", entry.Value.Kind), Fix: "Put the option in square brackets."}
+		if text := entry.Value.Text(); text != "" {
+			finding.Edits = []edit.Op{edit.Set(doc, []string{text}, "exec-opts")}
+		}
+		p.Report(finding)
+	}
+	for i, item := range entry.Value.Items {
+		name, value := cri.DockerOption(item.Text())
+		if name == cri.DockerDriverOption && cri.ParseDriver(value) != "" {
+			continue
+		}
+		finding := Finding{At: item.Span, Message: fmt.Sprintf("Docker does not know the exec option %s: it has only %s=systemd or cgroupfs.", brief(item.Span.Text()), cri.DockerDriverOption)}
+		if driver := suggest.Nearest(value, []string{"systemd", "cgroupfs"}); driver != "" {
+			right := cri.DockerDriverOption + "=" + driver
+			finding.Fix, finding.Edits = fmt.Sprintf("Write %q.", right), []edit.Op{edit.Set(doc, right, "exec-opts", fmt.Sprint(i))}
+		}
+		p.Report(finding)
+	}
+}

@@ -1,0 +1,297 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/edit"
+	"github.com/kgen-project/kgen/core/internal/kubelet"
+	"github.com/kgen-project/kgen/core/internal/node"
+	"github.com/kgen-project/kgen/core/internal/service"
+	"github.com/kgen-project/kgen/core/internal/source"
+)
+
+func serviceRules() []*Rule {
+	return []*Rule{&serviceLineIgnored, &serviceQuoting, &execStartRepeated, &envFileMissing, &variableHidden, &flagsUnused}
+}
+
+func (p *Pass) serviceFaults(kinds ...service.FaultKind) []service.Fault {
+	return slices.DeleteFunc(slices.Clone(p.Service.Faults), func(fault service.Fault) bool { return !slices.Contains(kinds, fault.Kind) })
+}
+
+// brief shortens a user's text for a message.
+func brief(text string) string {
+	text = source.Mask(strings.Join(strings.Fields(text[:min(len(text), 400)]), " "))
+	if len(text) > 80 {
+		return strings.ToValidUTF8(text[:77], "") + "..."
+	}
+	return text
+}
+
+func lineEnd(file *source.File) string {
+	if strings.Contains(file.Text, "\r\n") {
+		return "\r\n"
+	}
+	return "\n"
+}
+
+func insertBefore(at source.Span, text string) edit.Op { return edit.Replace(at.Slice(0, 0), text) }
+
+var serviceLineIgnored = Rule{
+	ID: "service-line-ignored", Title: "systemd ignores a line of the service", Severity: Error,
+	Why:    "systemd drops a line that it does not understand, with one remark in its own log, and starts the kubelet without it.",
+	Fix:    "Write the line in the form that systemd reads.",
+	Log:    "Assignment outside of section. Ignoring.",
+	Source: "systemd.syntax(7), systemd.exec(5); measured with systemd-analyze verify",
+	Check: func(p *Pass) {
+		for _, fault := range p.serviceFaults(service.StrayFlag, service.OutsideSection, service.MiscasedKey, service.ExportWord) {
+			finding := Finding{At: fault.At}
+			switch text := brief(fault.At.Text()); fault.Kind {
+			case service.StrayFlag:
+				finding = p.strayFlag(fault)
+			case service.OutsideSection:
+				finding.Message, finding.Fix = fmt.Sprintf("%s is not under [Service], so systemd ignores it.", text), "Put a [Service] line above it."
+				if fault.Name == "" {
+					finding.Edits = []edit.Op{insertBefore(fault.At, "[Service]"+lineEnd(fault.At.File))}
+				} else {
+					finding.Fix = fmt.Sprintf("Move it from %s to [Service].", fault.Name)
+				}
+			case service.MiscasedKey:
+				finding.Message, finding.Fix = fmt.Sprintf("systemd does not know %s: letter case counts.", text), "Write "+fault.Name+"."
+				finding.Edits = []edit.Op{edit.Replace(fault.At, fault.Name)}
+			default:
+				finding.Message = fmt.Sprintf("An EnvironmentFile is not a shell script: systemd ignores \"export %s=\".", fault.Name)
+				finding.Fix, finding.Edits = "Remove the word export.", []edit.Op{edit.Replace(fault.At, "")}
+			}
+			p.Report(finding)
+		}
+	},
+}
+
+func (p *Pass) strayFlag(fault service.Fault) Finding {
+	finding := Finding{
+		At: fault.At, Message: fmt.Sprintf("%s never reaches the kubelet: the line before it does not end in a backslash.", brief(fault.At.Text())),
+		Fix: "End the line before it with a backslash, and nothing after that.", Related: []Related{{fault.Other, "the setting ends here"}},
+	}
+	file := fault.At.File
+	if fault.Other.File != file || fault.Other.End > fault.At.Start {
+		finding.Message = fmt.Sprintf("%s never reaches the kubelet: it is not a part of any setting.", brief(fault.At.Text()))
+		finding.Fix = "Put the flags in a variable that the service passes on, such as KUBELET_EXTRA_ARGS."
+		return finding
+	}
+	before, gap := fault.Other.Text(), file.Span(fault.Other.End, fault.At.Start)
+	if strings.TrimSpace(gap.Text()) != "" || p.Kinds[file] != node.UnitFile || !strings.HasPrefix(before, "ExecStart") {
+		return finding
+	}
+	joint := " \\"
+	if strings.HasSuffix(before, `\`) {
+		joint = ""
+	}
+	indent := gap.Text()[strings.LastIndexByte(gap.Text(), '\n')+1:]
+	finding.Edits = []edit.Op{edit.Replace(gap, joint+lineEnd(file)+indent)}
+	return finding
+}
+
+var serviceQuoting = Rule{
+	ID: "service-quoting", Title: "Quoting splits or joins the kubelet's flags wrongly", Severity: Error,
+	Why: "Environment= and the shell end a value at the first space unless it is quoted. In ExecStart=, $NAME is split into arguments " +
+		"and ${NAME} is not. OpenRC passes command_args through the shell once more.",
+	Fix:    "Quote the whole assignment, and name it as $NAME in ExecStart=.",
+	Log:    "Invalid environment assignment, ignoring: --max-pods=50",
+	Source: "systemd.service(5), \"Command lines\"; openrc-run(8)",
+	Check: func(p *Pass) {
+		for _, fault := range p.serviceFaults(service.UnquotedValue, service.OpenQuote, service.JoinedFlags, service.Redirection) {
+			finding := Finding{At: fault.At}
+			switch text := brief(fault.At.Text()); fault.Kind {
+			case service.UnquotedValue:
+				finding.Message = fmt.Sprintf("%s ends at the first space, so %s never reaches the kubelet.", fault.Name, text)
+				finding.Fix, finding.Edits = "Put the whole value in double quotes.", p.quoteAssignment(fault)
+			case service.OpenQuote:
+				finding.Message, finding.Fix = "This quote is never closed.", "Add the closing quote."
+			case service.JoinedFlags:
+				finding.Message = fmt.Sprintf("systemd passes ${%s} as a single argument, so the kubelet takes its flags for one.", fault.Name)
+				finding.Fix, finding.Related = fmt.Sprintf("Write $%s, without braces.", fault.Name), []Related{{fault.Other, "it holds several flags"}}
+				finding.Edits = []edit.Op{edit.Replace(fault.At, "$"+fault.Name)}
+			default:
+				finding.Message = fmt.Sprintf("OpenRC's shell takes the < in %s for a redirection, and the kubelet does not start.", text)
+				finding.Fix = "Put the flag in single quotes inside the value, or move it to the config file."
+				if !strings.ContainsAny(fault.At.Text(), `"'\$`) && strings.Count(fault.At.File.Text, "'") == 0 {
+					finding.Edits = []edit.Op{edit.Replace(fault.At, "'"+fault.At.Text()+"'")}
+				}
+			}
+			p.Report(finding)
+		}
+	},
+}
+
+func (p *Pass) quoteAssignment(fault service.Fault) []edit.Op {
+	whole := fault.Other.Through(fault.At)
+	if strings.ContainsAny(whole.Text(), `"'\`) {
+		return nil
+	}
+	if p.Kinds[whole.File] != node.UnitFile {
+		whole.Start += len(fault.Name + "=")
+	}
+	return []edit.Op{edit.Replace(whole, `"`+whole.Text()+`"`)}
+}
+
+var execStartRepeated = Rule{
+	ID: "execstart-repeated", Title: "A drop-in adds a second ExecStart", Severity: Error,
+	Why:    "ExecStart= is a list, and a drop-in adds to it. systemd refuses a service with two commands.",
+	Fix:    "Put an empty ExecStart= line above the new command.",
+	Log:    "kubelet.service: Service has more than one ExecStart= setting, which is only allowed for Type=oneshot services. Refusing.",
+	Source: "systemd.service(5); measured with systemd-analyze verify",
+	Check: func(p *Pass) {
+		for _, fault := range p.serviceFaults(service.SecondCommand) {
+			p.Report(Finding{
+				At: fault.At, Message: "This ExecStart= adds to an earlier one, so systemd refuses to start the kubelet.",
+				Related: []Related{{fault.Other, "the earlier command"}},
+				Edits:   []edit.Op{insertBefore(fault.At, "ExecStart="+lineEnd(fault.At.File))},
+			})
+		}
+	},
+}
+
+var envFileMissing = Rule{
+	ID: "env-file-missing", Title: "A required EnvironmentFile does not exist", Severity: Error,
+	Why:    "systemd does not start a service whose EnvironmentFile is missing, unless the path has a leading dash.",
+	Fix:    "Create the file, or write EnvironmentFile=- before its path if the kubelet can do without it.",
+	Log:    "kubelet.service: Failed to load environment files: No such file or directory",
+	Source: "systemd.exec(5)",
+	Check: func(p *Pass) {
+		for _, fault := range p.serviceFaults(service.MissingFile) {
+			finding := Finding{At: fault.At, Message: fmt.Sprintf("EnvironmentFile names %s, which does not exist, so systemd does not start the kubelet.", fault.Name)}
+			if !p.Facts.Live && !strings.Contains(fault.Name, "kube") {
+				finding.Severity = Warning
+				finding.Message = fmt.Sprintf("EnvironmentFile names %s, which is not in this copy. If the node lacks it too, systemd does not start the kubelet.", fault.Name)
+			}
+			p.Report(finding)
+		}
+	},
+}
+
+// lostFlags returns the flags among some words that the kubelet gets in no other way.
+func (p *Pass) lostFlags(words []source.Word) []*kubelet.Arg {
+	passed := map[string]bool{}
+	for _, arg := range kubelet.ParseArgs(p.Release, p.Service.Args) {
+		passed[arg.String()] = true
+	}
+	return slices.DeleteFunc(kubelet.ParseArgs(p.Release, words), func(arg *kubelet.Arg) bool { return passed[arg.String()] })
+}
+
+func flagList(args []*kubelet.Arg) string {
+	var texts []string
+	for _, arg := range args[:min(len(args), 5)] {
+		texts = append(texts, arg.String())
+	}
+	return brief(strings.Join(texts, " "))
+}
+
+// maxVariables bounds the variables that a rule compares with the command line.
+const maxVariables = 50
+
+var variableHidden = Rule{
+	ID: "variable-hidden", Title: "One assignment of flags hides another", Severity: Error,
+	Why: "A variable has one value. An EnvironmentFile beats every Environment= line, whatever their order, " +
+		"and the packages ship /etc/default/kubelet with an empty KUBELET_EXTRA_ARGS.",
+	Fix:    "Keep all of the variable's flags in the assignment that wins.",
+	Source: "systemd.exec(5), EnvironmentFile=",
+	Check: func(p *Pass) {
+		looked := 0
+		for _, v := range p.Service.Variables {
+			winner := p.Service.Lookup(v.Name)
+			if v.HiddenBy == nil || v.Used || !winner.Used || !v.HoldsFlags() || looked >= maxVariables {
+				continue
+			}
+			looked++
+			if lost := p.lostFlags(v.Words()); len(lost) > 0 {
+				p.Report(p.hiddenFinding(v, winner, lost))
+			}
+		}
+	},
+}
+
+func (p *Pass) hiddenFinding(v, winner *service.Variable, lost []*kubelet.Arg) Finding {
+	where := winner.Span.Name()
+	finding := Finding{
+		At: v.Span, Message: fmt.Sprintf("%s is set again in %s, so %s never reaches the kubelet.", v.Name, where, flagList(lost)),
+		Fix: fmt.Sprintf("Put %s into %s in %s.", flagList(lost), v.Name, where), Related: []Related{{winner.Span, "this assignment wins"}},
+	}
+	switch words := winner.Words(); {
+	case v.Syntax == winner.Syntax && v.Span.File != winner.Span.File && isPackaged(v.Span.File):
+		// A drop-in of the user's is meant to replace what a package says.
+		finding.Severity = Info
+	case len(words) == 0 && winner.Syntax == source.SyntaxEnvFile && strings.HasPrefix(winner.Span.Text(), v.Name):
+		finding.Fix = fmt.Sprintf("Comment out the empty %s in %s, or put %s there.", v.Name, where, flagList(lost))
+		finding.Edits = []edit.Op{insertBefore(winner.Span, "# ")}
+	case len(words) > 0 && !slices.ContainsFunc(lost, func(arg *kubelet.Arg) bool { return arg.Name == "" || p.passesFlag(arg.Name) }):
+		for _, arg := range lost {
+			finding.Edits = append(finding.Edits, edit.AddFlag(words[len(words)-1], arg.String()), edit.RemoveFlag(arg.Words...))
+		}
+	}
+	return finding
+}
+
+func isPackaged(file *source.File) bool {
+	return strings.Contains(file.Path, "lib/systemd/") || strings.HasSuffix(file.Path, "/10-kubeadm.conf") || strings.HasSuffix(file.Path, ".service")
+}
+
+func (p *Pass) passesFlag(name string) bool {
+	return slices.ContainsFunc(p.Service.Args, func(word source.Word) bool {
+		return word.Text == "--"+name || strings.HasPrefix(word.Text, "--"+name+"=")
+	})
+}
+
+var flagsUnused = Rule{
+	ID: "flags-unused", Title: "Flags are kept where the service does not look", Severity: Error,
+	Why: "A variable reaches the kubelet only if ExecStart= names it, and a file only if EnvironmentFile= does. " +
+		"Debian's packages read /etc/default/kubelet and RPMs /etc/sysconfig/kubelet; old guides use variables that kubeadm's unit has dropped.",
+	Fix:    "Move the flags to a variable that the service passes on, such as KUBELET_EXTRA_ARGS.",
+	Source: "systemd.service(5); kubernetes/release, 10-kubeadm.conf",
+	Check: func(p *Pass) {
+		if p.Service.Command.File == nil || p.Service.Wrapped || !p.IsRoot && !p.Service.Whole && len(p.Service.Args) == 0 {
+			return
+		}
+		looked := 0
+		for _, v := range p.Service.Variables {
+			if v.Used || v.HiddenBy != nil || !v.HoldsFlags() || !strings.Contains(strings.ToUpper(v.Name), "KUBE") || looked >= maxVariables {
+				continue
+			}
+			looked++
+			p.reportUnused(v.Span, v.Words(), fmt.Sprintf("The kubelet's command line does not name $%s", v.Name))
+		}
+		for _, fault := range p.faults(node.UnreadEnvFile) {
+			p.reportUnused(fault.At, fault.Words, fmt.Sprintf("The service has no EnvironmentFile=%s", fault.At.File.Path))
+		}
+	},
+}
+
+func (p *Pass) reportUnused(at source.Span, words []source.Word, cause string) {
+	lost := p.lostFlags(words)
+	if len(lost) == 0 {
+		return
+	}
+	finding := Finding{
+		At: lost[0].Span, Message: fmt.Sprintf("%s, so %s never reaches the kubelet.", cause, flagList(lost)),
+		Related: []Related{{p.Service.Command, "the command line"}},
+	}
+	extra := p.Service.Lookup("KUBELET_EXTRA_ARGS")
+	switch {
+	case at.File.Path == service.KubeadmFlagsPath || strings.Contains(at.Text(), "KUBELET_KUBEADM_ARGS"):
+		// Kubespray and minikube run kubeadm, and then start the kubelet in their own way.
+		finding.Severity, finding.Fix = Info, "Nothing, if an installer wrote the unit. Otherwise put back kubeadm's drop-in 10-kubeadm.conf."
+	case extra != nil && extra.Used && extra.Syntax == source.SyntaxEnvFile && strings.Trim(extra.Value.Text(), `"'`) == "":
+		finding.Fix = fmt.Sprintf("Move %s into KUBELET_EXTRA_ARGS in %s.", flagList(lost), extra.Span.Name())
+		var texts []string
+		for _, arg := range lost {
+			texts, finding.Edits = append(texts, arg.String()), append(finding.Edits, edit.RemoveFlag(arg.Words...))
+		}
+		if value := strings.Join(texts, " "); strings.ContainsAny(value, "\"'\\$`") || len(strings.Fields(value)) != len(texts) {
+			finding.Edits = nil
+		} else {
+			finding.Edits = append(finding.Edits, edit.Replace(extra.Value, `"`+value+`"`))
+		}
+	}
+	p.Report(finding)
+}
