@@ -65,7 +65,7 @@ func newRootCommand(console *console) *cobra.Command {
 	root.SetOut(console.stdout)
 	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(
-		newGenerateCommand(console), newCheckCommand(console),
+		newGenerateCommand(console), newCheckCommand(console), newMigrateCommand(console),
 		newRulesCommand(console), newVersionsCommand(console), newVersionCommand(console),
 	)
 	return root

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kgen-project/kgen/cmd/kgen/internal/report"
+	"github.com/kgen-project/kgen/core"
+)
+
+type migrateCommand struct {
+	*console
+	flags          *nodeFlags
+	format         *formatFlag
+	folder         string
+	inPlace, force bool
+	fix            []string
+}
+
+func newMigrateCommand(console *console) *cobra.Command {
+	m := &migrateCommand{console: console}
+	command := &cobra.Command{
+		Use:   "migrate [choices] (--root DIR | PATH... | -) [-o DIR | --write]",
+		Short: "Edit a node's own files for a new release, with a guide for that node",
+		Long: `Edit a node's own files for a new release, with a guide for that node.
+
+--from is the release that the node runs now, and the other choices describe it afterwards.
+With the same release on both sides, it repairs and tidies. It prints a diff, and changes
+nothing without --write.
+
+Exit status: 0 for no error, 1 for an error that a person must decide on, 2 for wrong usage.`,
+		Example: `  sudo kgen migrate --root / --from 1.34 --kubernetes 1.35
+  sudo kgen migrate --root / --from 1.34 --kubernetes 1.35 --write
+  kgen migrate --root copy-of-node --from 1.23 --kubernetes 1.37 --runtime containerd -o out
+  kgen migrate --from 1.30 --kubernetes 1.37 kubeadm.yaml`,
+		RunE: func(_ *cobra.Command, paths []string) error { return m.run(paths) },
+	}
+	flags := command.Flags()
+	flags.StringVarP(&m.folder, "output", "o", "", "write every file, changed or not, and the guide into `DIR`")
+	flags.BoolVar(&m.inPlace, "write", false, "edit the files where they are, and keep backups")
+	flags.BoolVar(&m.force, "force", false, "with --write, go more than one minor; with -o, replace files that differ")
+	flags.StringSliceVar(&m.fix, "fix", nil, "also apply this `RULE`'s fix, although it changes behaviour; repeatable")
+	_ = command.RegisterFlagCompletionFunc("fix", completeRules) // The flag exists.
+	m.format = addFormatFlag(command)
+	m.flags = addNodeFlags(command)
+	return command
+}
+
+func (m *migrateCommand) run(paths []string) error {
+	choices, nodes, err := m.flags.read(paths)
+	switch {
+	case err != nil:
+		return err
+	case len(nodes) > 1:
+		return errors.New("migrate takes one node at a time, and each folder or /configz dump is a node")
+	case m.inPlace && m.folder != "":
+		return errors.New("--write edits the files where they are and -o writes copies; use one of them")
+	case m.inPlace && slices.Contains(paths, "-"):
+		return errors.New("--write cannot edit standard input; name the file, or use -o DIR")
+	}
+	target := nodes[0].settled()
+	answer := ask(m.migrate, target, choices)
+	if answer.err != nil {
+		return answer.err
+	}
+
+	if m.format.name == formatText {
+		m.sayWhatWasRead(answer)
+		m.results.Diff(answer.Diff)
+		m.say("")
+		m.remarks.Changes(answer.Changes)
+		m.say("")
+		m.remarks.Findings(answer.locatedFindings())
+	}
+	if err := m.save(target, answer.Result); err != nil {
+		return err
+	}
+	var tally report.Tally
+	tally.Add(answer.Findings...)
+	if m.format.name == formatText {
+		m.say("%s from %s to %s. Left: %s.", report.Count(len(answer.Changes), "change"), chosen(answer.Choices, "from"), chosen(answer.Choices, "kubernetes"), tally)
+	} else if err := m.result(answer.Result); err != nil {
+		return err
+	}
+	return verdict(tally, false)
+}
+
+// migrate names loose files by their base names, which are their names in the output too.
+func (m *migrateCommand) migrate(request core.Request) (*core.Result, error) {
+	request.Fix = m.fix
+	paths := map[string]string{}
+	for i, input := range request.Inputs {
+		name := filepath.Base(input.Name)
+		if name == "-" {
+			name = "stdin"
+		}
+		if other, taken := paths[name]; taken {
+			return nil, fmt.Errorf("%s and %s have the same name, so one would overwrite the other; use --root, or rename one", other, input.Name)
+		}
+		paths[name], request.Inputs[i].Name = input.Name, name
+	}
+	return core.Migrate(request)
+}
+
+func (m *migrateCommand) save(target node, result *core.Result) error {
+	switch {
+	case m.inPlace:
+		return m.writeInPlace(target, result)
+	case m.folder != "":
+		kept := slices.DeleteFunc(slices.Clone(result.Files), func(file core.File) bool { return file.Apply == "remove" })
+		return m.writeFolder(m.folder, kept, false, m.force)
+	case m.format.name == formatText:
+		m.say("Nothing was written. -o DIR writes the files and the guide; --write edits the files in place.")
+	}
+	return nil
+}
