@@ -218,6 +218,7 @@ func (d document) joinCRI() {
 		d.set(runtimeTable+"/cni/bin_dir", list.Get("0").Text())
 		d.delete(dirs)
 	}
+	d.drop(runtimeTable+"/stats_collect_period", "In schema 2 that name is the image plugin's setting, which is a number.")
 	toCRI := func(string) string { return criTable }
 	d.moveBack(pluginMoves())
 	d.carryAll(runtimeTable, toCRI)
