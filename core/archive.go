@@ -18,7 +18,8 @@ func Archive(files []File, tree bool) []byte {
 	var out bytes.Buffer
 	archive := tar.NewWriter(&out)
 	for _, file := range files {
-		header := &tar.Header{Name: file.Name, Mode: 0o644, Size: int64(len(file.Content)), ModTime: time.Unix(0, 0), Typeflag: tar.TypeReg}
+		content := file.Bytes()
+		header := &tar.Header{Name: file.Name, Mode: 0o644, Size: int64(len(content)), ModTime: time.Unix(0, 0), Typeflag: tar.TypeReg}
 		if tree && file.Path != "" {
 			header.Name = strings.TrimPrefix(file.Path, "/")
 		}
@@ -27,7 +28,7 @@ func Archive(files []File, tree bool) []byte {
 		}
 		// A buffer takes every write, and the header is the file's own.
 		_ = archive.WriteHeader(header)
-		_, _ = archive.Write([]byte(file.Content))
+		_, _ = archive.Write(content)
 	}
 	_ = archive.Close()
 	return out.Bytes()

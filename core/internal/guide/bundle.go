@@ -93,7 +93,7 @@ func (w writer) intro() string {
 			"Run commands as root on the node, in the folder that holds these files, unless a step names another machine.",
 			"Set `NODE` to the Node's name wherever you run `kubectl`. It is usually the host name, in lower case.",
 			"A **Verify** block ends by printing `ok` if all is well. Give a service a minute before you believe a failure.",
-			"No step replaces a file that the node has. One that edits a file first copies it to a name that ends in `"+BackupSuffix+"`."))
+			"No step replaces a file that the node has. One that edits a file first keeps a copy beside it, such as `config.yaml"+BackupSuffix+"`."))
 }
 
 func (w writer) upgrade() Part {

@@ -131,7 +131,7 @@ func (w writer) mergeSettings() Step {
 		Title: "Merge the kubelet's settings",
 		Do: Join("`kubectl patch --local` merges the two files without asking any cluster. It keeps the other settings, but not the comments. "+
 			"A flag would override the file, so the loop takes out the flags for these settings.",
-			Sh("cat >"+name+" "+quote.Heredoc(render.Bare(w.p.Settings.Chosen())), mergeIntoNode(name), w.detectResolver(),
+			Sh("cat >"+name+" "+quote.Heredoc(render.Bare(w.p.Settings.Chosen())), mergeIntoNode(name, BackupSuffix), w.detectResolver(),
 				w.DropFlags(w.supersededFlags(nil), BackupSuffix))),
 		Verify: Test("grep -x 'cgroupDriver: " + string(w.p.CgroupDriver) + "' " + plan.KubeletConfigPath),
 		Back:   Sh(Restore(plan.KubeletConfigPath), w.RestoreFlags(BackupSuffix)),

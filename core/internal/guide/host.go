@@ -100,14 +100,18 @@ func (h Host) KubeletLog() string {
 }
 
 // Keep returns the command that copies a file aside. A second run keeps the first copy.
-func Keep(path string) string {
-	backup := quote.Shell(path + BackupSuffix)
+func Keep(path string) string { return keepAs(path, BackupSuffix) }
+
+func keepAs(path, suffix string) string {
+	backup := quote.Shell(path + suffix)
 	return "[ -e " + backup + " ] || cp -p " + quote.Shell(path) + " " + backup
 }
 
 // Restore returns the command that puts back what Keep copied.
-func Restore(path string) string {
-	return "mv " + quote.Shell(path+BackupSuffix) + " " + quote.Shell(path)
+func Restore(path string) string { return restoreFrom(path, BackupSuffix) }
+
+func restoreFrom(path, suffix string) string {
+	return "mv " + quote.Shell(path+suffix) + " " + quote.Shell(path)
 }
 
 // NodeReady returns the command that fails unless the Node becomes Ready.
@@ -215,9 +219,9 @@ func (h Host) upload(file string) string {
 		name + " --from-file=kubelet=" + file + " " + dryRun + ` -o yaml)"`
 }
 
-// mergeIntoNode returns the commands that lay a YAML file over the kubelet's own.
-func mergeIntoNode(changes string) string {
-	return Lines(Keep(plan.KubeletConfigPath),
+// mergeIntoNode returns the commands that lay a YAML file over the kubelet's own, and keep a copy under a suffix.
+func mergeIntoNode(changes, suffix string) string {
+	return Lines(keepAs(plan.KubeletConfigPath, suffix),
 		mergeYAML(plan.KubeletConfigPath, changes)+" >kubelet-merged.yaml &&\n  cat kubelet-merged.yaml >"+plan.KubeletConfigPath)
 }
 

@@ -129,7 +129,7 @@ func (w writer) applyStranded() Step {
 		Title: "Add the settings that kubeadm cannot carry",
 		Do: Join("Before "+firstPatches()+", kubeadm has no patch for one node, and no flag can carry these. So merge them into the file that it wrote. "+
 			"Each upgrade undoes this: repeat it then, or put them in the ConfigMap "+Code(w.Release.KubeletConfigMap())+" if they suit every node.",
-			Sh("cat >"+name+" "+quote.Heredoc(render.Bare(w.routes.Stranded)), mergeIntoNode(name), w.Restart("kubelet"))),
+			Sh("cat >"+name+" "+quote.Heredoc(render.Bare(w.routes.Stranded)), mergeIntoNode(name, BackupSuffix), w.Restart("kubelet"))),
 		Verify: Test(w.healthy()),
 		Back:   Sh(Restore(plan.KubeletConfigPath), w.Restart("kubelet")),
 	}

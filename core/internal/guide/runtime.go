@@ -113,9 +113,10 @@ else
   for handler in runc $handlers; do
     set_key "$cri.containerd.runtimes.$handler.options" SystemdCgroup `+systemd+`
   done
-  if ! grep -qE '^[[:space:]]*bin_dirs' "$new"; then
+  if [ "$pause" != sandbox ] || ! containerd config default | grep -q bin_dirs; then
     set_key "$cri.cni" bin_dir `+quote.Shell(folder)+`
-  elif ! grep -qF `+w.p.CNIBinDir+` "$new"; then
+  elif ! grep -F `+w.p.CNIBinDir+` "$new" | grep -qv 'bin_dir '; then
+    sed -i '/^[[:space:]]*bin_dir[[:space:]]*=/d' "$new"
     set_key "$cri.cni" bin_dirs `+quote.Shell("["+folder+"]")+`
   fi
   containerd --config "$new" config dump >/dev/null && cat "$new" >"$config"

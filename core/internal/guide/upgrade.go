@@ -79,7 +79,8 @@ func (w writer) hop(r catalog.Release) []Step {
 	h := w.At(r)
 	arrives := func(has func(catalog.Release) bool) bool { return has(r) && !has(r-1) }
 	var steps []Step
-	if h.Kubeadm && arrives(catalog.Release.KubeadmInitDefaultsToSystemd) || h.Kubeadm && r-1 == w.p.From && arrives(catalog.Release.KubeadmDefaultsToSystemd) {
+	firstHop := r-1 == w.p.From
+	if h.Kubeadm && (arrives(catalog.Release.KubeadmInitDefaultsToSystemd) || firstHop && arrives(catalog.Release.KubeadmDefaultsToSystemd)) {
 		steps = append(steps, h.At(r-1).pinCurrentDriver())
 	}
 	if (r - 1).HasDockershim() && !r.HasDockershim() {
@@ -143,6 +144,7 @@ func (h Host) runtimeNotes() []string {
 	r, before := h.Release, h.Release-1
 	notes := []string{
 		If(r.TakesDriverFromCRI() && !before.TakesDriverFromCRI(), "A runtime that reports its cgroup driver now overrides the kubelet's `cgroupDriver`. Make sure that the two agree first."),
+		If(h.Runtime == choice.Docker && !r.HasDockershim() && before.HasDockershim(), "dockershim is gone: Docker now needs cri-dockerd."),
 		If(h.Runtime == choice.CRIO, "CRI-O's minor follows Kubernetes': install CRI-O "+r.String()+" while the node is drained."),
 	}
 	if h.Runtime != choice.Containerd {
@@ -162,6 +164,7 @@ func (h Host) defaultNotes() []string {
 	r, before := h.Release, h.Release-1
 	gate, was := r.Gate("NodeSwap"), before.Gate("NodeSwap")
 	return []string{
+		If(r.RefusesCgroupV1() && !before.RefusesCgroupV1(), "The kubelet refuses to start on cgroup v1, unless `failCgroupV1` is false."),
 		If(r.HasPackages() && !before.HasPackages() && h.usesInstaller(), "This is the first release in the package repositories at `pkgs.k8s.io`."),
 		If(h.Swap.OnHost() && r.HasPodSwap() && !before.HasPodSwap(), "Pods can now be given swap, behind the gate `NodeSwap`."),
 		If(h.Swap.OnHost() && r.HasProportionalSwap() && !before.HasProportionalSwap(), "`LimitedSwap` now gives swap to Burstable pods only, in proportion to their memory request, and needs cgroup v2."),
@@ -179,7 +182,7 @@ func (h Host) faceCgroupV1() Step {
 	step := Step{
 		Title: "Stay on cgroup v1",
 		Do: Join("A "+next+" kubelet refuses to start on cgroup v1 unless `failCgroupV1` is false. Support will end altogether, so plan the move to v2.",
-			Sh("cat >"+name+".yaml "+quote.Heredoc(yaml), mergeIntoNode(name+".yaml"))),
+			Sh("cat >"+name+".yaml "+quote.Heredoc(yaml), mergeIntoNode(name+".yaml", ".before-"+next))),
 		Verify: Test("grep -x 'failCgroupV1: false' " + plan.KubeletConfigPath),
 		Back:   "take the line out of " + Code(plan.KubeletConfigPath) + If(h.Kubeadm, " and the ConfigMap") + ".",
 	}
@@ -229,9 +232,9 @@ func (w writer) leaveDockershim(h Host) Step {
 			"Point the kubelet at the new socket, with the runtime's cgroup driver:",
 			Sh(h.DropFlags(dropped, suffix),
 				h.addFlags([]plan.Flag{{Name: "container-runtime", Value: "remote"}, {Name: "container-runtime-endpoint", Value: endpoint}}),
-				"cat >driver.yaml "+quote.Heredoc(driver), mergeIntoNode("driver.yaml"), h.Restart("kubelet"))),
+				"cat >driver.yaml "+quote.Heredoc(driver), mergeIntoNode("driver.yaml", suffix), h.Restart("kubelet"))),
 		Verify: Test(h.KubeletHealthy()),
-		Back: Join("undo the runtime's file, and then:", Sh(h.RestoreFlags(suffix), Restore(plan.KubeletConfigPath), h.Restart("docker", "kubelet")),
+		Back: Join("undo the runtime's file, and then:", Sh(h.RestoreFlags(suffix), restoreFrom(plan.KubeletConfigPath, suffix), h.Restart("docker", "kubelet")),
 			If(h.Kubeadm, "Set the annotation back to "+Code(catalog.DockershimSocket)+".")),
 	}
 	if h.Kubeadm {

@@ -61,8 +61,8 @@ func (c *conflicts) swap() {
 	case c.Swap == choice.SwapUnlimited && !r.HasUnlimitedSwap():
 		c.add("swap kubernetes", "Unlimited swap was removed in Kubernetes "+first(catalog.Release.HasNoSwap)+": a "+r.String()+" kubelet refuses UnlimitedSwap.",
 			"Choose swap limited.")
-	case c.Swap.ForPods() && c.Swap != choice.SwapUnlimited && c.Cgroup == choice.CgroupV1:
-		c.add("swap cgroup", "Swap "+string(c.Swap)+" needs cgroup v2, and the cgroup version is v1.",
+	case c.Swap.ForPods() && c.Cgroup == choice.CgroupV1 && (c.Swap != choice.SwapUnlimited || r.HasProportionalSwap()):
+		c.add("swap cgroup", "Pods get "+string(c.Swap)+" swap only on cgroup v2, not on cgroup v1.",
 			"Choose cgroup v2, or swap node-only.")
 	}
 }

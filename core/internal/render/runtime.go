@@ -46,13 +46,17 @@ const pauseReason = "The pause image that goes with this Kubernetes release."
 
 func containerd(p *plan.Plan) File {
 	schema := p.ContainerdSchema()
+	readers := "Read by containerd " + schema.OldestContainerd().String() + " and later."
+	if schema != catalog.PortableSchema {
+		readers = "The native form of containerd " + p.RuntimeVersion.String() + ". Generate it again for another version."
+	}
 	var out strings.Builder
 	fmt.Fprintf(&out, `%s# If the node has a config.toml, put these keys into it, as the guide does. Do not import
 # this file: on containerd 1.x an import wipes the main file's CRI settings.
 
-# Read by containerd %s and later.
+# %s
 version = %d
-`, shortHeader, schema.OldestContainerd(), schema)
+`, shortHeader, readers, schema)
 	entry := func(table []string, reason, key, value string) {
 		fmt.Fprintf(&out, "\n[%s]\n  # %s\n  %s = %s\n", TOMLTable(table...), reason, key, value)
 	}

@@ -1,0 +1,236 @@
+package core_test
+
+import (
+	"archive/tar"
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/kgen-project/kgen/core"
+)
+
+func parse(t testing.TB, link string) core.Choices {
+	t.Helper()
+	choices, unread := core.ParseLink(link)
+	if unread != nil {
+		t.Fatalf("%s: %v", link, unread)
+	}
+	return choices
+}
+
+func generate(t testing.TB, link string) *core.Result {
+	t.Helper()
+	result, err := core.Generate(parse(t, link))
+	if err != nil {
+		t.Fatalf("%s: %v", link, err)
+	}
+	return result
+}
+
+// contents returns a bundle's files by name.
+func contents(result *core.Result) map[string]string {
+	files := map[string]string{}
+	for _, file := range result.Files {
+		files[file.Name] = file.Content
+	}
+	return files
+}
+
+func mustContain(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is missing from:\n%.1500s", part, text)
+		}
+	}
+}
+
+func TestGoldenBundles(t *testing.T) {
+	for name, link := range map[string]string{
+		"limited-swap":      "kubernetes=1.37&swap=limited",
+		"hardened-worker":   "kubernetes=1.34&role=worker&runtime-version=2.1&harden&reserve=gke&cpus=16&memory=64Gi&enforce-reserved&resolver=resolved",
+		"alpine":            "kubernetes=1.31&init=openrc&cni-bin-dir=/usr/libexec/cni&swap=node-only&pod-cidr=10.244.0.0/16",
+		"dockershim":        "kubernetes=1.22&runtime=docker&role=worker&swap=limited&cgroup=v2&reserve=eks&cpus=2&max-pods=58",
+		"manual-crio":       "kubernetes=1.26&runtime=cri-o&installer=manual&role=worker&service-cidr=fd00:96::/112,10.96.0.0/12&set=evictionHard.memory.available=500Mi",
+		"manual-openrc":     "kubernetes=1.35&runtime=docker&init=openrc&installer=manual&cgroup=v1&enforce-reserved&image-repository=registry.example.com/k8s",
+		"upgrade-from-1.20": "kubernetes=1.27&from=1.20",
+	} {
+		t.Run(name, func(t *testing.T) {
+			folder := filepath.Join("..", "testdata", "golden", name)
+			got := contents(generate(t, link))
+			if os.Getenv("KGEN_UPDATE") != "" {
+				writeGolden(t, folder, got)
+			}
+			entries, err := os.ReadDir(folder)
+			if err != nil {
+				t.Fatal(err)
+			}
+			want := map[string]string{}
+			for _, entry := range entries {
+				content, err := os.ReadFile(filepath.Join(folder, entry.Name()))
+				if err != nil {
+					t.Fatal(err)
+				}
+				want[entry.Name()] = string(content)
+			}
+			if diff := cmp.Diff(want, got); diff != "" {
+				t.Errorf("KGEN_UPDATE=1 accepts this change:\n%s", diff)
+			}
+		})
+	}
+}
+
+func writeGolden(t *testing.T, folder string, files map[string]string) {
+	err := errors.Join(os.RemoveAll(folder), os.MkdirAll(folder, 0o755))
+	for name, content := range files {
+		err = errors.Join(err, os.WriteFile(filepath.Join(folder, name), []byte(content), 0o644))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestRefusalsNameTheConflictAndTheWayOut(t *testing.T) {
+	for _, c := range []struct{ choices, blamed, problem, wayOut string }{
+		{"swap=limited cgroup=v1", "swap", "cgroup v1", "node-only"},
+		{"swap=limited kubernetes=1.21", "swap", "1.22", "node-only"},
+		{"swap=unlimited kubernetes=1.30", "swap", "removed in Kubernetes 1.30", "limited"},
+		{"swap=unlimited kubernetes=1.29 cgroup=v1", "swap", "cgroup v2", "cgroup v2"},
+		{"swap=workload kubernetes=1.37", "swap", "1.38", "limited"},
+		{"init=openrc cgroup-driver=systemd", "cgroup-driver", "OpenRC", "cgroupfs"},
+		{"init=openrc set=cgroupDriver=systemd", "cgroup-driver", "OpenRC", "cgroupfs"},
+		{"init=openrc resolver=resolved", "resolver", "OpenRC", "plain"},
+		{"memory=300Mi", "memory", "kubeReserved 256Mi, hard eviction 100Mi", "Reserve less"},
+		{"cpus=2 set=systemReserved.cpu=2", "cpus", "systemReserved 2", "Reserve less"},
+		{"reserve=gke cpus=4", "memory", "size", "Give memory"},
+		{"reserve=none enforce-reserved=on", "enforce-reserved", "no reservation", "Choose a reservation"},
+		{"kubernetes=1.16", "kubernetes", "1.17", "from 1.16"},
+		{"kubernetes=1.99", "kubernetes", "1.99", "newer kgen"},
+		{"kubernetes=1.30 from=1.31", "from", "downgrade", "runs now"},
+		{"kubernetes=1.26 runtime-version=1.5", "runtime-version", "CRI", "1.6"},
+		{"service-cidr=10.0.0.0/8", "service-cidr", "10.0.0.0/8", "/12"},
+		{"pod-cidr=10.96.0.0/16", "pod-cidr", "overlaps", "Move"},
+		{"pod-cidr=fd00::/56", "pod-cidr", "families", "same family"},
+		{"memory=64", "memory", `"64"`, "64Gi"},
+		{"cluster-domain=a;b", "cluster-domain", "a;b", "DNS name"},
+		{"image-repository=https://example.com", "image-repository", "https://example.com", "no https://"},
+		{"cni-bin-dir=/$(id)", "cni-bin-dir", "$(id)", "absolute path"},
+		{"set=maxPods", "set", "maxPods", "path=value"},
+		{"set=providerID=a\nb", "set", "providerID", "line break"},
+		{"set=maxpods=5", "set", "maxpods", `"maxPods"`},
+		{"set=reserved-cpus=0", "set", "reserved-cpus", `"reservedSystemCPUs"`},
+		{"set=swapBehavior=NoSwap", "set", "swapBehavior", `"memorySwap.swapBehavior"`},
+		{"set=authentication=anonymus=x", "set", "anonymus", "authentication.anonymous"},
+		{"set=imageMaximumGCAge=1h kubernetes=1.25", "set", "1.25", "added in 1.29"},
+		{"set=maxPods=many", "set", "many", "whole number"},
+		{"set=syncFrequency=10", "set", "syncFrequency", "30s"},
+		{"set=clusterDNS[0]=10.0.0.1", "set", "clusterDNS", "whole"},
+		{"set=cgroupDriver=cgroupfs cgroup-driver=systemd", "set", "cgroupfs", "Keep one"},
+		{"set=maxPods=-1", "set", "maxPods", ""},
+		{"set=featureGates.NoSuchGate=true", "set", "NoSuchGate", ""},
+		{"set=failSwapOn=true swap=limited", "set", "failSwapOn", ""},
+	} {
+		choices := core.Choices{}
+		for pair := range strings.SplitSeq(c.choices, " ") {
+			name, value, _ := strings.Cut(pair, "=")
+			choices[name] = append(choices[name], value)
+		}
+		_, err := core.Generate(choices)
+		refusal, ok := errors.AsType[*core.ChoiceError](err)
+		if !ok || refusal.Choices[0] != c.blamed || !strings.Contains(refusal.Problem, c.problem) || !strings.Contains(refusal.WayOut, c.wayOut) || refusal.WayOut == "" {
+			t.Errorf("%s: got %#v", c.choices, err)
+		}
+	}
+}
+
+func TestPresetsGenerate(t *testing.T) {
+	for _, preset := range core.Presets() {
+		if result, err := core.Generate(preset.Choices); err != nil || result.Link == generate(t, "").Link {
+			t.Errorf("%s is refused, or changes nothing: %v", preset.Name, err)
+		}
+	}
+}
+
+func TestArchiveHoldsTheFiles(t *testing.T) {
+	files := generate(t, "init=openrc&installer=manual").Files
+	archive := tar.NewReader(bytes.NewReader(core.Archive(files, true)))
+	for _, file := range files {
+		header, err := archive.Next()
+		if err != nil {
+			t.Fatal(err)
+		}
+		content, _ := io.ReadAll(archive)
+		named := "/"+header.Name == file.Path || file.Path == "" && header.Name == file.Name
+		if !named || string(content) != file.Content || (header.Mode == 0o755) != file.Executable || header.ModTime.Unix() != 0 {
+			t.Errorf("%s is archived as %+v", file.Name, header)
+		}
+	}
+}
+
+func TestUpgradeGuideHasEachHopInOrder(t *testing.T) {
+	guide := contents(generate(t, "kubernetes=1.38&from=1.11&swap=limited"))["migration-guide.md"]
+	rest := guide
+	for _, part := range []string{
+		"Back up etcd", "apt.kubernetes.io", "Upgrade to 1.12", "--cadvisor-port", "Upgrade to 1.15", "--allow-privileged",
+		"Pin the cgroup driver in use", "Upgrade to 1.21", "Upgrade to 1.22", "v1beta3", "Leave dockershim", "Upgrade to 1.24", "--network-plugin",
+		"Upgrade to 1.25", "k8s.gcr.io", "Upgrade to 1.26", "containerd 1.5", "Upgrade to 1.27", "--container-runtime", "Upgrade to 1.30", "UnlimitedSwap",
+		"Upgrade to 1.31", "v1beta4", "Switch to cgroup v2", "Upgrade to 1.35", "--pod-infra-container-image", "Upgrade to 1.38", "containerd 1.x",
+	} {
+		var found bool
+		if _, rest, found = strings.Cut(rest, part); !found {
+			t.Fatalf("%q is missing or out of order", part)
+		}
+	}
+	if hops := strings.Count(guide, ". Upgrade to 1."); hops != 27 {
+		t.Errorf("%d hops, want 27", hops)
+	}
+	short := contents(generate(t, "kubernetes=1.31&from=1.29&runtime=cri-o"))["migration-guide.md"]
+	for _, foreign := range []string{"dockershim", "UnlimitedSwap", "containerd 1.", "Upgrade to 1.29"} {
+		if strings.Contains(short, foreign) {
+			t.Errorf("the guide from 1.29 to 1.31 with CRI-O and no swap speaks of %s", foreign)
+		}
+	}
+}
+
+func TestEveryStepHasATestAndAWayBack(t *testing.T) {
+	for _, link := range []string{"from=1.19", "from=1.33&init=openrc&cgroup=v1&role=worker", "from=1.22&installer=manual&runtime=docker", "kubernetes=1.23&role=worker&swap=limited&cgroup=v2"} {
+		guide := contents(generate(t, link))["migration-guide.md"]
+		for _, step := range strings.Split(guide, "\n### ")[1:] {
+			mustContain(t, step, "**Verify**", "**Way back**")
+		}
+		if strings.Contains(link, "openrc") && slices.ContainsFunc([]string{"systemctl", "journalctl"}, func(s string) bool { return strings.Contains(guide, s) }) {
+			t.Errorf("%s: the guide calls systemd", link)
+		}
+	}
+}
+
+func TestContainerSwap(t *testing.T) {
+	for amounts, want := range map[[2]string]int64{{"1Gi", "2Gi"}: 512 << 20, {"1Gi", ""}: 512 << 20, {"1Gi", "1024Mi"}: 0, {"", "1Gi"}: 0, {"", ""}: 0} {
+		share, err := core.ContainerSwap(core.SwapRequest{NodeMemory: "8Gi", NodeSwap: "4Gi", Request: amounts[0], Limit: amounts[1]})
+		if err != nil || share.Bytes != want || share.Reason == "" {
+			t.Errorf("%v: got %+v, %v", amounts, share, err)
+		}
+	}
+	for _, request := range []core.SwapRequest{{}, {"8Gi", "lots", "", ""}, {"8Gi", "4Gi", "9Gi", ""}, {"8Gi", "4Gi", "2Gi", "1Gi"}} {
+		if _, err := core.ContainerSwap(request); err == nil {
+			t.Errorf("%+v is accepted", request)
+		}
+	}
+}
+
+func BenchmarkGenerate(b *testing.B) {
+	choices := parse(b, "swap=limited")
+	for b.Loop() {
+		core.DescribeChoices(choices)
+		if _, err := core.Generate(choices); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

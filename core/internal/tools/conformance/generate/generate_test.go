@@ -1,0 +1,172 @@
+//go:build conformance
+
+// Package generate_test starts real kubelets and kubeadms on generated files.
+package generate_test
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/kgen-project/kgen/core"
+	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/plan"
+	"github.com/kgen-project/kgen/core/internal/tools/harness"
+)
+
+func TestPairwiseCover(t *testing.T) {
+	releases := harness.Releases(t)
+	covers := [][]catalog.Release{releases}
+	if harness.Full() {
+		// Every pair on every release, rather than every pair somewhere and every value on every release.
+		covers = slices.Collect(slices.Chunk(releases, 1))
+	}
+	for _, releases := range covers {
+		for _, link := range cover(releases) {
+			t.Run(link, func(t *testing.T) {
+				t.Parallel()
+				if err := load(t, link).try(); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+	}
+}
+
+func TestAWrongFileFails(t *testing.T) {
+	r := slices.Max(harness.Releases(t))
+	for _, c := range []struct{ installer, file, old, wrong, complaint string }{
+		{"manual", "kubelet-config.yaml", "LimitedSwap", "Limited", "rejected"},
+		{"manual", "kubelet-config.yaml", "clusterDomain", "clusterdomain", "lenient"},
+		{"manual", "kubelet-config.yaml", "failSwapOn: false", "failSwapOn: true", "rejected"},
+		{"manual", "kubelet-config.yaml", "failSwapOn: false", "failSwapOn: false\nfeatureGates: {NodeSwap: true}", "gate"},
+		{"kubeadm", "kubeadm-config.yaml", "dnsDomain", "domain", "lenient"},
+		{"kubeadm", "kubeadm-config.yaml", "directory: /etc/kubernetes/patches", "directory: ''", "kubeReserved"},
+	} {
+		n := load(t, "swap=limited&reserve=eks&cpus=2&kubernetes="+r.String()+"&installer="+c.installer)
+		n.files[c.file] = strings.Replace(n.files[c.file], c.old, c.wrong, 1)
+		if err := n.try(); err == nil || !strings.Contains(strings.ToLower(err.Error()), strings.ToLower(c.complaint)) {
+			t.Errorf("%q for %q gives %v", c.wrong, c.old, err)
+		}
+	}
+}
+
+// A node is one bundle, about to be tried.
+type node struct {
+	t     *testing.T
+	plan  *plan.Plan
+	files map[string]string
+	host  harness.Host
+}
+
+func load(t *testing.T, link string) node {
+	choices, _ := core.ParseLink(link)
+	result, err := core.Generate(choices)
+	if err != nil {
+		t.Fatal(err)
+	}
+	values, _ := choice.Parse(choices)
+	n := node{t: t, files: map[string]string{}}
+	n.plan, _ = plan.New(values)
+	n.host = harness.Host{Swap: n.plan.Swap.OnHost(), CgroupV1: n.plan.Cgroup == choice.CgroupV1, Files: map[string]string{}}
+	for _, file := range result.Files {
+		n.files[file.Name] = file.Content
+		if strings.HasPrefix(file.Path, plan.PatchesDir) {
+			n.host.Files[file.Path] = file.Content
+		}
+	}
+	return n
+}
+
+func (n node) try() error {
+	own := harness.Kubelet{Release: n.plan.Kubernetes, Host: n.host, Config: n.files["kubelet-config.yaml"]}
+	if n.plan.Installer == choice.Manual {
+		own.Args = regexp.MustCompile(`--[a-z-]+=[^\s"]+`).FindAllString(n.files["kubelet.service"]+n.files["kubelet.confd"], -1)
+		return n.start(own, nil)
+	}
+	if harness.Full() {
+		if err := n.start(own, nil); err != nil {
+			return err
+		}
+	}
+	config := n.files["kubeadm-config.yaml"]
+	written, err := n.kubeadm(config)
+	if err == nil && n.plan.Role == choice.Worker {
+		written, err = n.kubeadm(n.asInit(config))
+	}
+	if err != nil {
+		return err
+	}
+	return n.start(written.Kubelet(n.plan.Kubernetes, n.host), n.plan.KubeadmRoutes().Stranded)
+}
+
+// asInit stands in for a join, which needs a cluster: it gives the worker's flags and patches to a
+// control plane of kubeadm's defaults, whose KubeletConfiguration is what join would download.
+func (n node) asInit(join string) string {
+	_, own, _ := strings.Cut(join, "\nnodeRegistration:")
+	return "apiVersion: " + n.plan.Kubernetes.KubeadmAPI().APIVersion() + "\nkind: InitConfiguration\nnodeRegistration:" + own
+}
+
+func (n node) kubeadm(config string) (*harness.KubeadmResult, error) {
+	run := harness.Kubeadm{Release: n.plan.Kubernetes, Host: n.host, Config: config, Resolved: n.plan.Resolver == choice.Resolved}
+	if n.plan.UsesDockershim() {
+		run.DockerDriver = string(n.plan.CgroupDriver)
+	}
+	result, err := run.Run(n.t.Context())
+	if err != nil {
+		n.t.Fatal(err)
+	}
+	if result.Verdict != harness.Accepted || len(result.Deprecated) > 0 {
+		return nil, fmt.Errorf("kubeadm: %s %v", result.Outcome, result.Deprecated)
+	}
+	return result, nil
+}
+
+// start runs a kubelet, and compares its /configz with kubelet-config.yaml.
+func (n node) start(kubelet harness.Kubelet, stranded plan.Settings) error {
+	result, err := kubelet.Run(n.t.Context())
+	if err != nil {
+		n.t.Fatal(err)
+	}
+	if result.Verdict != harness.Accepted || len(result.Warnings) > 0 {
+		return fmt.Errorf("kubelet: %s %v", result.Outcome, result.Warnings)
+	}
+	var want map[string]any
+	if err := yaml.Unmarshal([]byte(n.files["kubelet-config.yaml"]), &want); err != nil {
+		return err
+	}
+	delete(want, "apiVersion")
+	delete(want, "kind")
+	for _, setting := range stranded {
+		delete(want, setting.Field)
+	}
+	return holds("configz", result.Effective, want)
+}
+
+// holds allows for how /configz prints: it leaves zeros out, spells durations in full, and adds defaults.
+func holds(path string, got, want any) error {
+	if entries, isMap := want.(map[string]any); isMap {
+		inner, _ := got.(map[string]any)
+		for _, key := range slices.Sorted(maps.Keys(entries)) {
+			if err := holds(path+"."+key, inner[key], entries[key]); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	text := fmt.Sprint(want)
+	if duration, err := time.ParseDuration(text); err == nil && duration.String() == got {
+		return nil
+	}
+	if fmt.Sprint(got) == text || got == nil && slices.Contains([]string{"0", "false", "", "[]"}, text) {
+		return nil
+	}
+	return fmt.Errorf("%s is %v, want %v", path, got, want)
+}
