@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/source"
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
@@ -26,6 +27,7 @@ func SchemaOf(doc *tree.Doc) catalog.Schema {
 }
 
 // Containerd takes a file one schema up or down, towards the one that a containerd reads natively.
+// In a file that is there already, it changes only what differs between versions of one schema.
 func Containerd(file *source.File, target catalog.Containerd) (*Result, error) {
 	e := newEditor(file, tree.TOML)
 	if e.err != nil {
@@ -33,6 +35,9 @@ func Containerd(file *source.File, target catalog.Containerd) (*Result, error) {
 	}
 	d := e.document(0)
 	from := SchemaOf(d.doc())
+	if d.fitCNIFolders(target); from == target.Schema() {
+		return e.result()
+	}
 	to, reason := from+1, "It is the next schema on the way to containerd "+target.String()+"'s own."
 	if from > target.Schema() {
 		to, reason = from-1, "containerd "+target.String()+" does not read schema "+strconv.Itoa(int(from))+"."
@@ -49,7 +54,7 @@ func Containerd(file *source.File, target catalog.Containerd) (*Result, error) {
 	case [2]catalog.Schema{1, 2}:
 		d.spellOutPlugins()
 	case [2]catalog.Schema{2, 3}:
-		d.splitCRI(target)
+		d.splitCRI()
 	case [2]catalog.Schema{3, 2}:
 		d.joinCRI()
 	case [2]catalog.Schema{3, 4}:
@@ -58,6 +63,26 @@ func Containerd(file *source.File, target catalog.Containerd) (*Result, error) {
 		d.moveBack(serverMoves())
 	}
 	return e.result()
+}
+
+// fitCNIFolders writes the plugins' folder in the key that a containerd reads: 2.0 ignores
+// bin_dirs, and 2.4 ignores bin_dir.
+func (d document) fitCNIFolders(target catalog.Containerd) {
+	const dir, dirs = runtimeTable + "/cni/bin_dir", runtimeTable + "/cni/bin_dirs"
+	folder, list := d.get(dir).Text(), d.get(dirs)
+	first := list.Get("0").Text()
+	switch {
+	case target.HasBinDirs() && folder != "" && (first == "" || len(list.Items) == 1 && first == choice.DefaultCNIBinDir):
+		d.note(dir, "Write cni.bin_dir as the list bin_dirs", "It takes the place of bin_dir in containerd "+target.String()+".")
+		d.delete(dirs)
+		d.carry(dir, d, dirs)
+		d.set(dirs, []string{folder})
+	case !target.HasBinDirs() && first != "" && folder == "":
+		d.note(dirs, "Write the first of cni.bin_dirs as bin_dir", "containerd "+target.String()+" looks in one folder.").Lost = len(list.Items) > 1
+		d.delete(dir)
+		d.carry(dirs, d, dir)
+		d.set(dir, first)
+	}
 }
 
 // fullName returns the name that a plugin has from schema 2.
@@ -130,16 +155,11 @@ func tableFor(key string) string {
 	return runtimeTable
 }
 
-func (d document) splitCRI(target catalog.Containerd) {
+func (d document) splitCRI() {
 	d.dropWhatVersion2Lacks()
 	for _, handler := range d.children(criTable + "/containerd/runtimes") {
 		table := below(criTable+"/containerd/runtimes", handler)
 		d.move(table+"/sandbox_mode", table+"/sandboxer")
-	}
-	if dir := d.get(criTable + "/cni/bin_dir").Text(); dir != "" && target.HasBinDirs() {
-		d.carry(criTable+"/cni/bin_dir", d, criTable+"/cni/bin_dirs")
-		d.set(criTable+"/cni/bin_dirs", []string{dir})
-		d.note(criTable+"/cni/bin_dir", "Write cni.bin_dir as the list bin_dirs", "containerd "+target.String()+" has deprecated bin_dir.")
 	}
 	d.carryAll(criTable, tableFor)
 	d.move(pluginMoves()...)
@@ -211,12 +231,6 @@ func (d document) joinCRI() {
 	for _, handler := range d.children(runtimeTable + "/containerd/runtimes") {
 		table := below(runtimeTable+"/containerd/runtimes", handler)
 		d.move(table+"/sandboxer", table+"/sandbox_mode")
-	}
-	const dirs = runtimeTable + "/cni/bin_dirs"
-	if list := d.get(dirs); list.Get("0") != nil {
-		d.note(dirs, "Write the first of cni.bin_dirs as bin_dir", "containerd 1.x looks in one folder.").Lost = len(list.Items) > 1
-		d.set(runtimeTable+"/cni/bin_dir", list.Get("0").Text())
-		d.delete(dirs)
 	}
 	d.drop(runtimeTable+"/stats_collect_period", "In schema 2 that name is the image plugin's setting, which is a number.")
 	toCRI := func(string) string { return criTable }

@@ -75,12 +75,10 @@ func (m *migrator) convertContainerd() bool {
 	var files []*source.File
 	results := map[*source.File]*convert.Result{}
 	for _, doc := range m.node.ContainerdDocs {
-		schema := convert.SchemaOf(doc)
-		if schema == target.Schema() || schema > catalog.NewestSchema || !known && schema > target.Schema() || len(doc.Statements) == 0 {
+		schema, mainSchema := convert.SchemaOf(doc), convert.SchemaOf(m.node.ContainerdDocs[0])
+		// Without a version, a main file past schema 1 says that containerd reads these files as they are.
+		if schema > catalog.NewestSchema || len(doc.Statements) == 0 || !known && (schema > 1 || mainSchema > target.Schema()) {
 			continue
-		}
-		if schema == 1 && len(files) == 0 && doc != m.node.ContainerdDocs[0] && !known && convert.SchemaOf(m.node.ContainerdDocs[0]) > target.Schema() {
-			continue // An import without a version line, under a newer main file.
 		}
 		result, err := convert.Containerd(doc.Span.File, target)
 		if err != nil {
@@ -88,7 +86,9 @@ func (m *migrator) convertContainerd() bool {
 			m.byHand(m.describe(ruleContainerd, doc.Root.Span, "Convert containerd's files", "They are not in this containerd's own schema."), err)
 			return false
 		}
-		files, results[doc.Span.File] = append(files, doc.Span.File), result
+		if len(result.Notes) > 0 {
+			files, results[doc.Span.File] = append(files, doc.Span.File), result
+		}
 	}
 	return len(files) > 0 && m.adoptConverted(ruleContainerd, results, files)
 }

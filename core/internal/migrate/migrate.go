@@ -180,7 +180,7 @@ func (m *migrator) runHop(release catalog.Release) {
 	if release == m.To {
 		m.applyChoices()
 	}
-	for m.convertKubeadm() || m.repair(isNotAboutOverride) || m.convertContainerd() || m.moveFlags() || m.repair(isAny) || m.updateKubeadm() {
+	for m.convertKubeadm() || m.convertContainerd() || m.repair(isNotAboutOverride) || m.moveFlags() || m.repair(isAny) || m.updateKubeadm() {
 	}
 	if release == m.To {
 		m.noteRemainingFlags()
