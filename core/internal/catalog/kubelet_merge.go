@@ -38,8 +38,9 @@ func (r Release) DropInLoses(path string) bool {
 	return path == "resolvConf" && !r.DefaultsAfterDropIns()
 }
 
-// RaisesNegativePidsLimit reports whether any negative podPidsLimit in a file becomes -1. Measured.
-func (r Release) RaisesNegativePidsLimit() bool { return r >= 17 }
+// FlagStaysOutOfConfigz reports whether a flag acts beside its field instead of setting it:
+// either one turns the feature on, and /configz shows the field alone. Measured.
+func (r Release) FlagStaysOutOfConfigz(flag string) bool { return flag == "seccomp-default" }
 
 // TakesNanoseconds reports whether a duration may be written as a number of nanoseconds. Measured.
 func (r Release) TakesNanoseconds(path string) bool { return path == "logging.flushFrequency" }

@@ -11,7 +11,7 @@ import (
 // Set returns the edits that give a field a value where it takes effect: in the flag or the
 // document that wins now, or else in the config file. It returns nil if there is no such place.
 func (s *Settings) Set(path string, value any) []edit.Op {
-	if setting := s.fields[path]; setting != nil && setting.Arg != nil {
+	if setting := s.fields[path].AsWritten(); setting != nil && setting.Arg != nil {
 		return s.rewriteFlag(setting.Arg.Name, value)
 	} else if setting != nil && setting.Doc != nil {
 		return []edit.Op{edit.Set(setting.Doc, value, setting.Keys...)}
@@ -45,6 +45,9 @@ func (s *Settings) SetEntry(path, key string, value any) []edit.Op {
 
 // Change returns the edits that give a setting another value.
 func (s *Settings) Change(setting *Setting, value any) []edit.Op {
+	if setting.Doc != nil {
+		return []edit.Op{edit.Set(setting.Doc, value, setting.Keys...)}
+	}
 	if setting.isEntry {
 		return s.SetEntry(setting.Field.Path, setting.Key, value)
 	}

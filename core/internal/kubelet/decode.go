@@ -35,19 +35,25 @@ type Fault struct {
 	Written *tree.Node
 	// Entry is the key at fault, and Winner the later one that replaces a RepeatedKey.
 	Entry, Winner *tree.Entry
-}
-
-// Decodes reports whether a field takes the value, with no key of it unknown.
-func Decodes(release catalog.Release, field *catalog.Field, node *tree.Node) bool {
-	d := decoder{release: release}
-	d.value(field, node, Origin{})
-	return len(d.faults) == 0
+	// Parent is the map that holds Entry.
+	Parent *tree.Node
+	// Applied is true for a key in the wrong case that takes effect all the same.
+	Applied bool
 }
 
 // A decoder turns written values into typed ones, and collects the faults.
 type decoder struct {
 	release catalog.Release
 	faults  []Fault
+}
+
+// maxFaults keeps the work on a file of junk in proportion.
+const maxFaults = 1000
+
+func (d *decoder) fault(fault Fault) {
+	if len(d.faults) < maxFaults {
+		d.faults = append(d.faults, fault)
+	}
 }
 
 // below returns the origin of what is written under a key or index.
@@ -64,15 +70,15 @@ func (d *decoder) entries(field *catalog.Field, node *tree.Node, at Origin) []*t
 	var kept []*tree.Entry
 	for i := range node.Entries {
 		entry := &node.Entries[i]
-		fault := Fault{Origin: at.below(entry.Key, entry.KeySpan), Field: field, Written: entry.Value, Entry: entry}
+		fault := Fault{Origin: at.below(entry.Key, entry.KeySpan), Field: field, Written: entry.Value, Entry: entry, Parent: node}
 		switch {
 		case last[entry.Key] != entry:
 			fault.Kind, fault.Winner = RepeatedKey, last[entry.Key]
-			d.faults = append(d.faults, fault)
+			d.fault(fault)
 		case field.Path == "" && (entry.Key == "apiVersion" || entry.Key == "kind"):
 		case at.Kind == FromPatch && entry.Key == "$patch":
 		case field.Type == catalog.Object && field.Field(entry.Key) == nil:
-			d.faults = append(d.faults, fault)
+			d.fault(fault)
 		default:
 			kept = append(kept, entry)
 		}
@@ -98,7 +104,7 @@ func (d *decoder) value(field *catalog.Field, node *tree.Node, at Origin) any {
 		return value
 	}
 	at.Value = meant(d.release, field, node)
-	d.faults = append(d.faults, Fault{Kind: WrongType, Origin: at, Field: field, Written: node})
+	d.fault(Fault{Kind: WrongType, Origin: at, Field: field, Written: node})
 	if value, ok := scalar(d.release, field, at.Value); ok {
 		return value
 	}
@@ -209,8 +215,8 @@ func zero(field *catalog.Field) any {
 	}
 }
 
-// isZero reports whether a value is one that Go's JSON encoder calls empty, or a zero duration.
-func isZero(field *catalog.Field, value any) bool {
+// IsZero reports whether a value is one that Go's JSON encoder calls empty, or a zero duration.
+func IsZero(field *catalog.Field, value any) bool {
 	switch value := value.(type) {
 	case nil:
 		return true

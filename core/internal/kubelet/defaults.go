@@ -29,7 +29,7 @@ func (s *Settings) Default(field *catalog.Field) any {
 		}
 	}
 	if gate, value := s.Release.GatedDefault(field.Path); gate != "" {
-		if !s.Feature(gate) {
+		if !s.gateWhileLoading(gate) {
 			return nil
 		}
 		return value
@@ -37,10 +37,22 @@ func (s *Settings) Default(field *catalog.Field) any {
 	return field.Default
 }
 
+// gateWhileLoading is a gate's state when defaults are filled in. The flags have been read once
+// by then, and the files count over them.
+func (s *Settings) gateWhileLoading(name string) bool {
+	if s.Entry("featureGates", name) == nil {
+		value, _ := FieldValue(s.Release, s.Uses("feature-gates"))
+		if gates, _ := value.(map[string]any); gates[name] != nil {
+			return gates[name] == true
+		}
+	}
+	return s.Feature(name)
+}
+
 // applyDefaults fills in what is unset, and the zeros that the kubelet cannot tell from unset.
 func (m *merger) applyDefaults() {
 	m.fillObject(m.Release.Root())
-	if limit := m.fields["podPidsLimit"]; m.Int("podPidsLimit") < -1 && m.Release.RaisesNegativePidsLimit() {
+	if limit := m.fields["podPidsLimit"]; m.Int("podPidsLimit") < -1 {
 		limit.assign(Origin{Kind: FromDefault, Value: int64(-1)})
 	}
 }
@@ -48,9 +60,9 @@ func (m *merger) applyDefaults() {
 func (m *merger) fillObject(object *catalog.Field) {
 	for _, field := range object.Fields {
 		current := m.Value(field.Path)
-		isUnset := current == nil || !field.KeepsZero && field.Type != catalog.Object && isZero(field, current)
+		isUnset := current == nil || !field.KeepsZero && field.Type != catalog.Object && IsZero(field, current)
 		if isUnset && field.Path != "evictionHard" {
-			if value := m.Default(field); value != nil && (current == nil || !isZero(field, value)) {
+			if value := m.Default(field); value != nil && (current == nil || !IsZero(field, value)) {
 				m.setting(field).replace(Origin{Kind: FromDefault, Value: value})
 			}
 		}
@@ -101,7 +113,7 @@ func (m *merger) fillInAsKubeadm() {
 func (m *merger) dropEmptyCollections() {
 	for _, setting := range m.fields {
 		isCollection := setting.Field.Type == catalog.Map || setting.Field.Type == catalog.List
-		if isCollection && setting.Value != nil && isZero(setting.Field, setting.Value) && setting.Field.Path != "clusterDNS" {
+		if isCollection && setting.Value != nil && IsZero(setting.Field, setting.Value) && setting.Field.Path != "clusterDNS" {
 			setting.replace(Origin{Kind: FromKubeadm})
 		}
 	}

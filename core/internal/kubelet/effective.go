@@ -3,6 +3,7 @@ package kubelet
 import (
 	"encoding/json"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -26,12 +27,15 @@ func (s *Settings) showObject(object *catalog.Field) map[string]any {
 	shown := map[string]any{}
 	for _, field := range object.Fields {
 		value := s.Value(field.Path)
+		if setting := s.fields[field.Path]; value != nil && setting.Arg != nil && s.Release.FlagStaysOutOfConfigz(setting.Arg.Name) {
+			value = setting.Beat[slices.IndexFunc(setting.Beat, func(origin Origin) bool { return origin.Arg == nil })].Value
+		}
 		switch {
 		case field.Type == catalog.Object:
 			if inner := s.showObject(field); value != nil || len(inner) > 0 {
 				shown[field.Name] = inner
 			}
-		case value != nil && (showsZero(field) || !isZero(field, value)):
+		case s.isShown(field):
 			shown[field.Name] = show(field, value)
 		}
 	}
@@ -55,7 +59,7 @@ func show(field *catalog.Field, value any) any {
 			}
 		}
 		for _, child := range field.Fields {
-			if item := value[child.Name]; !isZero(child, item) {
+			if item := value[child.Name]; !IsZero(child, item) {
 				shown[child.Name] = show(child, item)
 			} else if !child.OmitEmpty {
 				shown[child.Name] = zero(child)
@@ -136,7 +140,9 @@ func canonicalQuantity(text string) (any, error) {
 	return strconv.FormatInt(whole, 10) + suffix, nil
 }
 
-// showsZero reports whether /configz prints a zero rather than leave the key out.
-func showsZero(field *catalog.Field) bool {
-	return field.Pointer || !field.OmitEmpty || field.Type == catalog.Duration || field.Type == catalog.Quantity
+// isShown reports whether /configz has a field, which for most of them means that it is not zero.
+func (s *Settings) isShown(field *catalog.Field) bool {
+	value := s.Value(field.Path)
+	showsZero := field.Pointer || !field.OmitEmpty || field.Type == catalog.Duration || field.Type == catalog.Quantity || field.Type == catalog.Object
+	return value != nil && (showsZero || !IsZero(field, value))
 }

@@ -28,6 +28,17 @@ func FieldValue(release catalog.Release, uses []*Arg) (any, error) {
 	return total, nil
 }
 
+// Accumulates reports whether a further use of an argument's flag adds to it, as with lists and maps.
+func Accumulates(release catalog.Release, arg *Arg) bool {
+	switch value, _ := parseFlagValue(release, arg); value.(type) {
+	case []any:
+		return arg.Name != "register-with-taints"
+	case map[string]any:
+		return true
+	}
+	return false
+}
+
 // accumulate adds one more use of a flag: lists and maps grow, and the rest is replaced.
 func accumulate(arg *Arg, total, value any) any {
 	switch value := value.(type) {
@@ -64,9 +75,9 @@ func parseFlagValue(release catalog.Release, arg *Arg) (any, error) {
 	case "manifest-url-header":
 		return parseHeaders(text)
 	case "register-with-taints":
-		return parseTaints(text)
+		return parseTaints(release, text)
 	case "reserved-memory":
-		return parseReservedMemory(text)
+		return parseReservedMemory(release, text)
 	case "vmodule":
 		return parseVModule(text)
 	case "v":
@@ -228,25 +239,25 @@ func parseVModule(text string) (any, error) {
 }
 
 // parseTaints reads "key=value:Effect,key:Effect".
-func parseTaints(text string) (any, error) {
+func parseTaints(release catalog.Release, text string) (any, error) {
 	taints := []any{}
 	if text == "" {
 		return taints, nil
 	}
-	seen := map[[2]string]bool{}
+	seen, isStrict := map[[2]string]bool{}, release.ParsesTaintsAsKubectl()
 	for spec := range strings.SplitSeq(text, ",") {
-		if strings.HasSuffix(spec, "-") {
+		if strings.HasSuffix(spec, "-") && isStrict {
 			continue // kubectl's way to remove a taint; the kubelet skips it.
 		}
 		pair, effect, found := strings.Cut(spec, ":")
 		key, value, _ := strings.Cut(pair, "=")
-		if !found || effect == "" {
+		if effect == "" && (found || isStrict || pair != key) {
 			return nil, fmt.Errorf("%q must have the form key=value:Effect", spec)
 		}
 		if err := CheckTaint(key, value, effect); err != nil {
 			return nil, err
 		}
-		if seen[[2]string{key, effect}] {
+		if seen[[2]string{key, effect}] && isStrict {
 			return nil, fmt.Errorf("the taint %s:%s is given twice", key, effect)
 		}
 		seen[[2]string{key, effect}] = true
@@ -260,10 +271,13 @@ func parseTaints(text string) (any, error) {
 }
 
 // parseReservedMemory reads "0:memory=1Gi,hugepages-1Gi=2Gi;1:memory=2Gi".
-func parseReservedMemory(text string) (any, error) {
+func parseReservedMemory(release catalog.Release, text string) (any, error) {
 	reservations := []any{}
 	if text == "" {
 		return reservations, nil
+	}
+	if strings.Contains(text, ";") && !release.TakesSeveralNUMANodesInOneFlag() {
+		return nil, errors.New("this release takes one NUMA node in each use of the flag")
 	}
 	for item := range strings.SplitSeq(text, ";") {
 		node, pairs, found := strings.Cut(item, ":")

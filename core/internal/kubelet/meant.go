@@ -13,7 +13,7 @@ import (
 func meant(release catalog.Release, field *catalog.Field, node *tree.Node) any {
 	switch {
 	case field.Type == catalog.List:
-		return meantList(field, node)
+		return meantList(release, field, node)
 	case field.Type == catalog.Map:
 		return meantMap(release, field, node)
 	case node.Kind == tree.List && len(node.Items) == 1:
@@ -102,12 +102,12 @@ func meantDuration(text string) any {
 }
 
 // meantList reads a list that was written as its flag takes it.
-func meantList(field *catalog.Field, node *tree.Node) any {
+func meantList(release catalog.Release, field *catalog.Field, node *tree.Node) any {
 	if node.Kind != tree.String {
 		return nil
 	}
 	if field.Path == "registerWithTaints" {
-		taints, _ := parseTaints(node.Text())
+		taints, _ := parseTaints(release, node.Text())
 		return taints
 	}
 	if field.Elem.Type != catalog.String {

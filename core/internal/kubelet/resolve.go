@@ -3,6 +3,7 @@ package kubelet
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/source"
@@ -119,7 +120,12 @@ func (m *merger) merge(field *catalog.Field, node *tree.Node, at Origin) {
 		if at.Value = map[string]any{}; field.Path != "" {
 			m.setting(field).assign(at)
 		}
-		for _, entry := range m.entries(field, node, at) {
+		firstFault := len(m.faults)
+		entries := m.entries(field, node, at)
+		if at.Kind == FromDropIn {
+			m.mergeWrongCase(field, firstFault)
+		}
+		for _, entry := range entries {
 			m.merge(field.Field(entry.Key), entry.Value, at.below(entry.Key, entry.KeySpan))
 		}
 	case node.Kind == tree.Map && field.Type == catalog.Map:
@@ -127,6 +133,27 @@ func (m *merger) merge(field *catalog.Field, node *tree.Node, at Origin) {
 	default:
 		if at.Value = m.value(field, node, at); at.Value != nil {
 			m.setting(field).replace(at)
+		}
+	}
+}
+
+// mergeWrongCase applies an object's keys that are wrong only in their case. The kubelet decodes
+// merged drop-ins without regard to case, in sorted order, so such a key counts unless the proper one follows.
+func (m *merger) mergeWrongCase(object *catalog.Field, firstFault int) {
+	for i, end := firstFault, len(m.faults); i < end; i++ {
+		fault := m.faults[i]
+		for _, field := range object.Fields {
+			if fault.Kind != UnknownKey || !strings.EqualFold(field.Name, fault.Entry.Key) {
+				continue
+			}
+			properKey := field.Name
+			if !m.Release.DefaultsAfterDropIns() {
+				properKey = strings.ToUpper(properKey[:1]) + properKey[1:]
+			}
+			if fault.Entry.Key >= properKey || m.Release.DefaultsAfterDropIns() && !m.isShown(field) {
+				m.faults[i].Applied = true
+				m.merge(field, fault.Written, fault.Origin)
+			}
 		}
 	}
 }
@@ -212,7 +239,7 @@ func (m *merger) applyFlag(field *catalog.Field, uses []*Arg) {
 	}
 	for i, arg := range uses {
 		value, _ := parseFlagValue(m.Release, arg)
-		if value == nil {
+		if value == nil || value == false && m.Release.FlagStaysOutOfConfigz(arg.Name) && setting.Kind != FromFlag {
 			continue
 		}
 		total = accumulate(arg, total, value)
@@ -227,25 +254,21 @@ func (m *merger) applyFlag(field *catalog.Field, uses []*Arg) {
 			if i == 0 {
 				setting.assign(origin)
 			}
-		case i > 0 && field.Type == catalog.List && arg.Name != "register-with-taints":
+		case i > 0 && Accumulates(m.Release, arg):
 			setting.Origin = origin // The earlier uses add to the list; they did not lose.
 		default:
-			origin.Value = m.asField(field, total)
+			origin.Value = asField(field, total)
 			setting.replace(origin)
 		}
 	}
 }
 
 // asField converts a flag's duration where its field holds nanoseconds.
-func (m *merger) asField(field *catalog.Field, value any) any {
-	if !m.Release.TakesNanoseconds(field.Path) {
-		return value
+func asField(field *catalog.Field, value any) any {
+	if text, ok := value.(string); ok && field.Type == catalog.Int64 {
+		return int64(parseDuration(text))
 	}
-	if _, wasNumber := m.Value(field.Path).(int64); !wasNumber {
-		return value
-	}
-	text, _ := value.(string)
-	return int64(parseDuration(text))
+	return value
 }
 
 // finish gathers each map's keys into its value, and lists the default among what a written value beat.

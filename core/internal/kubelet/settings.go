@@ -72,6 +72,14 @@ func (s *Setting) Written() bool {
 	return s != nil && s.Value != nil && s.Kind != FromDefault && s.Kind != FromKubeadm && s.Kind != FromRuntime
 }
 
+// AsWritten returns the setting as it was before the runtime overrode it. It accepts a nil Setting.
+func (s *Setting) AsWritten() *Setting {
+	if s == nil || s.Kind != FromRuntime || len(s.Beat) == 0 {
+		return s
+	}
+	return &Setting{Field: s.Field, Origin: s.Beat[0], Beat: s.Beat[1:]}
+}
+
 // Text returns a string setting's value, and "" for anything else. It accepts a nil Setting.
 func (s *Setting) Text() string {
 	if s == nil {
@@ -125,9 +133,14 @@ func (s *Settings) Entries(path string) []*Setting {
 
 // All returns the settings of every field but the objects, ordered by path.
 func (s *Settings) All() []*Setting {
-	all := make([]*Setting, 0, len(s.fields))
-	for _, path := range slices.Sorted(maps.Keys(s.fields)) {
-		if setting := s.fields[path]; setting.Field.Type != catalog.Object {
+	return s.appendFields(make([]*Setting, 0, len(s.fields)), s.Release.Root())
+}
+
+func (s *Settings) appendFields(all []*Setting, object *catalog.Field) []*Setting {
+	for _, field := range object.Fields {
+		if field.Type == catalog.Object {
+			all = s.appendFields(all, field)
+		} else if setting := s.fields[field.Path]; setting != nil {
 			all = append(all, setting)
 		}
 	}
@@ -162,10 +175,7 @@ func (s *Settings) Text(path string) string { return s.fields[path].Text() }
 
 // Duration returns a duration field's value.
 func (s *Settings) Duration(path string) time.Duration {
-	if nanoseconds, ok := s.Value(path).(int64); ok {
-		return time.Duration(nanoseconds)
-	}
-	return parseDuration(s.Text(path))
+	return time.Duration(nanoseconds(s.Value(path)))
 }
 
 // List returns a list field's items.
@@ -200,21 +210,26 @@ func (s *Settings) Gate(name string) bool {
 	if gate == nil {
 		return false
 	}
-	if gate.Locked {
-		return gate.Default
+	if origin := s.GateOrigin(name); origin.Kind != FromDefault && !gate.Locked {
+		return origin.Value == true
 	}
-	entry := s.Entry("featureGates", name)
+	return gate.Default
+}
+
+// GateOrigin returns what decides a gate: its own entry, AllAlpha or AllBeta, or the default.
+func (s *Settings) GateOrigin(name string) Origin {
+	entry, gate := s.Entry("featureGates", name), s.Release.Gate(name)
 	switch {
-	case entry != nil:
+	case entry != nil || gate == nil:
 	case gate.Stage == catalog.Alpha:
 		entry = s.Entry("featureGates", "AllAlpha")
 	case gate.Stage == catalog.Beta:
 		entry = s.Entry("featureGates", "AllBeta")
 	}
 	if entry == nil {
-		return gate.Default
+		return Origin{Kind: FromDefault}
 	}
-	return entry.Value == true
+	return entry.Origin
 }
 
 // Feature reports whether nothing holds back a feature that the release has:

@@ -1,0 +1,117 @@
+package rules
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/kgen-project/kgen/core/internal/kubelet"
+	"github.com/kgen-project/kgen/core/internal/quantity"
+)
+
+var invalidEviction = Rule{
+	ID:       "invalid-eviction",
+	Title:    "An eviction signal, threshold or grace period is invalid",
+	Severity: Error,
+	Why: "Signals are fixed names, thresholds are quantities or percentages, and each soft threshold needs a grace period. " +
+		"Mistakes pass validation and stop the kubelet a moment later.",
+	Fix:    "Correct the entry.",
+	Log:    "grace period must be specified for the soft eviction threshold",
+	Source: measuredOnKubelets,
+	Check: eachKubelet(func(k kubeletPass) {
+		for _, path := range []string{"evictionHard", "evictionSoft", "evictionMinimumReclaim", "evictionSoftGracePeriod"} {
+			for _, entry := range k.Entries(path) {
+				switch {
+				case !checkMapKey(k, entry):
+				case path == "evictionSoftGracePeriod":
+					if period, err := time.ParseDuration(entry.Text()); err != nil || period < 0 {
+						k.refuseValue(entry, "is no duration of 0 or more", "Write one with a unit, such as 1m30s.")
+					}
+				default:
+					checkThreshold(k, entry)
+				}
+			}
+		}
+	}),
+}
+
+func checkThreshold(k kubeletPass, entry *kubelet.Setting) {
+	text, isReclaim := entry.Text(), entry.Field.Path == "evictionMinimumReclaim"
+	if !isReclaim && (text == "0%" || text == "100%") {
+		return // Both turn the threshold off.
+	}
+	percent, percentErr := strconv.ParseFloat(strings.TrimRight(text, "%"), 32)
+	switch amount, err := quantity.Parse(text); {
+	case !strings.HasSuffix(text, "%") && err != nil, strings.HasSuffix(text, "%") && percentErr != nil:
+		refuseQuantity(k, entry)
+	case err == nil && (amount.Sign() < 0 || amount.Sign() == 0 && !isReclaim):
+		k.refuseValue(entry, "must be above 0", "Write a positive amount; 0% turns a threshold off.")
+	case err != nil && isReclaim && percent <= 0:
+		k.refuseValue(entry, "must be above 0%", "Write a positive percentage, or remove the entry.")
+	case err != nil && !isReclaim && (percent < 0 || percent > 100 && k.Release.RefusesThresholdAbove100()):
+		k.refuseValue(entry, "must be from 0% to 100%", "Write the share that must stay free, such as 10%.")
+	}
+	if entry.Field.Path == "evictionSoft" && k.Entry("evictionSoftGracePeriod", entry.Key) == nil {
+		finding := Finding{
+			At: entry.Span, Message: describeSetting(entry) + " has no grace period in evictionSoftGracePeriod.",
+			Fix: "Add " + entry.Key + " to evictionSoftGracePeriod, with a duration such as 1m30s.",
+		}
+		k.refuseTogether(finding, "evictionSoftGracePeriod")
+	}
+}
+
+// defaultThresholds returns the release's evictionHard for a file that has none.
+func defaultThresholds(k kubeletPass) map[string]any {
+	defaults, _ := k.Release.Field("evictionHard").Default.(map[string]any)
+	return defaults
+}
+
+// missingSignals returns the signals that have a default threshold, but none on this kubelet.
+func missingSignals(k kubeletPass) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(defaultThresholds(k))), func(signal string) bool {
+		return k.Entry("evictionHard", signal) != nil
+	})
+}
+
+var evictionHardPartial = Rule{
+	ID:       "eviction-hard-partial",
+	Title:    "evictionHard leaves out signals, which turns them off",
+	Severity: Warning,
+	Why: "Setting one threshold drops the defaults of all the others, so a node that tunes memory no longer reacts to a full disk. " +
+		"From 1.29 a kubelet without a config file has no thresholds at all.",
+	Fix:    "List every signal in evictionHard.",
+	Source: measuredOnKubelets,
+	Check: eachKubelet(func(k kubeletPass) {
+		missing, setting := missingSignals(k), k.Setting("evictionHard")
+		if len(missing) == 0 {
+			return
+		}
+		thresholds, _ := k.Value("evictionHard").(map[string]any)
+		whole, additions := maps.Clone(defaultThresholds(k)), []string{}
+		maps.Copy(whole, thresholds)
+		finding := Finding{At: k.commandLine(), ChangesBehaviour: true, Edits: k.Set("evictionHard", whole)}
+		if setting != nil && setting.Doc != nil {
+			finding.Edits = nil
+		}
+		for _, signal := range missing {
+			additions = append(additions, signal+": "+showValue(whole[signal]))
+			if setting != nil && setting.Doc != nil {
+				finding.Edits = append(finding.Edits, k.SetEntry("evictionHard", signal, whole[signal])...)
+			}
+		}
+		finding.Fix = "Add " + listWords(additions, "and") + " to evictionHard."
+		if setting == nil {
+			finding.Message = fmt.Sprintf("Without a config file, %s has no evictionHard thresholds: the node fills up and nothing is evicted.", k.Release)
+		} else {
+			finding.At = setting.Span
+			finding.Message = "evictionHard replaces all the defaults, so nothing is evicted for " + listWords(missing, "or") + "."
+		}
+		if slices.Equal(missing, []string{"imagefs.inodesFree"}) {
+			finding.Severity = Info // It joined the defaults later, and only a separate image disk needs it.
+		}
+		k.report(finding)
+	}),
+}

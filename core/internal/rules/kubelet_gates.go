@@ -1,0 +1,241 @@
+package rules
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/kubelet"
+	"github.com/kgen-project/kgen/core/internal/source"
+	"github.com/kgen-project/kgen/core/internal/suggest"
+)
+
+const gatesSource = "Each release's kubelet was asked for its gates."
+
+// eachGate makes a rule's Check from a check of one gate that the user set. gate is nil if the release lacks it.
+func eachGate(check func(k kubeletPass, entry *kubelet.Setting, gate *catalog.Gate)) func(*Pass) {
+	return eachKubelet(func(k kubeletPass) {
+		for _, entry := range k.Entries("featureGates") {
+			check(k, entry, k.Release.Gate(entry.Key))
+		}
+	})
+}
+
+// gateRemovedIn returns the release that removed a gate, or 0 if this release is not past it.
+func gateRemovedIn(k kubeletPass, name string) catalog.Release {
+	if history, _ := catalog.GateHistory(name); history.Removed <= k.Release {
+		return history.Removed
+	}
+	return 0
+}
+
+var removedGate = Rule{
+	ID:       "removed-gate",
+	Title:    "A feature gate was removed",
+	Severity: Error,
+	Why:      "A gate goes a few releases after its feature is stable or dropped, and the kubelet exits on a gate that it does not know.",
+	Fix:      "Remove the gate.",
+	Log:      "unrecognized feature gate",
+	Source:   gatesSource,
+	Check: eachGate(func(k kubeletPass, entry *kubelet.Setting, gate *catalog.Gate) {
+		removed := gateRemovedIn(k, entry.Key)
+		if gate != nil || removed == 0 {
+			return
+		}
+		message := fmt.Sprintf("The feature gate %s was removed in %s.", entry.Key, removed)
+		if last := (removed - 1).Gate(entry.Key); last != nil && last.Stage == catalog.GA && last.Default {
+			message += " Its feature is always on now."
+		}
+		k.refuse(Finding{At: entry.Span, Message: message, Fix: "Remove the gate " + entry.Key + ".", Edits: k.Remove(entry)})
+	}),
+}
+
+var unknownGate = Rule{
+	ID:       "unknown-gate",
+	Title:    "The kubelet has no such feature gate",
+	Severity: Error,
+	Why:      "The kubelet exits on a gate that is misspelt, newer than the release, or kubeadm's own.",
+	Fix:      "Correct the gate's name, or remove it.",
+	Log:      "unrecognized feature gate",
+	Source:   gatesSource,
+	Check: eachGate(func(k kubeletPass, entry *kubelet.Setting, gate *catalog.Gate) {
+		if gate == nil && gateRemovedIn(k, entry.Key) == 0 {
+			k.refuse(unknownGateFinding(k, entry))
+		}
+	}),
+}
+
+func unknownGateFinding(k kubeletPass, entry *kubelet.Setting) Finding {
+	finding := Finding{At: entry.Span, Message: showValue(entry.Key) + " is an unknown feature gate."}
+	history, isKnown := catalog.GateHistory(entry.Key)
+	switch meant := suggest.Nearest(entry.Key, gateNames(k.Release)); {
+	case isKnown:
+		finding.Message = fmt.Sprintf("%s is a feature gate from %s on, and %s lacks it.", entry.Key, history.Added, k.Release)
+		finding.Fix = fmt.Sprintf("Remove %s until the node runs %s.", entry.Key, history.Added)
+	case k.Release.KubeadmGate(entry.Key) != nil:
+		finding.Message = entry.Key + " is a feature gate of kubeadm, not of the kubelet."
+		finding.Fix = "Move it to featureGates in the ClusterConfiguration."
+	case entry.Doc != nil && k.Release.HasField(entry.Key):
+		finding.Fix, finding.Edits = unindentField(entry.Origin)
+	case meant != "":
+		finding.Message += " Did you mean " + meant + "?"
+		finding.Fix = "Write it as " + meant + "."
+		// Names of gates are often alike, so only a slip in case or one letter is surely that gate.
+		if gap := len(meant) - len(entry.Key); gap*gap <= 1 && k.Entry("featureGates", meant) == nil {
+			finding.Edits = k.RenameEntry(entry, meant)
+		}
+	case !k.Release.GatesComplete():
+		finding.Severity = Warning
+		finding.Message = fmt.Sprintf("kgen knows no feature gate %s, but its list for %s may have gaps. An unknown gate stops the kubelet.", showValue(entry.Key), k.Release)
+	}
+	return finding
+}
+
+func gateNames(release catalog.Release) []string {
+	names := make([]string, len(release.Gates()))
+	for i, gate := range release.Gates() {
+		names[i] = gate.Name
+	}
+	return names
+}
+
+var lockedGate = Rule{
+	ID:       "locked-gate",
+	Title:    "A feature gate is locked to the other value",
+	Severity: Error,
+	Why:      "Once a feature is stable, or on its way out, its gate takes only the default.",
+	Fix:      "Remove the gate.",
+	Log:      "cannot set feature gate NodeSwap to false, feature is locked to true",
+	Source:   gatesSource,
+	Check: eachGate(func(k kubeletPass, entry *kubelet.Setting, gate *catalog.Gate) {
+		if gate != nil && gate.Locked && entry.Value != gate.Default {
+			k.refuse(Finding{
+				At:      entry.Span,
+				Message: fmt.Sprintf("The feature gate %s is locked to %t in %s.", gate.Name, gate.Default, k.Release),
+				Fix:     "Remove the gate " + gate.Name + ".", Edits: k.Remove(entry),
+			})
+		}
+	}),
+}
+
+var needlessGate = Rule{
+	ID:       "needless-gate",
+	Title:    "A feature gate is set although it is stable or deprecated",
+	Severity: Warning,
+	Why:      "Such a gate is removed within a few releases, and then stops the kubelet.",
+	Fix:      "Remove the gate.",
+	Log:      "Setting GA feature gate",
+	Source:   gatesSource,
+	Check: eachGate(func(k kubeletPass, entry *kubelet.Setting, gate *catalog.Gate) {
+		if gate == nil || gate.Stage == catalog.Alpha || gate.Stage == catalog.Beta || gate.Locked && entry.Value != gate.Default {
+			return
+		}
+		stage, removal := "stable", "once it is removed"
+		if gate.Stage == catalog.Deprecated {
+			stage = "deprecated"
+		}
+		if history, _ := catalog.GateHistory(gate.Name); history.Removed != 0 {
+			removal = "from " + history.Removed.String() + " on"
+		}
+		k.report(Finding{
+			At:      entry.Span,
+			Message: fmt.Sprintf("The feature gate %s is %s, and setting it stops the kubelet %s.", gate.Name, stage, removal),
+			Fix:     "Remove the gate " + gate.Name + ".", Edits: k.Remove(entry), ChangesBehaviour: entry.Value != gate.Default,
+		})
+	}),
+}
+
+var gateDependency = Rule{
+	ID:       "gate-dependency",
+	Title:    "A feature gate is on while one that it needs is off",
+	Severity: Error,
+	Why:      "Newer kubelets check which gates depend on which, defaults included.",
+	Fix:      "Turn on the gate that is needed, or turn off the one that needs it.",
+	Log:      "is enabled, but depends on features that are disabled",
+	Source:   gatesSource,
+	Check: eachKubelet(func(k kubeletPass) {
+		for _, gate := range k.Release.Gates() {
+			for _, needed := range gate.Needs {
+				if !k.Gate(gate.Name) || k.Feature(needed) {
+					continue
+				}
+				finding := needsGateFinding(k, k.GateOrigin(gate.Name).Span, "The feature gate "+gate.Name, needed)
+				if k.Entry("featureGates", gate.Name) == nil {
+					finding.At, finding.Edits = k.GateOrigin(needed).Span, nil
+					finding.Fix = fmt.Sprintf("Turn on %s, or turn off %s too.", needed, gate.Name)
+				}
+				k.refuse(finding)
+			}
+		}
+	}),
+}
+
+var fieldNeedsGate = Rule{
+	ID:       "field-needs-gate",
+	Title:    "A kubelet field needs a feature gate that is off",
+	Severity: Error,
+	Why:      "The kubelet refuses a field of an alpha or beta feature unless that feature's gate is on.",
+	Fix:      "Turn on the gate under featureGates, or remove the field.",
+	Log:      "requires feature gate",
+	Source:   measuredOnKubelets,
+	Check: eachKubelet(func(k kubeletPass) {
+		for _, setting := range append(k.All(), k.Setting("tracing")) {
+			if gate := neededGate(k, setting); gate != "" && !k.Feature(gate) {
+				k.refuse(needsGateFinding(k, setting.Span, describeSetting(setting), gate))
+			}
+		}
+	}),
+}
+
+// formerThrottlingFactor was the default, so the kubelet takes it without the gate.
+const formerThrottlingFactor = 0.9
+
+// neededGate returns the gate that a setting's value needs, or "".
+func neededGate(k kubeletPass, setting *kubelet.Setting) string {
+	if setting == nil || setting.Value == nil {
+		return ""
+	}
+	field := setting.Field
+	gate := k.Release.FieldGate(field.Path)
+	gatedDefault, _ := k.Release.GatedDefault(field.Path)
+	switch {
+	case field.Path == "logging.format" && setting.Value == "json":
+		return "LoggingBetaOptions"
+	case field.Path == "memorySwap.swapBehavior" && setting.Value == catalog.WorkloadControlledSwap:
+		return catalog.WorkloadControlledSwap
+	case strings.HasPrefix(field.Path, "logging.options.") && field.Path != "logging.options.text.splitStream" && !kubelet.IsZero(field, setting.Value):
+		return "LoggingAlphaOptions"
+	case field.Path == "memoryThrottlingFactor" && setting.Value == formerThrottlingFactor:
+		return ""
+	case gatedDefault != "" && setting.Value != "", field.Path == "tracing":
+		return gate
+	case field.Type == catalog.Map && field.Path != "defaultPodSysctls":
+		return gate // The kubelet tells an empty map of options from none.
+	case setting.Value == field.Default || field.Default == nil && kubelet.IsZero(field, setting.Value):
+		return ""
+	}
+	return gate
+}
+
+// needsGateFinding says that something needs a gate. It turns the gate on, unless the user turned it off.
+func needsGateFinding(k kubeletPass, at source.Span, subject, gate string) Finding {
+	finding := Finding{
+		At:      at,
+		Message: fmt.Sprintf("%s needs the feature gate %s, which is off by default in %s.", subject, gate, k.Release),
+		Fix:     "Set featureGates." + gate + " to true.",
+	}
+	switch origin := k.GateOrigin(gate); {
+	case origin.Kind != kubelet.FromDefault:
+		finding.Message = fmt.Sprintf("%s needs the feature gate %s, which is turned off.", subject, gate)
+		finding.Related = []Related{{origin.Span, "this turns it off"}}
+		if at.File == nil {
+			finding.At = origin.Span
+		}
+	case !k.Complete():
+		finding.Severity = Warning
+		finding.Message += " The kubelet will not start, unless a config file that was not read turns it on."
+	case !k.Release.Gate(gate).Locked:
+		finding.Edits = k.SetEntry("featureGates", gate, true)
+	}
+	return finding
+}

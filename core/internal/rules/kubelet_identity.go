@@ -1,0 +1,175 @@
+package rules
+
+import (
+	"fmt"
+	"maps"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/edit"
+	"github.com/kgen-project/kgen/core/internal/kubelet"
+)
+
+var nodeLabels = Rule{
+	ID:       "node-labels",
+	Title:    "--node-labels has a label that a kubelet may not set",
+	Severity: Error,
+	Why: "A node could draw any workload to itself if it chose its own role. So the kubelet refuses most keys " +
+		"under kubernetes.io and k8s.io, node-role.kubernetes.io among them, and labels that are malformed.",
+	Fix:    "Use a key under node.kubernetes.io or your own domain, or set the label with kubectl label node.",
+	Log:    "unknown 'kubernetes.io' or 'k8s.io' labels specified with --node-labels",
+	Source: measuredOnKubelets,
+	Check: eachKubelet(func(k kubeletPass) {
+		for _, arg := range k.Uses("node-labels") {
+			value, _ := kubelet.FieldValue(k.Release, []*kubelet.Arg{arg})
+			labels, _ := value.(map[string]any)
+			for _, key := range slices.Sorted(maps.Keys(labels)) {
+				text, _ := labels[key].(string)
+				checkNodeLabel(k, arg, key, text)
+			}
+		}
+	}),
+}
+
+func checkNodeLabel(k kubeletPass, arg *kubelet.Arg, key, value string) {
+	finding := Finding{At: arg.Span}
+	switch {
+	case k.Release.RestrictsNodeLabels() && kubelet.IsReservedLabel(key):
+		finding.Message = "--node-labels sets " + showValue(key) + ", which a kubelet may not give its own node."
+	case !kubelet.IsLabelKey(key) || !kubelet.IsLabelValue(value):
+		finding.Message = "--node-labels has the malformed label " + showValue(key+"="+value) + "."
+		finding.Fix = "Use up to 63 letters, digits, '-', '_' or '.' in the value, and in the key after its optional DNS prefix."
+		if !k.Release.ChecksNodeLabelSyntax() {
+			finding.Severity = Warning
+			finding.Message += " This kubelet starts, but a Node cannot have that label."
+		}
+	default:
+		return
+	}
+	k.refuse(finding)
+}
+
+var nodeIP = Rule{
+	ID:       "node-ip",
+	Title:    "--node-ip is not one address, or one of each family",
+	Severity: Error,
+	Why:      "The kubelet refuses two addresses of one family. It skips what is no address, and then picks one by itself.",
+	Fix:      "Give one IP address, or an IPv4 and an IPv6 address with a comma between.",
+	Log:      "bad --node-ip",
+	Source:   measuredOnKubelets,
+	Check: eachKubelet(func(k kubeletPass) {
+		arg := k.Flag("node-ip")
+		if arg.Text() == "" {
+			return
+		}
+		words := []string{arg.Value}
+		if k.Release.TakesTwoNodeIPs() {
+			words = strings.Split(arg.Value, ",")
+		}
+		var addresses []netip.Addr
+		for _, word := range words {
+			if address, ok := kubelet.ParseIP(strings.TrimSpace(word)); ok {
+				addresses = append(addresses, address.Unmap())
+			} else {
+				k.report(Finding{At: arg.Span, Severity: Warning, Message: "--node-ip has " + showValue(word) + ", which is no IP address, so the kubelet skips it."})
+			}
+		}
+		switch {
+		case len(addresses) < 2:
+		case len(addresses) > 2 || addresses[0].Is4() == addresses[1].Is4():
+			k.refuse(Finding{At: arg.Span, Message: showValue(arg.String()) + " has two addresses of one family."})
+		case slices.ContainsFunc(addresses, netip.Addr.IsUnspecified):
+			k.refuse(Finding{At: arg.Span, Message: showValue(arg.String()) + " pairs an address with 0.0.0.0 or ::."})
+		case !k.Feature("IPv6DualStack"):
+			k.refuse(needsGateFinding(k, arg.Span, showValue(arg.String()), "IPv6DualStack"))
+		case k.Flag("cloud-provider").Text() != "" && !k.Release.TakesTwoNodeIPsWithCloud():
+			k.refuse(Finding{At: arg.Span, Message: fmt.Sprintf("%s takes no second --node-ip together with --cloud-provider.", k.Release)})
+		}
+	}),
+}
+
+var runtimeEndpoint = Rule{
+	ID:       "runtime-endpoint",
+	Title:    "The kubelet has no usable runtime endpoint",
+	Severity: Error,
+	Why: "From 1.24 the kubelet talks only to a CRI socket, and until 1.27 it has no default for it. " +
+		"The endpoint is a URL such as unix:///run/containerd/containerd.sock, with three slashes.",
+	Fix:    "Give the runtime's socket, such as " + catalog.ContainerdEndpoint + ".",
+	Log:    "the container runtime endpoint address was not specified or empty",
+	Source: measuredOnKubelets,
+	Check: eachKubelet(func(k kubeletPass) {
+		runtime := k.Flag("container-runtime")
+		switch {
+		case runtime == nil || runtime.Fault != kubelet.ArgOK || runtime.Value == "remote":
+		case runtime.Value != "docker":
+			k.refuse(Finding{
+				At: runtime.Span, Message: showValue(runtime.String()) + " names no kind of runtime: containerd and CRI-O are both \"remote\".",
+				Fix: "Write --container-runtime=remote, and give the socket in --container-runtime-endpoint.",
+			})
+		case !k.Release.HasDockershim():
+			k.refuse(Finding{
+				At: runtime.Span, Message: "--container-runtime=docker needs dockershim, which was removed in 1.24.",
+				Fix: "Install cri-dockerd or another runtime, give its socket in --container-runtime-endpoint, and remove --container-runtime.",
+			})
+		}
+		if !usesDockershim(k) {
+			checkEndpoint(k, "containerRuntimeEndpoint", "container-runtime-endpoint")
+			checkEndpoint(k, "imageServiceEndpoint", "image-service-endpoint")
+		}
+	}),
+}
+
+// usesDockershim is true unless the kubelet is known to talk to a CRI socket.
+func usesDockershim(k kubeletPass) bool {
+	return k.Release.HasDockershim() && k.Flag("container-runtime").Text() != "remote"
+}
+
+func checkEndpoint(k kubeletPass, path, flag string) {
+	isRequired := path == "containerRuntimeEndpoint"
+	endpoint, finding := k.Text(path), Finding{}
+	switch arg := k.Flag(flag); {
+	case arg != nil:
+		endpoint, finding.At, path = arg.Value, arg.Span, "--"+flag
+	case k.Setting(path) != nil:
+		finding.At = k.Setting(path).Span
+	default:
+		if isRequired && k.Release.NeedsEndpointFlag() && k.Inputs.WholeCommand && !k.Inputs.ViaKubeadm {
+			k.refuse(Finding{At: k.commandLine(), Message: fmt.Sprintf("--%s is not given, and %s has no default for it.", flag, k.Release)})
+		}
+		return
+	}
+	scheme, rest, hasScheme := strings.Cut(endpoint, "://")
+	switch {
+	case endpoint == "" && isRequired:
+		finding.Message = path + " is empty."
+	case hasScheme && scheme == "unix" && !strings.HasPrefix(rest, "/"):
+		finding.Message = fmt.Sprintf("%s is %s, which lacks the slash that starts the socket's path.", path, showValue(endpoint))
+		finding.Fix, finding.Edits = "Write unix:///"+rest+".", k.Set(path, "unix:///"+rest)
+		if arg := k.Flag(flag); arg != nil {
+			finding.Edits = []edit.Op{edit.ReplaceFlag(path+"=unix:///"+rest, arg.Words...)}
+		}
+	case hasScheme && scheme != "unix":
+		finding.Message = fmt.Sprintf("%s is %s, but a Linux kubelet takes only a unix:// socket.", path, showValue(endpoint))
+	default:
+		return
+	}
+	k.refuse(finding)
+}
+
+var inTreeCloudProvider = Rule{
+	ID:       "in-tree-cloud-provider",
+	Title:    "--cloud-provider names a provider that the kubelet no longer holds",
+	Severity: Error,
+	Why:      "The clouds' code moved into cloud controller managers. With it turned off or gone, the kubelet takes only \"external\".",
+	Fix:      "Run the cloud's controller manager, and set --cloud-provider=external.",
+	Source:   "Read in kubernetes/kubernetes cmd/kubelet/app/server.go; the gate DisableCloudProviders was measured.",
+	Check: eachKubelet(func(k kubeletPass) {
+		const gate = "DisableCloudProviders"
+		history, _ := catalog.GateHistory(gate)
+		if arg := k.Flag("cloud-provider"); arg.Text() != "" && arg.Value != "external" && k.Release >= history.Added && k.Feature(gate) {
+			k.refuse(Finding{At: arg.Span, Message: fmt.Sprintf("%s names a built-in provider, and %s runs none.", showValue(arg.String()), k.Release)})
+		}
+	}),
+}

@@ -1,0 +1,169 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/edit"
+	"github.com/kgen-project/kgen/core/internal/kubelet"
+	"github.com/kgen-project/kgen/core/internal/source"
+)
+
+// kubeletTopics returns the rules that need nothing but a kubelet's own files and flags.
+func kubeletTopics() []Topic {
+	return []Topic{
+		{"Kubelet file", []*Rule{&kubeletHeader, &unknownField, &duplicateField, &wrongType, &dropInIgnored, &zeroMeansDefault}},
+		{"Kubelet flags", []*Rule{
+			&removedFlag, &unknownFlag, &flagSyntax, &deprecatedFlag, &flagOverridesFile, &repeatedFlag,
+			&nodeLabels, &nodeIP, &runtimeEndpoint, &inTreeCloudProvider,
+		}},
+		{"Feature gates", []*Rule{&removedGate, &unknownGate, &lockedGate, &needlessGate, &gateDependency, &fieldNeedsGate}},
+		{"Kubelet values", []*Rule{
+			&valueOutOfRange, &valueNotAllowed, &malformedValue, &conflictingSettings, &unknownCgroupDriver,
+			&swapBehavior, &tlsSettings, &kubeletAddress, &clusterDNSAddress,
+		}},
+		{"Reservations and eviction", []*Rule{
+			&invalidReservation, &wrongUnit, &nothingReserved, &enforceAllocatable, &invalidEviction, &evictionHardPartial,
+			&staticCPUNoReservation, &policyOptions, &memoryManager,
+		}},
+		{"Hardening", []*Rule{&kubeletOpen, &cisKubelet}},
+	}
+}
+
+// measuredOnKubelets is the source of rules that the differential test holds to real kubelets.
+const measuredOnKubelets = "Measured on real kubelets; see docs/kubelet-agreement.md."
+
+// A kubeletPass is one rule's look at one kubelet.
+type kubeletPass struct {
+	*kubelet.Settings
+	pass *Pass
+}
+
+// eachKubelet makes a rule's Check from a check of one kubelet.
+func eachKubelet(check func(kubeletPass)) func(*Pass) {
+	return func(p *Pass) {
+		for _, k := range p.Kubelets {
+			check(kubeletPass{k.Settings, p})
+		}
+	}
+}
+
+// report adds a finding. One that has no place of its own goes to the kubelet's file.
+func (k kubeletPass) report(finding Finding) {
+	if finding.At.File == nil {
+		finding.At = k.home()
+	}
+	k.pass.Report(finding)
+}
+
+// refuse reports something that stops the kubelet. Without a binary of the release, that is an expectation.
+func (k kubeletPass) refuse(finding Finding) {
+	switch {
+	case finding.Severity == Warning:
+	case k.Release.Verified():
+		finding.Message += " The kubelet will not start."
+	default:
+		finding.Message += fmt.Sprintf(" Expect the kubelet not to start (inferred for %s from other releases).", k.Release)
+	}
+	k.report(finding)
+}
+
+// refuseValue reports a setting that the kubelet refuses on its own. problem continues the sentence that names it.
+func (k kubeletPass) refuseValue(setting *kubelet.Setting, problem, fix string, edits ...edit.Op) {
+	k.refuse(Finding{At: setting.Span, Message: describeSetting(setting) + " " + problem + ".", Fix: fix, Edits: edits})
+}
+
+// refuseTogether reports fields that the kubelet refuses in combination, at the first that the user wrote.
+// If one is at its default only because the config file was not seen, it is a warning.
+func (k kubeletPass) refuseTogether(finding Finding, paths ...string) {
+	for _, path := range paths {
+		switch setting := k.Setting(path); {
+		case !setting.Written():
+			if !k.Complete() && finding.Severity != Warning {
+				finding.Severity = Warning
+				finding.Message += " The kubelet will not start, unless a config file that was not read sets " + path + "."
+			}
+		case finding.At.File == nil:
+			finding.At = setting.Span
+		default:
+			finding.Related = append(finding.Related, Related{setting.Span, describeSetting(setting)})
+		}
+	}
+	k.refuse(finding)
+}
+
+// home is where findings about unset fields go.
+func (k kubeletPass) home() source.Span {
+	switch in := k.Inputs; {
+	case in.Config != nil && in.Config.Root.Entry("kind") != nil:
+		return in.Config.Root.Entry("kind").KeySpan
+	case in.Config != nil:
+		return in.Config.Span
+	case len(in.DropIns) > 0:
+		return in.DropIns[0].Span
+	case len(in.Args) > 0:
+		return in.Args[0].Span
+	case len(in.Patches) > 0:
+		return in.Patches[0].Span
+	}
+	return source.Span{}
+}
+
+// describe names a field with its value, whether it is set or not.
+func (k kubeletPass) describe(path string) string {
+	if setting := k.Setting(path); setting != nil && setting.Value != nil {
+		return describeSetting(setting)
+	}
+	return path + " (unset)"
+}
+
+// describeSetting names a setting with its value, and its flag if it came from one.
+func describeSetting(setting *kubelet.Setting) string {
+	text := setting.Path() + ": " + showValue(setting.Value)
+	switch setting.Kind {
+	case kubelet.FromFlag:
+		return text + " (from --" + setting.Arg.Name + ")"
+	case kubelet.FromDefault:
+		return text + " (the default)"
+	default:
+		return text
+	}
+}
+
+// showValue writes a value for a message, cut short if it is long.
+func showValue(value any) string {
+	const longest = 120
+	text, isText := value.(string)
+	if !isText || text == "" || strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' }) {
+		text = kubelet.Format(value)
+	}
+	if len(text) > longest {
+		return strings.ToValidUTF8(text[:longest], "") + "..."
+	}
+	return text
+}
+
+// listWords joins words as a sentence does: "a, b or c".
+func listWords(words []string, conjunction string) string {
+	if len(words) < 2 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:len(words)-1], ", ") + " " + conjunction + " " + words[len(words)-1]
+}
+
+// itemSpan returns where a list's item was written, or else where the list was.
+func itemSpan(setting *kubelet.Setting, index int) source.Span {
+	if node := setting.Node(); node != nil && index < len(node.Items) {
+		return cmp.Or(node.Items[index].Span, setting.Span)
+	}
+	return setting.Span
+}
+
+// commandLine is where findings about missing flags go.
+func (k kubeletPass) commandLine() source.Span {
+	if len(k.Args) == 0 {
+		return source.Span{}
+	}
+	return k.Args[0].Span
+}
