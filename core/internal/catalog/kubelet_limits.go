@@ -21,7 +21,9 @@ type Range struct {
 }
 
 // Has reports whether a value is in the range.
-func (r Range) Has(value int64) bool { return r.Min <= value && value <= r.Max || r.OrZero && value == 0 }
+func (r Range) Has(value int64) bool {
+	return r.Min <= value && value <= r.Max || r.OrZero && value == 0
+}
 
 // Range returns a field's limits, and false if it has none but those of its type.
 func (r Release) Range(path string) (Range, bool) {

@@ -287,8 +287,7 @@ func (m *merger) finish() {
 			}
 			setting.Value = values
 		}
-		isDefault := func(origin Origin) bool { return origin.Kind == FromDefault }
-		if !isDefault(setting.Origin) && !slices.ContainsFunc(setting.Beat, isDefault) {
+		if !setting.HasDefault() {
 			if value := m.Default(setting.Field); value != nil {
 				setting.Beat = append(setting.Beat, Origin{Kind: FromDefault, Value: value})
 			}

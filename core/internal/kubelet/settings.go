@@ -72,6 +72,11 @@ func (s *Setting) Written() bool {
 	return s != nil && s.Value != nil && s.Kind != FromDefault && s.Kind != FromKubeadm && s.Kind != FromRuntime
 }
 
+// HasDefault reports whether the default is the source that won, or one of those that lost.
+func (s *Setting) HasDefault() bool {
+	return s.Kind == FromDefault || slices.ContainsFunc(s.Beat, func(origin Origin) bool { return origin.Kind == FromDefault })
+}
+
 // AsWritten returns the setting as it was before the runtime overrode it. It accepts a nil Setting.
 func (s *Setting) AsWritten() *Setting {
 	if s == nil || s.Kind != FromRuntime || len(s.Beat) == 0 {

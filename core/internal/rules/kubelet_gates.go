@@ -211,7 +211,7 @@ func neededGate(k kubeletPass, setting *kubelet.Setting) string {
 		return gate
 	case field.Type == catalog.Map && field.Path != "defaultPodSysctls":
 		return gate // The kubelet tells an empty map of options from none.
-	case setting.Value == field.Default || field.Default == nil && kubelet.IsZero(field, setting.Value):
+	case kubelet.SameValue(field, setting.Value, field.Default) || field.Default == nil && kubelet.IsZero(field, setting.Value):
 		return ""
 	}
 	return gate

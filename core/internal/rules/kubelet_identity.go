@@ -114,15 +114,15 @@ var runtimeEndpoint = Rule{
 				Fix: "Install cri-dockerd or another runtime, give its socket in --container-runtime-endpoint, and remove --container-runtime.",
 			})
 		}
-		if !usesDockershim(k) {
+		if !mayUseDockershim(k) {
 			checkEndpoint(k, "containerRuntimeEndpoint", "container-runtime-endpoint")
 			checkEndpoint(k, "imageServiceEndpoint", "image-service-endpoint")
 		}
 	}),
 }
 
-// usesDockershim is true unless the kubelet is known to talk to a CRI socket.
-func usesDockershim(k kubeletPass) bool {
+// mayUseDockershim is true unless the kubelet is known to talk to a CRI socket.
+func mayUseDockershim(k kubeletPass) bool {
 	return k.Release.HasDockershim() && k.Flag("container-runtime").Text() != "remote"
 }
 

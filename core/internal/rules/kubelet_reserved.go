@@ -154,10 +154,10 @@ var nothingReserved = Rule{
 	Fix:    "Set kubeReserved or systemReserved; kgen generate --reserve sizes them for a node.",
 	Source: "The kubelet's defaults, measured on /configz.",
 	Check: eachKubelet(func(k kubeletPass) {
-		if !k.Complete() || slices.ContainsFunc(reservationEntries(k), func(entry *kubelet.Setting) bool { return entry.Key == "memory" }) {
+		if !k.Complete() || k.Superseded || slices.ContainsFunc(reservationEntries(k), func(entry *kubelet.Setting) bool { return entry.Key == "memory" }) {
 			return
 		}
-		baseline := sizing.Reserve(choice.Baseline, sizing.Node{})
+		baseline := sizing.Reserve(choice.ReserveBaseline, sizing.Node{})
 		finding := Finding{Message: "Neither kubeReserved nor systemReserved sets memory aside, so pods can starve the node's daemons.", ChangesBehaviour: true}
 		if len(reservationEntries(k)) == 0 {
 			finding.Edits = k.Set(baseline.Field(), baseline.Amounts())

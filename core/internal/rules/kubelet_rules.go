@@ -7,6 +7,7 @@ import (
 
 	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
+	"github.com/kgen-project/kgen/core/internal/node"
 	"github.com/kgen-project/kgen/core/internal/source"
 )
 
@@ -36,7 +37,7 @@ const measuredOnKubelets = "Measured on real kubelets; see docs/kubelet-agreemen
 
 // A kubeletPass is one rule's look at one kubelet.
 type kubeletPass struct {
-	*kubelet.Settings
+	*node.Kubelet
 	pass *Pass
 }
 
@@ -44,7 +45,7 @@ type kubeletPass struct {
 func eachKubelet(check func(kubeletPass)) func(*Pass) {
 	return func(p *Pass) {
 		for _, k := range p.Kubelets {
-			check(kubeletPass{k.Settings, p})
+			check(kubeletPass{k, p})
 		}
 	}
 }
@@ -52,7 +53,7 @@ func eachKubelet(check func(kubeletPass)) func(*Pass) {
 // report adds a finding. One that has no place of its own goes to the kubelet's file.
 func (k kubeletPass) report(finding Finding) {
 	if finding.At.File == nil {
-		finding.At = k.home()
+		finding.At = k.Anchor("")
 	}
 	k.pass.Report(finding)
 }
@@ -91,23 +92,6 @@ func (k kubeletPass) refuseTogether(finding Finding, paths ...string) {
 		}
 	}
 	k.refuse(finding)
-}
-
-// home is where findings about unset fields go.
-func (k kubeletPass) home() source.Span {
-	switch in := k.Inputs; {
-	case in.Config != nil && in.Config.Root.Entry("kind") != nil:
-		return in.Config.Root.Entry("kind").KeySpan
-	case in.Config != nil:
-		return in.Config.Span
-	case len(in.DropIns) > 0:
-		return in.DropIns[0].Span
-	case len(in.Args) > 0:
-		return in.Args[0].Span
-	case len(in.Patches) > 0:
-		return in.Patches[0].Span
-	}
-	return source.Span{}
 }
 
 // describe names a field with its value, whether it is set or not.

@@ -46,7 +46,7 @@ var valueOutOfRange = Rule{
 func isChecked(k kubeletPass, path string) bool {
 	switch path {
 	case "containerLogMaxFiles", "containerLogMaxSize":
-		return !usesDockershim(k)
+		return !mayUseDockershim(k)
 	case "cpuManagerPolicy":
 		return k.Feature("CPUManager")
 	case "memoryManagerPolicy":

@@ -8,7 +8,7 @@ type Topic struct {
 
 // Topics returns every rule.
 func Topics() []Topic {
-	return []Topic{
+	return append(kubeletTopics(), []Topic{
 		{"Files", fileRules()},
 		{"The kubelet's service", serviceRules()},
 		{"The host", hostRules()},
@@ -16,5 +16,5 @@ func Topics() []Topic {
 		{"Container runtimes", runtimeRules()},
 		{"containerd", containerdRules()},
 		{"kubeadm", kubeadmRules()},
-	}
+	}...)
 }

@@ -1,0 +1,43 @@
+package core
+
+import (
+	"errors"
+
+	"github.com/kgen-project/kgen/core/internal/kubelet"
+	"github.com/kgen-project/kgen/core/internal/rules"
+)
+
+// Explain returns the settings that a node's kubelet ends up with, the source that won
+// each one, and those that it beat. The result has [Check]'s findings too: where one says
+// that the kubelet will not start, the settings are those that were evidently meant.
+//
+// Of several kubelets in the files, it explains the first that runs on the node.
+// It returns an error as Check does, and also if the files hold nothing of a kubelet's.
+func Explain(request Request) (*Result, error) {
+	n, err := request.load()
+	if err != nil {
+		return nil, err
+	}
+	result := newResult(n, request)
+	result.Findings = exportFindings(rules.Run(n))
+	active := n.Active()
+	if len(active) == 0 {
+		if len(n.Faults) > 0 {
+			return result, nil // The findings say which file could not be read.
+		}
+		return nil, errors.New("nothing to explain: the files hold no kubelet configuration or flags")
+	}
+	result.Effective, result.Origins = active[0].Effective(), map[string]Origin{}
+	for _, setting := range active[0].Explained() {
+		origin := exportOrigin(setting.Origin)
+		for _, lost := range setting.Beat {
+			origin.Beat = append(origin.Beat, exportOrigin(lost))
+		}
+		result.Origins[setting.Path()] = origin
+	}
+	return result, nil
+}
+
+func exportOrigin(origin kubelet.Origin) Origin {
+	return Origin{Kind: string(origin.Kind), File: origin.Span.Name(), Line: origin.Span.Line(), Value: kubelet.Copy(origin.Value)}
+}
