@@ -88,7 +88,7 @@ func (w writer) existingNode() Part {
 	return Part{
 		Title: "Move an existing node onto these settings",
 		Intro: "This is for a node that runs " + w.Release.String() + " with " + w.runtimeName() + ", and whose kubelet reads " + Code(plan.KubeletConfigPath) +
-			". It keeps every setting that the choices do not touch. For any other node, `kgen migrate --root /` writes a guide from the node's own files. Do one node at a time.",
+			". It keeps every setting that the choices do not touch. For any other node, `kgen migrate` writes a guide from the node's own files. Do one node at a time.",
 		Steps: []Step{
 			w.changeCluster(), w.Drain(), stop, w.prepareOpenRC(), w.prepareKernel(), w.prepareSwap(), w.configureRuntime(),
 			w.prepareServices(true), w.mergeSettings(), w.keepSettings(), restart, w.Uncordon(),
@@ -130,7 +130,7 @@ func (w writer) mergeSettings() Step {
 	return Step{
 		Title: "Merge the kubelet's settings",
 		Do: Join("`kubectl patch --local` merges the two files without asking any cluster. It keeps the other settings, but not the comments. "+
-			"A flag would override the file, so the loop takes out the flags for these settings.",
+			"Read the list first: if the node reserves more than this, choose that with `--reserve` or `--set`. A flag would override the file, so the loop takes out the flags for these settings.",
 			Sh("cat >"+name+" "+quote.Heredoc(render.Bare(w.p.Settings.Chosen())), mergeIntoNode(name, BackupSuffix), w.detectResolver(),
 				w.DropFlags(w.supersededFlags(nil), BackupSuffix))),
 		Verify: Test("grep -x 'cgroupDriver: " + string(w.p.CgroupDriver) + "' " + plan.KubeletConfigPath),

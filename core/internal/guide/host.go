@@ -93,10 +93,11 @@ func (h Host) KubeletHealthy() string {
 
 // KubeletLog says where the kubelet's reasons are.
 func (h Host) KubeletLog() string {
+	log := "`journalctl -u kubelet`"
 	if h.openRC() {
-		return "If it fails, the kubelet's log under `/var/log` says why, and `kgen check --root /` names the file and line."
+		log = "the kubelet's log under `/var/log`"
 	}
-	return "If it fails, `journalctl -u kubelet` says why, and `kgen check --root /` names the file and line."
+	return "If it fails, " + log + " says why, and `kgen check --root / --kubernetes " + h.Release.String() + "` names the file and line."
 }
 
 // Keep returns the command that copies a file aside. A second run keeps the first copy.
@@ -229,7 +230,7 @@ func mergeIntoNode(changes, suffix string) string {
 func (h Host) flagFiles() string {
 	files := If(h.Kubeadm, plan.KubeadmFlagsPath+" ")
 	if h.openRC() {
-		return files + "/etc/conf.d/kubelet"
+		return files + "/etc/conf.d/kubelet /etc/init.d/kubelet"
 	}
 	return files + "/etc/default/kubelet /etc/sysconfig/kubelet" + If(!h.Kubeadm, " /etc/systemd/system/kubelet.service")
 }

@@ -19,7 +19,8 @@ repository=https://pkgs.k8s.io/core:/stable:/v$minor
 if command -v apt-get >/dev/null; then
   key=/etc/apt/keyrings/$name.asc
   list=/etc/apt/sources.list.d/$name.list
-  [ -e "$key" ] || curl -fsSL --create-dirs -o "$key" "$repository/deb/Release.key"
+  install -d -m 755 /etc/apt/keyrings
+  [ -e "$key" ] || curl -fsSL -o "$key" "$repository/deb/Release.key"
   grep -qrsF "$repository/" /etc/apt/sources.list /etc/apt/sources.list.d ||
     echo "deb [signed-by=$key] $repository/deb/ /" >>"$list"
   apt-get update

@@ -93,7 +93,8 @@ func (w writer) prepareServices(existing bool) Step {
 		Do: Join(w.enforcementWarning(),
 			If(w.openRC(), "The bundle's lines go at the end of `/etc/conf.d/kubelet`, and add to what it sets. If it defines `start_pre`, join the two functions."),
 			Sh(create(files), reload)),
-		Verify: Join(Test(created(files)), If(len(files) > 1 || !w.openRC(), ifDifferent)),
+		Verify: Join(Test(created(files)), ifDifferent,
+			If(w.openRC(), "If `conf.d` has lines from an earlier bundle, nothing was added: take the way back, and repeat this step.")),
 		Back:   Sh(remove(files), reload),
 	}
 }

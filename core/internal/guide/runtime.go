@@ -63,7 +63,7 @@ func (w writer) configureRuntime() Step {
 			fmt.Sprintf(`test "$(containerd config dump | grep -ci 'SystemdCgroup = %t')" = 0`, !systemd),
 			"containerd config dump | grep -F "+quote.Shell(w.p.PauseImage),
 			w.Running(services...)),
-			"If it fails, an imported file has overridden a value, or containerd 2 is ignoring a file that has no `version` line. `kgen migrate --root /` repairs both.")
+			"If it fails, an imported file has overridden a value, or containerd 2 is ignoring a file that has no `version` line. `kgen migrate --root / --kubernetes "+w.Release.String()+"` repairs both.")
 		step.Back = Sh(undo(render.ContainerdPath), w.Restart(services...))
 	}
 	return step

@@ -75,6 +75,9 @@ func registration(p *plan.Plan, routes plan.Routes) string {
 			body += Indent(Entry(flag.Name, flag.Value), "  ")
 		}
 	}
+	for _, setting := range routes.Stranded {
+		body += "# No flag can carry " + setting.Field + ": the guide adds it once kubeadm has written the kubelet's file.\n"
+	}
 	text := "nodeRegistration:\n" + Indent(body, "  ")
 	if len(routes.Patch) > 0 {
 		text += "patches:\n  # Holds this node's own kubelet settings.\n  directory: " + plan.PatchesDir + "\n"

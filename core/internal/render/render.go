@@ -81,7 +81,7 @@ func KubeletConfig(p *plan.Plan) File {
 	if p.Installer != choice.Manual {
 		file.Apply = WrittenByKubeadm
 		file.Note = "The settings that the kubelet ends up with. Do not copy it: kubeadm writes this path, and again at each upgrade."
-		header += "# kubeadm writes this file on the node. This copy shows what it will hold.\n"
+		header += "# The installer writes this file on the node. This copy shows the settings that it will hold.\n"
 	}
 	if r := p.Resources; r != nil {
 		header += "# Allocatable: " + allocatable(r) + ".\n"
