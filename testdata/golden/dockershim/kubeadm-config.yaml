@@ -23,3 +23,4 @@ nodeRegistration:
     feature-gates: "NodeSwap=true"
     max-pods: "58"
     kube-reserved: "cpu=70m,ephemeral-storage=1Gi,memory=893Mi"
+  # No flag can carry memorySwap: the guide adds it once kubeadm has written the kubelet's file.
