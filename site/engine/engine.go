@@ -14,8 +14,8 @@ import (
 var buildFlags = []string{
 	// Without the commit in it, the engine keeps its address until its code changes.
 	"-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid=",
-	// Inlining adds an eighth to the download.
-	"-gcflags=all=-l",
+	// Inlining makes the download larger, and earns that only in the runtime.
+	"-gcflags=all=-l", "-gcflags=runtime=", "-gcflags=internal/...=", "-gcflags=math/bits=",
 }
 
 // An Engine is the core compiled to WebAssembly, with the loader of the Go that compiled it.
@@ -25,6 +25,10 @@ type Engine struct {
 
 // Compile builds the engine with the go command. It must run inside the module.
 func Compile(ctx context.Context) (Engine, error) {
+	return compile(ctx, "github.com/kgen-project/kgen/wasm")
+}
+
+func compile(ctx context.Context, program string) (Engine, error) {
 	scratch, err := os.MkdirTemp("", "kgen-engine-")
 	if err != nil {
 		return Engine{}, err
@@ -32,7 +36,7 @@ func Compile(ctx context.Context) (Engine, error) {
 	defer os.RemoveAll(scratch)
 
 	module := filepath.Join(scratch, "kgen.wasm")
-	_, err = goForWasm(ctx, slices.Concat([]string{"build", "-o", module}, buildFlags, []string{"github.com/kgen-project/kgen/wasm"})...)
+	_, err = goForWasm(ctx, slices.Concat([]string{"build", "-o", module}, buildFlags, []string{program})...)
 	if err != nil {
 		return Engine{}, err
 	}
@@ -44,7 +48,7 @@ func Compile(ctx context.Context) (Engine, error) {
 	if engine.Module, err = os.ReadFile(module); err != nil {
 		return Engine{}, err
 	}
-	if engine.Module, err = joinDataSegments(engine.Module); err != nil {
+	if engine.Module, err = shrink(engine.Module); err != nil {
 		return Engine{}, err
 	}
 	engine.Loader, err = os.ReadFile(filepath.Join(goRoot, "lib", "wasm", "wasm_exec.js"))

@@ -14,11 +14,12 @@ const (
 
 var errLayout = errors.New("the engine is not laid out as Go's linker writes WebAssembly")
 
-// joinDataSegments returns a module that starts with the same memory, written as one segment.
+// shrink returns a module that does the same and compresses better: it has no line numbers,
+// and its memory is written as one segment.
 //
 // Go's linker cuts the data at every short run of zeros, into tens of thousands of segments.
 // Their addresses compress far worse than the zeros would, and browsers copy each by itself.
-func joinDataSegments(module []byte) ([]byte, error) {
+func shrink(module []byte) ([]byte, error) {
 	in := reader{rest: module}
 	out := append([]byte(nil), in.bytes(headerSize)...)
 	for len(in.rest) > 0 && !in.failed {
@@ -29,6 +30,7 @@ func joinDataSegments(module []byte) ([]byte, error) {
 			if err != nil {
 				return nil, err
 			}
+			dropLineNumbers(memory)
 			section = appendSized([]byte{1, 0, opI32Const, 0, opEnd}, memory) // One segment, of memory 0, at address 0.
 		}
 		out = appendSized(append(out, byte(id)), section)

@@ -20,7 +20,7 @@ func TestJoinedSegmentsDescribeTheSameMemory(t *testing.T) {
 	memory[130] = 'z'
 	want := header + code + "\x0b\x8a\x01" + "\x01\x00\x41\x00\x0b\x83\x01" + string(memory) + code
 
-	got, err := joinDataSegments([]byte(header + code + segments + code))
+	got, err := shrink([]byte(header + code + segments + code))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -35,7 +35,7 @@ func TestOtherLayoutsAreRefused(t *testing.T) {
 		"cut short":       header + segments[:9],
 		"passive segment": header + "\x0b\x04\x01\x01\x01z",
 	} {
-		if _, err := joinDataSegments([]byte(module)); !errors.Is(err, errLayout) {
+		if _, err := shrink([]byte(module)); !errors.Is(err, errLayout) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}

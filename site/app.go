@@ -1,0 +1,107 @@
+package site
+
+import (
+	"fmt"
+	"html/template"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+
+	"github.com/kgen-project/kgen/core"
+)
+
+// applyLabels word each core.File.Apply for a card's badge.
+var applyLabels = map[string]string{
+	"create": "new file", "merge": "merge", "written-by-kubeadm": "the installer writes it",
+	"edit": "edited", "keep": "unchanged", "remove": "remove",
+}
+
+// classicProblems are the workbench's examples. Each Address is the rule whose example it opens.
+var classicProblems = []link{
+	{Title: "cgroup driver mismatch", Address: "cgroup-driver-mismatch"},
+	{Title: "Deprecated flags", Address: "deprecated-flag"},
+	{Title: "Lost reservation", Address: "nothing-reserved"},
+	{Title: "Swap is on", Address: "swap-on"},
+	{Title: "Setting never arrives", Address: "kubeadm-wrong-document"},
+}
+
+type guide struct {
+	File core.File
+	HTML template.HTML
+}
+
+// addGenerator writes the first page, with the default bundle in it.
+func (b *builder) addGenerator() error {
+	result, err := core.Generate(nil)
+	if err != nil {
+		return fmt.Errorf("generating the default bundle: %w", err)
+	}
+	files, guide, err := splitGuide(result.Files)
+	if err != nil {
+		return err
+	}
+	verification := map[string]string{}
+	for _, version := range core.Versions() {
+		verification[version.Release] = fmt.Sprintf("Kubernetes %s is %s.", version.Release, version.Evidence)
+	}
+	scriptData := b.sharedScriptData()
+	scriptData["verification"] = verification
+	return b.addPage(page{
+		Template: "generate", Section: generateSection, Title: "Configure a Kubernetes node",
+		Description: "Choose a release, a runtime, an init system and swap. Get kubelet, kubeadm and runtime files that agree with each other, and a guide to applying them.",
+		Script:      "generate/main.js", ScriptData: scriptData, Engine: b.engineFolder, DefaultLink: result.Link,
+		Data: map[string]any{
+			"Form": generatorForm(), "Presets": core.Presets(), "Result": result,
+			"Files": files, "Guide": guide, "Verification": verification,
+		},
+	})
+}
+
+// splitGuide takes the guide out of a bundle, and renders it for readers without scripts.
+func splitGuide(bundle []core.File) ([]core.File, guide, error) {
+	at := slices.IndexFunc(bundle, func(file core.File) bool { return strings.HasSuffix(file.Name, ".md") })
+	if at < 0 {
+		return bundle, guide{}, nil
+	}
+	text := parseMarkdown([]byte(bundle[at].Content))
+	for _, heading := range nodesOf[*ast.Heading](text.root) {
+		heading.Level++
+	}
+	html, err := text.html()
+	return slices.Concat(bundle[:at], bundle[at+1:]), guide{bundle[at], html}, err
+}
+
+func (b *builder) addWorkbench() error {
+	examples := map[string]core.Example{}
+	for _, rule := range b.rules {
+		examples[rule.ID] = rule.Broken
+	}
+	for _, problem := range classicProblems {
+		if _, found := examples[problem.Address]; !found {
+			b.warn("the example %q needs the rule %s, which is none of %v", problem.Title, problem.Address, slices.Sorted(maps.Keys(examples)))
+		}
+	}
+	examplesFile, err := b.addJSON("examples", examples)
+	if err != nil {
+		return err
+	}
+	scriptData := b.sharedScriptData()
+	scriptData["examples"], scriptData["defaultRelease"] = examplesFile, defaultRelease()
+	return b.addPage(page{
+		Address: "check/", Template: "check", Section: checkSection, Title: "Check and migrate a node",
+		Description: "See what is wrong with a node’s own files, what the kubelet makes of them, and what they must become for another release.",
+		Script:      "check/main.js", ScriptData: scriptData, Engine: b.engineFolder,
+		Data: map[string]any{"Form": workbenchForm(), "Examples": classicProblems, "Guide": guide{}},
+	})
+}
+
+// sharedScriptData is what the file cards of both pages need.
+func (b *builder) sharedScriptData() map[string]any {
+	var settings []string
+	for _, field := range b.reference.Fields {
+		settings = append(settings, field.Name)
+	}
+	return map[string]any{"settings": settings, "applyLabels": applyLabels}
+}

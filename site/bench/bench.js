@@ -1,0 +1,90 @@
+// Measures the engine in Chromium: its size, its load time against a Go program
+// that only echoes JSON, and the time from a changed choice to new output.
+
+import fs from "node:fs";
+import path from "node:path";
+import { gzipSync } from "node:zlib";
+import { CHROMIUM_NAMES, dist, findBrowser, go, missing, ready, shared, start, stop } from "../test/harness.js";
+
+const LOADS = Number(process.env.KGEN_BENCH_RUNS ?? 21);
+const CHANGES = 100;
+
+const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1];
+const assetFolder = (kind) => `assets/${fs.readdirSync(path.join(dist, "assets")).find((name) => name.startsWith(`${kind}-`))}/`;
+
+/** Puts the echo program beside the engine, where the same worker can load it. */
+function addEcho() {
+  const folder = "assets/echo/";
+  fs.cpSync(path.join(dist, assetFolder("engine")), path.join(dist, folder), { recursive: true });
+  go(["build", "-trimpath", "-ldflags=-s -w", "-o", path.join(dist, folder, "kgen.wasm"), "./site/bench/echo"], { GOOS: "js", GOARCH: "wasm" });
+  return folder;
+}
+
+/** Times one load, from starting the worker to the first answer, with nothing cached. */
+async function timeLoad(folder) {
+  const context = await shared.browser.newContext({ serviceWorkers: "block" });
+  const page = await context.newPage();
+  await page.goto(`${shared.url}reference/`, { waitUntil: "networkidle" });
+  const time = await page.evaluate(
+    async ([client, engine]) => {
+      const { Engine } = await import(client);
+      const began = performance.now();
+      await new Engine(engine).call("generate", { runtime: "containerd", init: "systemd", swap: "limited" });
+      return performance.now() - began;
+    },
+    [`${shared.url}${assetFolder("app")}lib/engine.js`, shared.url + folder],
+  );
+  await context.close();
+  return time;
+}
+
+/** Times changes of the swap choice, from the click until the new files are laid out. */
+async function timeChanges() {
+  const page = await shared.browser.newPage({ serviceWorkers: "block", viewport: { width: 1280, height: 900 } });
+  await page.goto(shared.url);
+  await ready(page);
+  return page.evaluate(async (changes) => {
+    const options = [...document.querySelectorAll("[name=swap]:enabled")];
+    const times = [];
+    for (let index = 1; index <= changes; index++) {
+      await new Promise((resolve) => setTimeout(resolve, 100));
+      const began = performance.now();
+      options[index % options.length].click();
+      await new Promise((resolve) => new MutationObserver((_, observer) => resolve(observer.disconnect())).observe(document.documentElement, { attributeFilter: ["data-ready"] }));
+      document.body.getBoundingClientRect();
+      times.push(performance.now() - began);
+    }
+    return times;
+  }, CHANGES);
+}
+
+function report(measure, figure, holds = true) {
+  console.log(`${measure.padEnd(34)}${figure}${holds ? "" : "  MISSED"}`);
+  if (!holds) process.exitCode = 1;
+}
+
+async function measure() {
+  const [engine, echo] = [assetFolder("engine"), addEcho()];
+  const size = gzipSync(fs.readFileSync(path.join(dist, engine, "kgen.wasm")), { level: 9 }).length;
+  console.log(`Chromium ${shared.browser.version()}; medians of ${LOADS} loads and ${CHANGES} changes`);
+  report("Engine size, gzipped", `${(size / 1e6).toFixed(2)} MB (at most 2.2)`, size <= 2.2e6);
+
+  // In turns, so that whatever else the machine does weighs on both alike.
+  const [ours, theirs] = [[], []];
+  for (let run = 0; run < LOADS; run++) {
+    ours.push(await timeLoad(engine));
+    theirs.push(await timeLoad(echo));
+  }
+  const ratio = median(ours) / median(theirs);
+  const against = `${median(ours).toFixed(0)} ms against ${median(theirs).toFixed(0)} ms for echo`;
+  report("Engine load to first result", `${against}: ${ratio.toFixed(2)} times (at most 3)`, ratio <= 3);
+  report("A changed choice to new output", `${median(await timeChanges()).toFixed(1)} ms (a frame is 16.7)`);
+}
+
+const browser = findBrowser("KGEN_CHROMIUM", CHROMIUM_NAMES);
+try {
+  if (browser) await start(browser).then(measure);
+  else console.log(`Skipped the browser's figures. ${missing("Chromium", "KGEN_CHROMIUM")}.`);
+} finally {
+  await stop();
+}

@@ -1,0 +1,162 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { checkout, copyWith, downloadWith, filesOf, filesOnPage, kgen, kgenJSON, open, ready, scratch } from "./harness.js";
+
+const HEAD = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n";
+const CONFIG = `${HEAD}# Tuned for the big nodes.\nmaxpods: 250\ncgroupDriver: systemd\nkubeReserved:\n  memory: 512m\n`;
+const FLAGS = 'KUBELET_KUBEADM_ARGS="--container-runtime=remote --cgroup-driver=cgroupfs"\n';
+
+/** Writes files to a new folder, and returns it. */
+function folderOf(files) {
+  const folder = fs.mkdtempSync(path.join(scratch, "node-"));
+  for (const [name, content] of Object.entries(files)) {
+    fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
+    fs.writeFileSync(path.join(folder, name), content);
+  }
+  return folder;
+}
+
+/** Asserts that findings, settings, diff, files and guide are all the CLI's. */
+async function assertMatchesCLI(page, cwd, inputs) {
+  await ready(page);
+  const { from, kubernetes, ...host } = Object.fromEntries(new URLSearchParams(new URL(page.url()).hash.slice(1)));
+  const args = [...Object.entries(host).map(([name, value]) => `--${name}=${value}`), ...inputs];
+
+  const { findings } = kgenJSON(["check", "--kubernetes", from, ...args], { cwd });
+  const shown = await page.$$eval("#annotated .finding", (all) => all.map((each) => `${each.dataset.rule} ${each.querySelector(".message").textContent}`));
+  assert.deepEqual(shown.sort(), findings.map(({ rule, message }) => `${rule} ${message}`).sort());
+
+  const { origins = {} } = kgenJSON(["explain", "--kubernetes", from, ...args], { cwd });
+  const settings = await page.$$eval("[data-setting]", (rows) => rows.map((row) => [row.dataset.setting, JSON.parse(row.cells[1].textContent)]));
+  assert.deepEqual(Object.fromEntries(settings), Object.fromEntries(Object.entries(origins).map(([name, { value }]) => [name, value])));
+
+  const migrated = kgenJSON(["migrate", "--from", from, "--kubernetes", kubernetes, ...args], { cwd });
+  assert.equal(await page.textContent("#diff"), migrated.diff ?? "");
+  assert.deepEqual(await filesOnPage(page), filesOf(migrated));
+  return { findings, migrated };
+}
+
+async function paste(page, text) {
+  await page.getByLabel("File content").first().fill(text);
+  await ready(page);
+}
+
+test("check: a paste's findings stand under their lines, and all results are the CLI's", async (t) => {
+  const page = await open(t, "check/#kubernetes=1.34");
+  await paste(page, CONFIG);
+  const { findings } = await assertMatchesCLI(page, folderOf({ paste: CONFIG }), ["paste"]);
+  const misspelt = findings.find((finding) => finding.line === 4);
+  const finding = page.locator(`#annotated [data-rule="${misspelt.rule}"]`);
+  assert.equal(await finding.evaluate((element) => element.previousElementSibling.lastChild.textContent), "maxpods: 250");
+  assert.equal(await page.getAttribute('.rows [data-line="4"]', "class"), "error");
+  assert.match(await page.textContent("#announcer"), /\d errors?/);
+
+  await finding.getByRole("button", { name: "paste:4" }).click();
+  assert.equal(await page.evaluate(() => document.activeElement.selectionStart), CONFIG.indexOf("maxpods"));
+  await paste(page, CONFIG.replace("maxpods", "maxPods"));
+  assert.equal(await finding.count(), 0);
+});
+
+test("check: dropped files keep their bytes, and migrate as the CLI does", async (t) => {
+  const files = { "config.yaml": Buffer.from(`\uFEFF${CONFIG.replaceAll("\n", "\r\n")}`, "utf16le"), "kubeadm-flags.env": Buffer.from(FLAGS) };
+  const page = await open(t, "check/#from=1.25&kubernetes=1.34");
+  const dataTransfer = await page.evaluateHandle((dropped) => {
+    const transfer = new DataTransfer();
+    for (const [name, bytes] of dropped) transfer.items.add(new File([new Uint8Array(bytes)], name));
+    return transfer;
+  }, Object.entries(files).map(([name, bytes]) => [name, [...bytes]]));
+  await page.dispatchEvent("main", "drop", { dataTransfer });
+  await page.locator("#results").waitFor();
+  assert.equal(await page.getByLabel("File content").first().inputValue(), CONFIG);
+
+  const cwd = folderOf(files);
+  const { migrated } = await assertMatchesCLI(page, cwd, Object.keys(files));
+  assert.match(migrated.diff, /^-.*--container-runtime=remote/m);
+  assert.match(await page.innerText('[data-setting="cgroupDriver"]'), /cgroupfs[^]*flag[^]*over "systemd"/);
+  assert.ok(await page.locator("#guide .contents").isVisible());
+  assert.equal(await copyWith(page, page.locator("#copy-diff")), migrated.diff);
+  const saved = await downloadWith(page, page.getByRole("button", { name: "Download config.yaml" }));
+  kgen(["migrate", "--from=1.25", "--kubernetes=1.34", ...Object.keys(files), "-o", "out"], { cwd });
+  assert.deepEqual(saved.bytes, fs.readFileSync(path.join(cwd, "out/config.yaml")));
+
+  await page.selectOption("#choice-from", "1.36");
+  await assertMatchesCLI(page, cwd, Object.keys(files));
+  assert.equal(await page.inputValue("#choice-kubernetes"), "1.36");
+});
+
+test("check: a node's folder is read as --root reads it", async (t) => {
+  const root = path.join(checkout, "testdata/cases/removed-flag-container-runtime/root");
+  const page = await open(t, "check/#from=1.27&kubernetes=1.34");
+  await page.setInputFiles("#folder-picker", root);
+  await page.locator("#results").waitFor();
+  const { findings } = await assertMatchesCLI(page, root, ["--root", "."]);
+  assert.ok(findings.some((finding) => finding.severity === "error"));
+});
+
+test("check: each of the five classic problems is one click away", async (t) => {
+  const page = await open(t, "check/");
+  const examples = await page.locator("#examples a").all();
+  assert.equal(examples.length, 5);
+  for (const example of examples) {
+    await example.click();
+    await page.locator(`#annotated [data-rule="${(await example.getAttribute("href")).split("=")[1]}"]`).first().waitFor();
+    await ready(page);
+    const files = await page.$$eval(".editor", (all) => all.map((each) => [each.querySelector("input").value, each.querySelector("textarea").value]));
+    const inputs = (await page.isChecked("#as-root")) ? ["--root", "."] : files.map(([name]) => name);
+    await assertMatchesCLI(page, folderOf(Object.fromEntries(files)), inputs);
+  }
+});
+
+test("check: an example does not replace the visitor's own text unasked", async (t) => {
+  const page = await open(t, "check/");
+  await paste(page, CONFIG);
+  page.once("dialog", (dialog) => dialog.dismiss());
+  await page.locator("#examples a").first().click();
+  await ready(page);
+  assert.equal(await page.getByLabel("File content").inputValue(), CONFIG);
+});
+
+test("check: pasted text is not sent, linked or stored, and its markup stays text", async (t) => {
+  const page = await open(t, "check/");
+  const requests = [];
+  page.context().on("request", (request) => requests.push(request.url()));
+  const markup = "<img src=private onerror=alert(1)><b>";
+  await page.getByLabel("File name").fill(`${markup}.yaml`);
+  await paste(page, `${HEAD}"${markup}": 1\nproviderID: "${markup}"\nmaxpods: 5 # ${markup} [a](javascript:alert(1))\n`);
+  await page.selectOption("#choice-from", "1.30");
+  await ready(page);
+  assert.ok((await page.innerText("#annotated")).includes(markup));
+  assert.equal(await page.locator('main :is(img, b, [href^="javascript"])').count(), 0);
+
+  assert.deepEqual(requests, []);
+  assert.doesNotMatch(page.url(), /private/);
+  const stored = await page.evaluate(async () => [localStorage.length, sessionStorage.length, document.cookie, history.state, await indexedDB.databases()]);
+  assert.deepEqual(stored, [0, 0, "", null, []]);
+  assert.match(await page.innerText("#privacy"), /never leaves the browser/);
+  await page.reload();
+  await ready(page);
+  assert.equal(await page.getByLabel("File content").inputValue(), "");
+});
+
+test("check: typing goes on while the engine works on a large paste", async (t) => {
+  const page = await open(t, "check/");
+  await paste(page, HEAD + Array.from({ length: 3000 }, (_, index) => `unknownSetting${index}: ${index}\n`).join(""));
+  assert.ok((await page.locator("#annotated .finding").count()) <= 100);
+
+  // Holding the engine in its next request shows, without a stopwatch, that the page does not wait for it.
+  const [worker] = page.workers();
+  await worker.evaluate(() => {
+    self.kgen = () => {
+      console.log("held");
+      for (;;);
+    };
+  });
+  const held = page.waitForEvent("console", (message) => message.text() === "held");
+  const editor = page.getByLabel("File content");
+  await editor.pressSequentially("#");
+  await held;
+  await editor.pressSequentially(" still typing");
+  assert.match(await editor.inputValue(), /# still typing$/);
+});

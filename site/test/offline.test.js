@@ -1,0 +1,77 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { assertMatchesCLI, buildSite, checkout, dist, open, ready, scratch, serve } from "./harness.js";
+
+/** Visits a site once, and waits until it is saved. */
+async function visit(t, folder, tolerate) {
+  const server = await serve(folder);
+  const page = await open(t, "", { origin: server.url, serviceWorkers: "allow", tolerate });
+  await page.locator("#offline").waitFor();
+  return { page, server };
+}
+
+test("offline: after one visit, every part of the site works with the server gone", async (t) => {
+  const { page, server } = await visit(t, dist);
+  assert.ok(await page.isHidden("#update"));
+  await server.close();
+
+  const response = await page.goto("check/#example=swap-on");
+  assert.match(response.headers()["content-security-policy"], /frame-ancestors 'none'/);
+  await ready(page);
+  assert.ok(await page.isVisible('#annotated [data-rule="swap-on"]'));
+  await page.goto("./#kubernetes=1.29&swap=unlimited");
+  await assertMatchesCLI(page);
+  await page.goto("reference/changes/#1.23-1.34");
+  assert.equal(await page.locator(".hop:visible").count(), 11);
+  await page.goto("search/#q=failSwapOn");
+  await page.locator("#hits a").first().waitFor();
+});
+
+test("offline: a new deploy arrives whole or not at all", async (t) => {
+  const folder = path.join(scratch, "deploy");
+  fs.cpSync(dist, folder, { recursive: true });
+  const { page } = await visit(t, folder, /integrity|assets\/app-/);
+  const appFolders = () =>
+    page.evaluate(() => [...new Set(performance.getEntriesByType("resource").flatMap(({ name }) => /app-\w+/.exec(name) ?? []))]);
+  const update = () =>
+    page.evaluate(async () => {
+      const registration = await navigator.serviceWorker.getRegistration();
+      const found = new Promise((resolve) => (registration.onupdatefound = () => resolve(registration.installing)));
+      await registration.update();
+      const worker = registration.installing ?? (await found);
+      while (!["activated", "redundant"].includes(worker.state)) await new Promise((resolve) => (worker.onstatechange = resolve));
+      return worker.state;
+    });
+  const old = await appFolders();
+
+  const sources = path.join(scratch, "sources");
+  for (const name of ["README.md", "netlify.toml", "docs", "site/css", "site/js", "site/templates", "site/favicon.svg"]) {
+    fs.cpSync(path.join(checkout, name), path.join(sources, name), { recursive: true });
+  }
+  fs.appendFileSync(path.join(sources, "site/js/lib/dom.js"), 'document.title = "second deploy";\n');
+  buildSite(folder, sources);
+
+  // One script has not finished uploading.
+  const script = path.join(folder, "assets", fs.readdirSync(path.join(folder, "assets")).find((name) => name.startsWith("app-")), "common.js");
+  const whole = fs.readFileSync(script);
+  fs.writeFileSync(script, whole.subarray(0, 100));
+  assert.equal(await update(), "redundant");
+  await page.reload();
+  await assertMatchesCLI(page);
+  assert.deepEqual(await appFolders(), old);
+
+  fs.writeFileSync(script, whole);
+  await page.evaluate(() => navigator.serviceWorker.getRegistration().then((registration) => registration.update()));
+  await page.locator("#update").waitFor();
+  // The open tab can still load its own deploy's files, which the server no longer has.
+  assert.ok(await page.evaluate((app) => fetch(`assets/${app}/workers/engine.js`).then((response) => response.ok), old[0]));
+
+  await Promise.all([page.waitForEvent("load"), page.click("#update button")]);
+  await assertMatchesCLI(page);
+  assert.equal(await page.title(), "second deploy");
+  const now = await appFolders();
+  assert.equal(now.length, 1);
+  assert.notDeepEqual(now, old);
+});

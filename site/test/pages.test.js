@@ -1,0 +1,124 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import axe from "axe-core";
+import { dist, kgen, newPage, ready, serve } from "./harness.js";
+
+const firstIn = (folder) => `${folder}/${fs.readdirSync(path.join(dist, folder)).find((name) => name !== "index.html")}/`;
+
+/** One address for each kind of page, and for each state of the two that run the engine. */
+const kinds = () => [
+  "./#kubernetes=1.34&swap=limited&cpus=8&memory=32Gi&harden=true&from=1.33&pod-cidr=10.244.0.0/16",
+  "check/",
+  "./#kubernetes=1.34&swap=limited&cgroup=v1&colour=red",
+  "check/#example=cgroup-driver-mismatch",
+  "reference/",
+  "reference/fields/#maxPods",
+  "reference/flags/",
+  "reference/gates/",
+  "reference/changes/#1.33-1.35",
+  "reference/rules/",
+  "reference/rules/swap-on/",
+  "reference/versions/",
+  firstIn("reference/explainers"),
+  "manual/",
+  "manual/page/",
+  "search/#q=swap",
+  "404.html",
+];
+
+async function settle(page) {
+  if (await page.getAttribute("html", "data-engine")) await ready(page);
+  if (page.url().includes("#q=")) await page.locator("#hits a").first().waitFor();
+  // Rows of a table are all alike, and axe takes seconds over hundreds of them.
+  await page.$$eval(".entries tbody tr:not(:target):nth-child(n + 25), .rule-list li:nth-child(n + 6)", (rows) => rows.forEach((row) => row.remove()));
+}
+
+async function violations(page, options) {
+  const results = await page.evaluate((given) => window.axe.run({ resultTypes: ["violations"], ...given }), options);
+  return results.violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
+}
+
+test("accessibility: axe finds nothing on any kind of page, light and wide or dark and 360 px", async (t) => {
+  // At the root, which the page for wrong addresses needs.
+  const page = await newPage(t, { origin: (await serve(dist, "/")).url, reducedMotion: "reduce" });
+  const faults = [];
+  for (const address of kinds()) {
+    await page.goto(address);
+    await settle(page);
+    await page.evaluate(axe.source);
+    for (const [colorScheme, width] of [["light", 1280], ["dark", 360]]) {
+      await page.emulateMedia({ colorScheme });
+      await page.setViewportSize({ width, height: 900 });
+      const found = await violations(page, {});
+      if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth)) found.push("the page scrolls sideways");
+      faults.push(...found.map((fault) => `${address}, ${colorScheme}: ${fault}`));
+    }
+  }
+  assert.deepEqual(faults, []);
+});
+
+test("theme: follows the system until the visitor chooses, and is remembered", async (t) => {
+  const page = await newPage(t, { colorScheme: "dark" });
+  const isDark = () => page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)) < 128);
+  await page.goto("reference/");
+  assert.ok(await isDark());
+  await page.getByRole("button", { name: "Dark theme", pressed: true }).click();
+  await page.goto("manual/");
+  assert.ok(!(await isDark()));
+});
+
+test("reference: reads without scripts", async (t) => {
+  const page = await newPage(t, { javaScriptEnabled: false });
+  await page.goto("reference/flags/#max-pods");
+  await page.locator(":target").getByRole("link", { name: "maxPods" }).click();
+  assert.match(await page.innerText(":target"), /maxPods[^]*110[^]*--max-pods/);
+  await page.goto("reference/changes/");
+  await page.getByText("Choose two releases").click();
+  await page.click('a[href="#1.23-1.25"]');
+  assert.deepEqual(await page.locator(".hop:visible h2").allTextContents(), ["1.23 to 1.24", "1.24 to 1.25"]);
+  assert.match(await page.innerText(".hops"), /--network-plugin/);
+  await page.goto("reference/rules/swap-on/");
+  assert.match(await page.innerText("main"), /swap on is not supported[^]*failSwapOn: false/i);
+});
+
+test("reference: tables narrow by word and by release", async (t) => {
+  const page = await newPage(t);
+  await page.goto("reference/flags/");
+  await page.getByLabel("Filter").fill("network-plugin");
+  assert.ok(await page.isVisible("#network-plugin"));
+  assert.ok(await page.isHidden("#max-pods"));
+  await page.getByLabel("Release").selectOption("1.23");
+  assert.ok(await page.isVisible("#network-plugin"));
+  await page.getByLabel("Release").selectOption("1.24");
+  assert.ok(await page.isHidden("#network-plugin"));
+});
+
+test("reference: the picker shows the changes between two releases", async (t) => {
+  const page = await newPage(t);
+  await page.goto("reference/changes/#1.30-1.32");
+  await page.getByLabel("From").selectOption("1.34");
+  assert.match(page.url(), /#1\.34-1\.35$/);
+  assert.deepEqual(await page.locator(".hop:visible h2").allTextContents(), ["1.34 to 1.35"]);
+});
+
+test("reference: search finds a name in any spelling, and the rule for a pasted log line", async (t) => {
+  const page = await newPage(t);
+  await page.goto("search/");
+  const first = (title) => page.locator("#hits li:first-child a", { hasText: title });
+  await page.fill("#query", "fail_swap_on");
+  await first(/^(failSwapOn|--fail-swap-on)$/).waitFor();
+  await page.fill("#query", 'E1225 10:01:02.3 811 run.go:72] "command failed" err="failed to run Kubelet: running with swap on is not supported, please disable swap"');
+  await page.locator('#hits li:first-child a[href$="rules/swap-on/"]').click();
+  await page.getByRole("link", { name: "Open in the checker" }).click();
+  await page.locator('#annotated [data-rule="swap-on"]').waitFor();
+});
+
+test("reference: each schema is the CLI's", async (t) => {
+  const page = await newPage(t);
+  for (const release of ["1.17", "1.34", "1.38"]) {
+    const response = await page.request.get(`schema/kubelet-${release}.json`);
+    assert.equal(await response.text(), kgen(["schema", "--kubernetes", release]).stdout);
+  }
+});
