@@ -176,7 +176,7 @@ func TestDocumentsKeepTheirLinksAndStayText(t *testing.T) {
 		"README.md links to docs/gone.md, which does not exist",
 		"README.md shows https://example.com/b.svg, which is not in the checkout",
 	}
-	if diff := cmp.Diff(want, built.Warnings); diff != "" {
+	if diff := cmp.Diff(append(want, checkoutSite(t).Warnings...), built.Warnings); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -9,8 +9,8 @@ function setUpTheme() {
   const { dataset } = document.documentElement;
   const system = matchMedia("(prefers-color-scheme: dark)");
   const isDark = () => (dataset.theme ? dataset.theme === "dark" : system.matches);
-  const show = () => find("#theme").setAttribute("aria-pressed", String(isDark()));
-  onClick("#theme", () => {
+  const show = () => find("#theme-switch").setAttribute("aria-pressed", String(isDark()));
+  onClick("#theme-switch", () => {
     const dark = !isDark();
     // Choosing what the system has already means following the system again.
     dataset.theme = dark === system.matches ? "" : dark ? "dark" : "light";
@@ -56,9 +56,9 @@ function highlightExamples() {
 async function saveForOffline() {
   if (!("serviceWorker" in navigator)) return;
   let saved = Boolean(navigator.serviceWorker.controller);
-  const showSaved = () => (find("#offline").hidden = !saved);
+  const showSaved = () => (find("#offline-note").hidden = !saved);
   navigator.serviceWorker.addEventListener("controllerchange", () => {
-    find("#update").hidden = !saved;
+    find("#update-notice").hidden = !saved;
     saved = true;
     showSaved();
   });

@@ -8,13 +8,13 @@ import { assertMatchesCLI, buildSite, checkout, dist, open, ready, scratch, serv
 async function visit(t, folder, tolerate) {
   const server = await serve(folder);
   const page = await open(t, "", { origin: server.url, serviceWorkers: "allow", tolerate });
-  await page.locator("#offline").waitFor();
+  await page.locator("#offline-note").waitFor();
   return { page, server };
 }
 
 test("offline: after one visit, every part of the site works with the server gone", async (t) => {
   const { page, server } = await visit(t, dist);
-  assert.ok(await page.isHidden("#update"));
+  assert.ok(await page.isHidden("#update-notice"));
   await server.close();
 
   const response = await page.goto("check/#example=swap-on");
@@ -64,11 +64,11 @@ test("offline: a new deploy arrives whole or not at all", async (t) => {
 
   fs.writeFileSync(script, whole);
   await page.evaluate(() => navigator.serviceWorker.getRegistration().then((registration) => registration.update()));
-  await page.locator("#update").waitFor();
+  await page.locator("#update-notice").waitFor();
   // The open tab can still load its own deploy's files, which the server no longer has.
   assert.ok(await page.evaluate((app) => fetch(`assets/${app}/workers/engine.js`).then((response) => response.ok), old[0]));
 
-  await Promise.all([page.waitForEvent("load"), page.click("#update button")]);
+  await Promise.all([page.waitForEvent("load"), page.click("#update-notice button")]);
   await assertMatchesCLI(page);
   assert.equal(await page.title(), "second deploy");
   const now = await appFolders();
