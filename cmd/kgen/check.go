@@ -47,7 +47,7 @@ func (c *checkCommand) run(paths []string) error {
 	if len(nodes) > 1 {
 		return c.checkFleet(nodes, choices)
 	}
-	answer := ask(core.Check, nodes[0], choices)
+	answer := check.ask(nodes[0], choices)
 	if answer.err != nil {
 		return answer.err
 	}
@@ -88,7 +88,7 @@ func (c *checkCommand) checkFleet(nodes []node, choices core.Choices) error {
 	all := fleetReport{Choices: choices, Files: []core.File{}, Findings: []fleet.Finding{}, Nodes: []checkedNode{}}
 	var total report.Tally
 	var err error
-	all.Unreadable, err = c.askEach(core.Check, nodes, choices, func(n node, answer outcome) {
+	all.Unreadable, err = c.askEach(check, nodes, choices, func(n node, answer outcome) {
 		checked := checkedNode{Node: n.name(), Kubernetes: chosen(answer.Choices, "kubernetes")}
 		checked.Add(answer.Findings...)
 		total.Add(answer.Findings...)

@@ -65,8 +65,8 @@ func newRootCommand(console *console) *cobra.Command {
 	root.SetOut(console.stdout)
 	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(
-		newGenerateCommand(console), newCheckCommand(console), newMigrateCommand(console),
-		newRulesCommand(console), newVersionsCommand(console), newVersionCommand(console),
+		newGenerateCommand(console), newCheckCommand(console), newExplainCommand(console), newMigrateCommand(console),
+		newSchemaCommand(console), newRulesCommand(console), newVersionsCommand(console), newVersionCommand(console),
 	)
 	return root
 }

@@ -63,7 +63,7 @@ func (m *migrateCommand) run(paths []string) error {
 		return errors.New("--write cannot edit standard input; name the file, or use -o DIR")
 	}
 	target := nodes[0].settled()
-	answer := ask(m.migrate, target, choices)
+	answer := question{m.migrate, []string{"from", "kubernetes"}}.ask(target, choices)
 	if answer.err != nil {
 		return answer.err
 	}

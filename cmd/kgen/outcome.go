@@ -16,20 +16,53 @@ type outcome struct {
 	*core.Result
 	// folder is what the result's file names are under; empty for loose files.
 	folder string
-	err    error
+	// installed says which kubelet package the node has, if that decided a choice.
+	installed string
+	err       error
 }
 
-func ask(question func(core.Request) (*core.Result, error), n node, choices core.Choices) outcome {
+// A question is one of the core's three.
+type question struct {
+	put func(core.Request) (*core.Result, error)
+	// releases are the choices that the installed kubelet decides, unless they are given.
+	releases []string
+}
+
+var (
+	check   = question{core.Check, []string{"kubernetes"}}
+	explain = question{core.Explain, []string{"kubernetes"}}
+)
+
+func (q question) ask(n node, choices core.Choices) outcome {
 	n = n.settled()
 	request, err := n.request(choices)
 	if err != nil {
 		return outcome{err: err}
 	}
-	result, err := question(request)
-	if _, aboutChoices := errors.AsType[*core.ChoiceError](err); err != nil && !aboutChoices && n.folder != "" {
+	installed := q.fillReleases(&request)
+	result, err := q.put(request)
+	if err != nil && n.folder != "" && (installed != "" || !isAboutChoices(err)) {
 		err = fmt.Errorf("%s: %w", n.folder, err)
 	}
-	return outcome{result, n.folder, err}
+	return outcome{result, n.folder, installed, err}
+}
+
+func (q question) fillReleases(request *core.Request) (remark string) {
+	for _, name := range q.releases {
+		if request.Root == nil || chosen(request.Choices, name) != "" {
+			continue
+		}
+		if release, database := host.InstalledRelease(request.Root); release != "" {
+			request.Choices = overlay([]core.Choices{request.Choices, {name: {release}}})
+			remark = fmt.Sprintf("The node has kubelet %s installed, says its /%s.", release, database)
+		}
+	}
+	return remark
+}
+
+func isAboutChoices(err error) bool {
+	_, is := errors.AsType[*core.ChoiceError](err)
+	return is
 }
 
 // A failure is a node that could not be read.
@@ -40,15 +73,16 @@ type failure struct {
 
 // askEach collects the answers about a fleet, in order. A node that cannot be read
 // does not stop the rest; choices that cannot be read are the same fault for all.
-func (c *console) askEach(question func(core.Request) (*core.Result, error), nodes []node, choices core.Choices, collect func(node, outcome)) ([]failure, error) {
+func (c *console) askEach(q question, nodes []node, choices core.Choices, collect func(node, outcome)) ([]failure, error) {
 	failures := []failure{}
-	var refusal error
+	// A request without files shows whether the choices alone are at fault.
+	if _, err := q.put(core.Request{Choices: choices}); isAboutChoices(err) {
+		return nil, err
+	}
 	step := progress(len(nodes))
-	fleet.Each(nodes, func(n node) outcome { return ask(question, n, choices) }, func(n node, answer outcome) {
+	fleet.Each(nodes, func(n node) outcome { return q.ask(n, choices) }, func(n node, answer outcome) {
 		step()
-		if _, aboutChoices := errors.AsType[*core.ChoiceError](answer.err); aboutChoices {
-			refusal = answer.err
-		} else if answer.err != nil {
+		if answer.err != nil {
 			failures = append(failures, failure{n.name(), answer.err.Error()})
 		} else {
 			collect(n, answer)
@@ -57,7 +91,7 @@ func (c *console) askEach(question func(core.Request) (*core.Result, error), nod
 	for _, failed := range failures {
 		c.say("kgen: %s", failed.Error)
 	}
-	return failures, refusal
+	return failures, nil
 }
 
 // locate turns a name in the result into a path from the current folder.
@@ -91,6 +125,9 @@ func (o outcome) locatedFindings() []core.Finding {
 func (c *console) sayWhatWasRead(o outcome) {
 	if o.Host != (core.Host{}) {
 		c.say("Learned from this machine: %s.", host.Describe(o.Host))
+	}
+	if o.installed != "" {
+		c.say("%s", o.installed)
 	}
 	c.say("Read for Kubernetes %s:", chosen(o.Choices, "kubernetes"))
 	for _, name := range o.Read {

@@ -1,0 +1,33 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/kgen-project/kgen/core"
+)
+
+func newSchemaCommand(console *console) *cobra.Command {
+	command := &cobra.Command{
+		Use:     "schema [--kubernetes RELEASE]",
+		Short:   "Print a JSON Schema of a release's KubeletConfiguration, for editors",
+		Example: "  kgen schema --kubernetes 1.34 > kubelet-1.34.schema.json",
+		Args:    noArguments,
+	}
+	addFormatFlag(command) // A schema is JSON in either format.
+	release := command.Flags().String("kubernetes", "", "the `RELEASE`; by default, the newest that a real kubelet has verified")
+	_ = command.RegisterFlagCompletionFunc("kubernetes", completeReleases) // The flag exists.
+	command.RunE = func(*cobra.Command, []string) error {
+		schema, err := core.Schema(*release)
+		console.write(schema)
+		return err
+	}
+	return command
+}
+
+func completeReleases(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	var releases []cobra.Completion
+	for _, known := range core.Versions() {
+		releases = append(releases, known.Release)
+	}
+	return releases, cobra.ShellCompDirectiveNoFileComp
+}
