@@ -4,7 +4,8 @@ import { el, find, fromTemplate } from "../lib/dom.js";
 
 /** @typedef {{name: string, content: Uint8Array}} Input */
 
-const FEWEST_ROWS = 12;
+const ROWS_WHEN_EMPTY = 12;
+const FEWEST_ROWS = 4;
 const MOST_ROWS = 26;
 
 export class Editor {
@@ -80,7 +81,9 @@ export class Editor {
   }
 
   #fit() {
-    this.#text.rows = Math.max(FEWEST_ROWS, this.#text.value.split("\n", MOST_ROWS - 1).length + 1);
+    const { value, rows } = this.#text;
+    // It grows with its text, and never shrinks under the caret.
+    this.#text.rows = Math.max(rows, value ? FEWEST_ROWS : ROWS_WHEN_EMPTY, value.split("\n", MOST_ROWS - 1).length + 1);
   }
 
   /** @returns {number} */
