@@ -6,12 +6,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/tools/harness"
 )
 
 // helpEntry matches a flag's entry in the help: its name, the word for its value, and its text, which may have more lines.
 var helpEntry = regexp.MustCompile(`(?m)^  (?:-\w,|   ) --([\w-]+)(?: (\S.*?))?  +(.*(?:\n(?: {7}.*|\S.*)?)*)$`)
 
-// flags lists those in the help, and tries every name that another release knows, to find the hidden ones.
+// flags lists those in the help, and the hidden ones, which only the log shows.
 func (p *probe) flags(known table) (rows, error) {
 	help, err := p.output("kubelet", "--help")
 	if err != nil {
@@ -45,26 +47,35 @@ func marks(set map[string]bool) string {
 	return strings.Join(names, ",")
 }
 
+// loggedFlag matches a line of the list of all flags that the kubelet logs at -v=1.
+var loggedFlag = regexp.MustCompile(`FLAG: --([\w-]+)=`)
+
+// addHiddenFlags takes a hidden flag's type from the notes, or from a release whose help shows it.
 func (p *probe) addHiddenFlags(found rows, known table, notes map[string]flagNote) error {
-	names, err := p.unlisted("kubelet", known.names(), found)
+	logged, err := harness.Kubelet{Release: p.release, ValidateOnly: true, Args: []string{"-v=1"}}.Run(p.ctx)
 	if err != nil {
 		return err
 	}
-	for _, name := range names {
+	matches := loggedFlag.FindAllStringSubmatch(logged.Log, -1)
+	if len(matches) < len(found) {
+		return fmt.Errorf("the log lists %d flags, and the help %d", len(matches), len(found))
+	}
+	for _, match := range matches {
+		name := strings.ReplaceAll(match[1], "_", "-")
+		if _, listed := found[name]; listed {
+			continue
+		}
+		kind := cmp.Or(notes[name].kind, known.nearest(p.release, name).column(name, 0))
+		if kind == "" {
+			return fmt.Errorf("--%s is hidden: add its type to curated/flag-notes.tsv", name)
+		}
 		// Every type of value takes 0. The second flag stops the kubelet.
 		output, err := p.output("kubelet", "--"+name+"=0", "--no-such-flag")
 		if err != nil {
 			return err
 		}
-		if strings.Contains(output, "unknown flag: --"+name) {
-			continue
-		}
-		if !strings.Contains(output, "unknown flag: --no-such-flag") {
-			return fmt.Errorf("trying --%s: %.300s", name, output)
-		}
 		deprecated := strings.Contains(output, "Flag --"+name+" has been deprecated")
-		found.set(name, known.nearest(p.release, name).column(name, 0), p.fieldOf(name, notes),
-			marks(map[string]bool{"deprecated": deprecated, "hidden": true}))
+		found.set(name, kind, p.fieldOf(name, notes), marks(map[string]bool{"deprecated": deprecated, "hidden": true}))
 	}
 	return nil
 }

@@ -98,8 +98,8 @@ func (k Kubelet) runIn(ctx context.Context, j *jail) (*KubeletResult, error) {
 		return nil, errors.New("in-tree cloud providers are not started, since they call their cloud: use ValidateOnly")
 	}
 	provideRuntimesAndAddresses(j, text)
-	kubeconfig, apiPort := j.serveAPI()
-	args = append(args, "--exit-on-lock-contention=false", "--kubeconfig="+kubeconfig, "--bootstrap-kubeconfig=")
+	j.serveAPI()
+	args = append(args, "--exit-on-lock-contention=false", "--kubeconfig="+mockKubeconfig, "--bootstrap-kubeconfig=")
 	if k.Release.NeedsRemoteRuntimeFlag() {
 		args = append(args, "--container-runtime=remote")
 	}
@@ -107,7 +107,7 @@ func (k Kubelet) runIn(ctx context.Context, j *jail) (*KubeletResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	return k.watch(p, apiPort)
+	return k.watch(p)
 }
 
 // writeFiles puts the configuration in the jail, and returns the command line that reads it.
@@ -153,14 +153,14 @@ func provideRuntimesAndAddresses(j *jail, text string) {
 }
 
 // watch waits until the kubelet serves or ends.
-func (k Kubelet) watch(p *process, apiPort uint16) (*KubeletResult, error) {
+func (k Kubelet) watch(p *process) (*KubeletResult, error) {
 	for !p.ended() && !strings.Contains(p.log(), "Started kubelet") {
 		select {
 		case <-p.wrote:
 		case <-p.done:
 		}
 	}
-	server, serves := awaitServer(p, apiPort)
+	server, serves := awaitServer(p)
 	var served KubeletResult
 	if serves {
 		served.Effective = server.configz()

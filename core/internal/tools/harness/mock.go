@@ -50,19 +50,22 @@ func mockRuntime(w http.ResponseWriter, r *http.Request) {
 	_, _ = w.Write(append(binary.BigEndian.AppendUint32([]byte{0}, uint32(len(message))), message...))
 }
 
-// serveAPI starts a mock API server, and returns the path of a kubeconfig for it and its port.
-func (j *jail) serveAPI() (kubeconfig string, port uint16) {
-	const path, apiPort = "/harness/kubeconfig", 6443
+const (
+	mockKubeconfig = "/harness/kubeconfig"
+	apiPort        = 6443
+)
+
+// serveAPI starts a mock API server, and writes a kubeconfig for it.
+func (j *jail) serveAPI() {
 	listener, err := net.Listen("tcp4", fmt.Sprint("127.0.0.1:", apiPort))
 	if err != nil {
 		j.check(err)
-		return path, apiPort
+		return
 	}
 	j.serve(listener, mockAPI, nil)
-	j.write(path, fmt.Sprintf(`{"apiVersion": "v1", "kind": "Config", "current-context": "mock",
+	j.write(mockKubeconfig, fmt.Sprintf(`{"apiVersion": "v1", "kind": "Config", "current-context": "mock",
 "clusters": [{"name": "mock", "cluster": {"server": "http://%s"}}], "users": [{"name": "mock", "user": {}}],
 "contexts": [{"name": "mock", "context": {"cluster": "mock", "user": "mock"}}]}`, listener.Addr()))
-	return path, apiPort
 }
 
 // mockAPI lets everyone in and allows everything. It holds no objects.

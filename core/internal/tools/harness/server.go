@@ -22,7 +22,7 @@ type server netip.AddrPort
 
 // awaitServer finds the HTTPS port of a kubelet that has said that it started. It gives up when the kubelet
 // ends, or has fallen idle without one, as under enableServer: false.
-func awaitServer(p *process, apiPort uint16) (server, bool) {
+func awaitServer(p *process) (server, bool) {
 	const pause, idleRounds = 10 * time.Millisecond, 30
 	var plain []netip.AddrPort
 	for idle := 0; idle < idleRounds && !p.ended(); time.Sleep(pause) {
