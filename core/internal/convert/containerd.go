@@ -212,16 +212,19 @@ func (d document) dropWhatVersion2Lacks() {
 		if kind := d.get(table + "/runtime_type").Text(); kind == "io.containerd.runtime.v1.linux" || kind == "io.containerd.runc.v1" {
 			d.set(table+"/runtime_type", catalog.RuncType)
 			d.note(table+"/runtime_type", "Change the runtime_type of "+handler+" to "+catalog.RuncType, "containerd 2 has no "+kind+".")
-			if !isZero(d.get(criTable + "/systemd_cgroup")) {
-				d.set(table+"/options/SystemdCgroup", true)
-			}
 			d.moveOr(table+"/runtime_engine", table+"/options/BinaryName", "")
 			d.moveOr(table+"/runtime_root", table+"/options/Root", "")
+		}
+		if !isZero(d.get(criTable+"/systemd_cgroup")) && d.get(table+"/runtime_type").Text() == catalog.RuncType && d.get(table+"/options/SystemdCgroup") == nil {
+			d.set(table+"/options/SystemdCgroup", true)
 		}
 		d.drop(table+"/runtime_engine", gone)
 		d.drop(table+"/runtime_root", gone)
 	}
-	d.drop(criTable+"/systemd_cgroup", "containerd 2 reads only SystemdCgroup in each handler's options.")
+	if d.get(criTable+"/systemd_cgroup") != nil {
+		d.note(criTable+"/systemd_cgroup", "Remove systemd_cgroup", "containerd 2 reads only SystemdCgroup in each handler's options, which takes its place.")
+		d.delete(criTable + "/systemd_cgroup")
+	}
 	d.drop(criTable+"/containerd/no_pivot", gone)
 	d.drop("plugins/io.containerd.runtime.v1.linux", "containerd 2 has no such plugin.")
 	d.drop("plugins/io.containerd.snapshotter.v1.aufs", "containerd 2 has no such plugin.")

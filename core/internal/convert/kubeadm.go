@@ -83,7 +83,7 @@ func (d document) sibling(apiVersion, kind string) document {
 func (d document) moveToInit(from, to string) {
 	if d.get(from) != nil {
 		d.carry(from, d.sibling(d.get("apiVersion").Text(), kindInit), to)
-		d.note(from, "Move "+shown(from)+" to "+shown(to)+" in InitConfiguration", "")
+		d.note(from, "Move "+shown(from)+" to InitConfiguration's "+shown(to), "")
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/edit"
+	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/node"
 	"github.com/kgen-project/kgen/core/internal/plan"
 	"github.com/kgen-project/kgen/core/internal/rules"
@@ -56,11 +57,15 @@ func (m *migrator) applyChoices() {
 	for m.convertKubeadm() {
 	}
 	facts := m.Facts
-	if facts.CgroupDriver != "" && (facts.CgroupDriver != choice.DriverSystemd || m.node.Facts.Init != choice.OpenRC) {
+	if facts.CgroupDriver == choice.DriverSystemd && m.node.Facts.Init == choice.OpenRC {
+		m.note(Change{Rule: ruleChoice, Summary: "The cgroup driver stays as it is", Reason: "The systemd driver needs systemd, and this node runs OpenRC."})
+		facts.CgroupDriver = ""
+	}
+	if facts.CgroupDriver != "" {
 		m.setHandlers(ruleChoice, facts.CgroupDriver, "You asked for it, and the runtime must agree with the kubelet.")
 	}
 	for index := range m.node.Kubelets {
-		if facts.CgroupDriver != "" && (facts.CgroupDriver != choice.DriverSystemd || m.node.Facts.Init != choice.OpenRC) {
+		if facts.CgroupDriver != "" {
 			m.change(index, "cgroupDriver", string(facts.CgroupDriver), "You asked for it.")
 		}
 		if !facts.SwapFromHost {
@@ -146,7 +151,15 @@ func (m *migrator) change(index int, field string, value any, reason string) {
 }
 
 func (m *migrator) changeEntry(index int, field, key string, value any, reason string) {
-	if entry := m.node.Kubelets[index].Entry(field, key); entry == nil || entry.Value != value {
+	k := m.node.Kubelets[index]
+	if setting := k.Setting(field); setting != nil && setting.Kind == kubelet.FromDefault && k.Entry(field, key).Text() != value {
+		// A map in the file takes the place of the default one, whose other keys are still wanted.
+		defaults, _ := setting.Value.(map[string]any)
+		merged := map[string]any{}
+		maps.Copy(merged, defaults)
+		merged[key] = value
+		m.setField(index, ruleChoice, field, merged, reason)
+	} else if entry := k.Entry(field, key); entry == nil || entry.Value != value {
 		m.editKubelet(index, ruleChoice, field, "Set "+field+"."+key+": "+edit.Inline(value), reason,
 			func(k *node.Kubelet) []edit.Op { return k.SetEntry(field, key, value) }, func(keys []string) ([]string, any) { return append(keys, key), value })
 	}
@@ -198,14 +211,14 @@ func (m *migrator) unset(index int, field, reason string) {
 
 // setHandlers gives every runc handler of the runtime a cgroup driver.
 func (m *migrator) setHandlers(rule string, driver choice.Driver, reason string) {
-	for m.setHandler(rule, driver, reason) {
+	for driver != "" && m.setHandler(rule, driver, reason) {
 	}
 }
 
 func (m *migrator) setHandler(rule string, driver choice.Driver, reason string) bool {
 	for _, runtime := range m.node.Runtimes {
 		for _, handler := range runtime.Handlers {
-			if handler.Driver == driver || handler.Switch == nil {
+			if handler.Driver == driver && (handler.Setting.Written() || len(runtime.Docs) == 0) || handler.Switch == nil {
 				continue
 			}
 			change := m.describe(rule, handler.Setting.At, "Set "+handler.Spell(driver), reason)

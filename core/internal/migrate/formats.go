@@ -102,7 +102,7 @@ func (m *migrator) updateKubeadm() bool {
 			continue
 		}
 		version := cluster.Body.Get("kubernetesVersion")
-		if named, ok := node.ReleaseIn(version); ok && named < release {
+		if named, ok := node.ReleaseIn(version); ok && named < release && release == m.To {
 			value := "v" + release.String() + ".0"
 			if prefix, _, labelled := strings.Cut(version.Text(), "-1."); labelled && (prefix == "stable" || prefix == "latest") {
 				value = prefix + "-" + release.String()
@@ -122,21 +122,22 @@ func (m *migrator) updateKubeadm() bool {
 	return m.writeInstanceConfig()
 }
 
-// writeInstanceConfig records the runtime's socket where kubeadm looks for it. kubeadm would
-// take it from the flag, which is no longer there once it has moved into the config file.
+// writeInstanceConfig records the runtime's socket where kubeadm looks for it. The upgrade that
+// brings that file takes the socket from the flag, and writes an empty one if the flag has moved
+// (read in k/k cmd/kubeadm/app/phases/upgrade/postupgrade.go). So the file comes when the flag goes.
 func (m *migrator) writeInstanceConfig() bool {
-	const file = "/var/lib/kubelet/instance-config.yaml"
-	k := m.running()
-	if k == nil || m.Root == nil || !m.hop.Release.HasInstanceConfig() || m.node.InstanceConfig != nil || m.node.Service.Lookup("KUBELET_KUBEADM_ARGS") == nil {
+	const file, flag = "/var/lib/kubelet/instance-config.yaml", "container-runtime-endpoint"
+	k, was := m.running(), runningOn(m.hop.before.node)
+	if k == nil || was == nil || m.Root == nil || m.node.Service.Lookup("KUBELET_KUBEADM_ARGS") == nil || m.exists(m.state, file[1:]) {
 		return false
 	}
 	endpoint, at := k.Endpoint()
-	if endpoint == "" || m.exists(m.state, file[1:]) {
+	if hasMoved := was.Flag(flag) != nil && k.Flag(flag) == nil; endpoint == "" || !hasMoved && !m.hop.Release.HasInstanceConfig() {
 		return false
 	}
 	text := edit.Render(append(kubeletHeader(), edit.Pair{Key: "containerRuntimeEndpoint", Value: endpoint}))
-	return m.apply(m.describe(ruleKubeadm, at, "Create "+file, "kubeadm keeps the runtime's socket there from "+
-		catalog.First(catalog.Release.HasInstanceConfig).String()+", and an upgrade needs it."), edit.CreateFile(file, text))
+	return m.apply(m.describe(ruleKubeadm, at, "Create "+file, "From "+catalog.First(catalog.Release.HasInstanceConfig).String()+
+		" kubeadm looks for the runtime's socket there or in the flag, and never in the config file."), edit.CreateFile(file, text))
 }
 
 // running returns the kubelet that the node runs, or nil if the files only plan one.

@@ -1,20 +1,16 @@
 package migrate
 
 import (
-	"cmp"
 	"fmt"
-	"hash/fnv"
+	"io/fs"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
-	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/guide"
 	"github.com/kgen-project/kgen/core/internal/kubeadm"
-	"github.com/kgen-project/kgen/core/internal/plan"
-	"github.com/kgen-project/kgen/core/internal/quote"
 	"github.com/kgen-project/kgen/core/internal/rules"
 	"github.com/kgen-project/kgen/core/internal/source"
 )
@@ -37,7 +33,7 @@ func (m *Migration) Guide() guide.Guide {
 func (m *Migration) host(release catalog.Release) guide.Host {
 	facts := m.Node.Facts
 	host := guide.Host{
-		Release: release, Init: facts.Init, Runtime: facts.Runtime, Role: facts.Role, Swap: facts.Swap, Cgroup: facts.Cgroup,
+		Release: release, Init: facts.Init, Runtime: facts.Runtime, Role: m.role(), Swap: facts.Swap, Cgroup: facts.Cgroup,
 		Kubeadm: facts.Installer != "" && facts.Installer != choice.Manual,
 	}
 	for _, hop := range m.Hops {
@@ -55,6 +51,25 @@ func (m *Migration) host(release catalog.Release) guide.Host {
 	return host
 }
 
+// role returns the node's part in the cluster, or "" if the files do not show it.
+func (m *Migration) role() choice.Role {
+	if m.Facts.Role != "" {
+		return m.Facts.Role
+	}
+	if m.Root != nil {
+		if _, err := fs.Stat(m.Root, "etc/kubernetes/manifests/kube-apiserver.yaml"); err == nil {
+			return choice.ControlPlane
+		}
+	}
+	switch {
+	case slices.ContainsFunc(m.Node.Kubeadm, (*kubeadm.File).Initializes):
+		return choice.ControlPlane
+	case m.Facts.Live && m.Node.Facts.Installer == choice.Kubeadm:
+		return choice.Worker
+	}
+	return ""
+}
+
 func (m *Migration) intro() string {
 	changes, files := len(m.Changes()), 0
 	for _, file := range m.Files {
@@ -70,6 +85,7 @@ func (m *Migration) intro() string {
 		guide.If(changes > 0 && len(m.Hops) > 1, "**The migrated files are for "+m.To.String()+": do not put them under an older kubelet.** "+
 			"Each part below lists the edits that belong to its release, and has the command that makes just those."),
 		m.overwriteWarning(),
+		guide.If(len(m.Hops) > 1 && m.role() == "", "The files do not show whether this is a control-plane node, so the steps are for one. For a worker's, add `--role worker`."),
 		guide.If(changes > 0 || len(m.Hops) > 1, "Run the commands as root on the node, unless a step says otherwise. Set `NODE` to the Node's name wherever you run `kubectl`. "+
 			"Do one node at a time"+guide.If(len(m.Hops) > 1, ", the control plane first, and finish each minor on every node before the next")+
 			". Line numbers are those of the files as they were read."))
@@ -92,8 +108,19 @@ func place(file string, line int) string {
 	return guide.If(file != "", guide.Code(file+guide.If(line > 0, ":"+strconv.Itoa(line))))
 }
 
+// prose returns a sentence as Markdown, with flags and words that Markdown would act on as code.
+func prose(text string) string {
+	words := strings.Fields(source.Mask(text))
+	for i, word := range words {
+		if bare := strings.TrimRight(word, ".,:;"); strings.HasPrefix(bare, "--") || guide.Escape(bare) != bare {
+			words[i] = guide.Code(bare) + word[len(bare):]
+		}
+	}
+	return strings.Join(words, " ")
+}
+
 func findingText(finding rules.Finding) string {
-	return guide.Sentences(place(finding.At.Name(), finding.At.Line()), guide.Escape(source.Mask(finding.Message)), guide.Escape(source.Mask(finding.Fix)))
+	return guide.Sentences(place(finding.At.Name(), finding.At.Line()), prose(finding.Message), prose(finding.Fix))
 }
 
 // decisions lists the errors that kgen would have had to guess at.
@@ -102,9 +129,9 @@ func (m *Migration) decisions() guide.Part {
 	for _, finding := range m.Findings {
 		if finding.Severity == rules.Error {
 			part.Steps = append(part.Steps, guide.Step{
-				Title: guide.Escape(finding.Rule.Title),
-				Do: guide.Join(guide.Sentences(place(finding.At.Name(), finding.At.Line()), guide.Escape(source.Mask(finding.Message))),
-					"Your options: "+guide.Escape(source.Mask(finding.Fix)), guide.Code("kgen rules "+finding.Rule.ID)+" says more."),
+				Title: prose(finding.Rule.Title),
+				Do: guide.Join(guide.Sentences(place(finding.At.Name(), finding.At.Line()), prose(finding.Message)),
+					"Your options: "+prose(finding.Fix), guide.Code("kgen rules "+finding.Rule.ID)+" says more."),
 			})
 		}
 	}
@@ -116,7 +143,7 @@ func (m *Migration) preparation() guide.Part {
 		return guide.Part{}
 	}
 	part := guide.Part{Title: "Prepare", Steps: []guide.Step{m.host(m.To).PrepareInstaller()}}
-	if m.Node.Facts.Role != choice.Worker {
+	if m.role() != choice.Worker {
 		part.Steps = append(part.Steps, m.host(m.From).BackUpEtcd())
 	}
 	return part
@@ -131,265 +158,4 @@ func (m *Migration) optional() guide.Part {
 		}
 	}
 	return guide.Part{Title: "Afterwards", Steps: []guide.Step{{Title: guide.If(items != nil, "Consider the warnings that are left"), Do: guide.Bullets(items...)}}}
-}
-
-// A hopWriter writes the part for one release.
-type hopWriter struct {
-	*Migration
-	guide.Host
-	hop *Hop
-	// today is true for the release that the node already runs.
-	today bool
-}
-
-func (w hopWriter) part() guide.Part {
-	release := w.hop.Release
-	if w.today {
-		return guide.Part{
-			Title: "Today, on " + release.String(),
-			Steps: slices.Concat([]guide.Step{w.review()}, w.prepareHost(), w.leaveDocker(), w.applyInPlace(), []guide.Step{w.keepEdits()}),
-		}
-	}
-	return guide.Part{
-		Title: "From " + (release - 1).String() + " to " + release.String(),
-		Steps: slices.Concat([]guide.Step{w.review(), w.pinInCluster()}, w.prepareHost(), w.leaveDocker(), []guide.Step{w.upgrade(), w.keepEdits()}),
-	}
-}
-
-func (w hopWriter) review() guide.Step {
-	var changes, notes []string
-	var diff string
-	item := func(change Change) string {
-		return guide.Sentences(place(change.File, change.Line), guide.Escape(change.Summary)+".", guide.Escape(change.Reason))
-	}
-	for _, change := range w.hop.Changes {
-		changes = append(changes, item(change))
-	}
-	for _, note := range w.hop.Notes {
-		notes = append(notes, item(note))
-	}
-	for _, file := range w.hop.Files {
-		for line := range strings.Lines(file.Diff()) {
-			diff += source.Mask(strings.TrimRight(line, "\r\n")) + "\n"
-		}
-	}
-	return guide.Step{
-		Title: guide.If(changes != nil || notes != nil, "Read what changes under "+w.hop.Release.String()),
-		Do:    guide.Join(guide.Bullets(changes...), guide.Fence("diff", diff), guide.If(notes != nil, "No edit settles these, so see to them yourself:"), guide.Bullets(notes...)),
-	}
-}
-
-// write returns the command that makes the hop's edits, or "" if it has none or is too old to be a target.
-func (w hopWriter) write() string {
-	release := w.hop.Release
-	if len(w.hop.Files) == 0 || release < catalog.OldestTarget {
-		return ""
-	}
-	values := w.Facts.Values
-	if w.Facts.SwapFromHost {
-		values.Swap = ""
-	}
-	if release < w.To {
-		values = choice.Values{Init: values.Init, Cgroup: values.Cgroup, Installer: values.Installer, Role: values.Role}
-		if w.Host.Runtime == w.Facts.Runtime {
-			values.Runtime = w.Facts.Runtime
-		}
-	}
-	if values.Kubernetes, values.From = release, release-1; w.today {
-		values.From = release
-	}
-	command := "kgen migrate" + strings.TrimPrefix(strings.ReplaceAll(values.Command(), "\\\n", ""), "kgen generate")
-	for _, rule := range w.Fix {
-		command += guide.If(release == w.To, " --fix "+rule)
-	}
-	if w.Root != nil {
-		return command + " --root / --write"
-	}
-	command += " --write"
-	for _, file := range w.hop.before.node.Files {
-		command += " " + quote.Shell(guide.If(strings.HasPrefix(file.Name, "-"), "./")+file.Name)
-	}
-	return command
-}
-
-// byHand says how the hop's edits are made, where the command alone does not.
-func (w hopWriter) byHand() string {
-	switch {
-	case len(w.hop.Files) == 0:
-		return ""
-	case w.hop.Release < catalog.OldestTarget:
-		return "kgen writes files for " + catalog.OldestTarget.String() + " and later, so make the edits shown above by hand, before the restart."
-	case w.Root == nil:
-		return "Run `kgen` where the files are, and put each edited file back in its place on the node before the restart."
-	}
-	return ""
-}
-
-// restore returns the commands that undo the hop's edits.
-func (w hopWriter) restore() string {
-	var commands []string
-	for _, file := range w.hop.Files {
-		root := guide.If(w.Root != nil, "/")
-		if file.Before == nil {
-			commands = append(commands, "rm -f -- "+quote.Shell(root+file.Name))
-		} else {
-			commands = append(commands, "cp -p -- "+quote.Shell(root+file.Backup())+" "+quote.Shell(root+file.Name))
-		}
-	}
-	return guide.If(w.write() != "", guide.Lines(commands...))
-}
-
-// affectsNode reports whether the hop edits a file that a running program reads. kubeadm's own are read only by init and join.
-func (w hopWriter) affectsNode() bool {
-	return slices.ContainsFunc(w.hop.Files, func(file File) bool {
-		return !slices.ContainsFunc(w.Node.Kubeadm, func(f *kubeadm.File) bool { return f.Source.Name == file.Name })
-	})
-}
-
-func (w hopWriter) applyInPlace() []guide.Step {
-	if len(w.hop.Files) == 0 || w.hop.Switch != nil {
-		return nil
-	}
-	apply := guide.Step{Title: "Apply the edits", Do: guide.Join(w.byHand(), guide.Sh(w.write())), Back: guide.Sh(w.restore())}
-	if !w.affectsNode() {
-		return []guide.Step{apply}
-	}
-	restart := w.Restart(append(slices.Clone(w.hop.Restarts), "kubelet")...)
-	apply.Title += " and restart"
-	apply.Do = guide.Join(w.byHand(), guide.Sh(w.write(), restart), w.reboot())
-	apply.Verify = guide.Join(guide.Sh(w.Running(append(slices.Clone(w.hop.Restarts), "kubelet")...)), w.KubeletLog())
-	apply.Back = guide.Sh(w.restore(), restart)
-	return []guide.Step{w.Drain(), apply, w.Uncordon()}
-}
-
-func (w hopWriter) reboot() string {
-	return guide.If(w.hop.NewDriver, guide.Join("The cgroup driver changes, and running containers stay in their old cgroups. So reboot before pods come back:", guide.Sh("reboot")))
-}
-
-// prepareHost returns the steps that make the host what the choices say.
-func (w hopWriter) prepareHost() []guide.Step {
-	var steps []guide.Step
-	release := w.hop.Release
-	if !w.today && release.RefusesCgroupV1() && !(release - 1).RefusesCgroupV1() && w.Cgroup == "" {
-		steps = append(steps, w.At(release-1).SwitchToCgroupV2("A "+release.String()+" kubelet refuses to start on cgroup v1, and the files do not show which the host has. "+
-			"Skip this step if its test already passes."))
-	}
-	if release != w.To {
-		return steps
-	}
-	hadSwap := w.Node.SwapEntry.File != nil || slices.ContainsFunc(w.hop.Changes, func(c Change) bool { return strings.HasPrefix(c.Summary, "Remove failSwapOn") })
-	if w.Facts.Swap == choice.SwapOff && !w.Facts.SwapFromHost && hadSwap {
-		steps = append(steps, w.TurnSwapOff())
-	}
-	if version := w.Facts.RuntimeVersion; version.Known() && slices.ContainsFunc(w.hop.Changes, func(c Change) bool { return c.Rule == ruleContainerd }) {
-		steps = append(steps, guide.Step{
-			Title:  "Have containerd " + version.String() + " installed",
-			Do:     "The edited files are in its schema, which an older containerd does not read. If the node has another version, drain it and install this one first.",
-			Verify: guide.Sh(fmt.Sprintf("containerd --version | grep -E '[ v]%d\\.%d\\.'", version.Major, version.Minor)),
-		})
-	}
-	return steps
-}
-
-func (w hopWriter) leaveDocker() []guide.Step {
-	move := w.hop.Switch
-	if move == nil {
-		return nil
-	}
-	old, name := w.Host, runtimeName(move.Runtime)
-	if !w.today {
-		old = w.At(w.hop.Release - 1)
-	}
-	services := w.At(catalog.Newest).RuntimeServices()
-	if move.Runtime == choice.Docker {
-		services = services[1:] // Docker itself goes on running.
-	}
-	removeDockers := "docker ps -aq --filter name=k8s_ | xargs -r docker rm -f"
-	removeNew := "crictl --runtime-endpoint " + move.Endpoint + " rmp --all --force"
-	if move.Runtime == choice.Containerd {
-		removeNew = "ctr -n k8s.io tasks list -q | xargs -r ctr -n k8s.io tasks delete --force"
-	}
-	install := guide.Step{
-		Title:  "Install " + name,
-		Do:     "Install it, unless the node has it" + guide.If(move.Runtime == choice.Containerd, ", as it does wherever Docker 18.09 or later runs") + ".",
-		Verify: guide.Sh(map[choice.Runtime]string{choice.Containerd: "containerd", choice.CRIO: "crio", choice.Docker: "cri-dockerd"}[move.Runtime] + " --version"),
-	}
-	change := guide.Step{
-		Title: "Move the kubelet to " + name,
-		Do: guide.Join(guide.Sentences(guide.If(!w.today, "Do this before the upgrade: these edits suit the "+old.Release.String()+" kubelet too."),
-			"It removes the containers that the kubelet made in Docker.", guide.If(move.Runtime != choice.Docker, "Images are pulled again."), w.byHand()),
-			guide.Sh(w.Service("stop", "kubelet"), removeDockers, w.write(), w.Enable(services...), w.Restart(append(services, "kubelet")...))),
-		Verify: guide.Join(guide.Sh(w.Running(append(services, "kubelet")...)), w.KubeletLog()),
-		Back: guide.Sh(w.Service("stop", "kubelet"), guide.If(move.Runtime != choice.Docker, removeNew), w.restore(),
-			w.Restart(append(slices.DeleteFunc(slices.Clone(w.hop.Restarts), func(s string) bool { return s != "containerd" }), "docker", "kubelet")...)),
-	}
-	annotate := "kubectl annotate --overwrite node " + guide.NodeName + " kubeadm.alpha.kubernetes.io/cri-socket="
-	annotation := guide.Step{
-		Title:  guide.If(w.Kubeadm, "Tell kubeadm the new socket"),
-		Do:     guide.Join("kubeadm finds the runtime by this annotation, and its next upgrade fails with the old one. "+guide.WithKubectl, guide.Sh(annotate+quote.Shell(move.Endpoint))),
-		Verify: guide.Sh("kubectl get node " + guide.NodeName + " -o yaml | grep -F " + quote.Shell("cri-socket: "+move.Endpoint)),
-		Back:   guide.Sh(annotate + quote.Shell(move.OldEndpoint)),
-	}
-	return []guide.Step{install, old.Drain(), change, annotation, old.Uncordon()}
-}
-
-func (w hopWriter) upgrade() guide.Step {
-	edits := w.write()
-	if w.hop.Switch != nil && !w.Kubeadm {
-		edits = "" // They were made before, and nothing has written the files since.
-	} else if w.hop.Switch == nil && len(w.hop.Restarts) > 0 {
-		edits = guide.Lines(edits, w.Service("restart", w.hop.Restarts...))
-	}
-	step := w.Upgrade(edits)
-	step.Do = guide.Join(w.byHand(), w.runtimeNote(), step.Do, w.reboot())
-	if restore := w.restore(); restore != "" && w.hop.Switch == nil {
-		step.Back = guide.Join(step.Back, guide.Sh(restore))
-	}
-	return step
-}
-
-// runtimeNote says what the release needs of the runtime that the files cannot show.
-func (w hopWriter) runtimeNote() string {
-	var notes []string
-	for _, note := range w.Host.Changes() {
-		if strings.Contains(note, "containerd 1.") && !w.Facts.RuntimeVersion.AtLeast(2, 0) || strings.HasPrefix(note, "CRI-O's minor") || strings.HasPrefix(note, "Images now") {
-			notes = append(notes, note)
-		}
-	}
-	return guide.Join(notes...)
-}
-
-func (w hopWriter) pinInCluster() guide.Step {
-	const name = "current-driver"
-	old := w.At(w.hop.Release - 1)
-	return guide.Step{
-		Title: guide.If(w.hop.PinnedDriver != "" && w.Kubeadm, "Pin the cgroup driver in the cluster"),
-		Do: guide.Join("Do this once, before any node is upgraded: kubeadm writes each kubelet's file from this ConfigMap. "+guide.WithKubectl,
-			guide.Sh(old.ChangeClusterSettings(name, "cgroupDriver: "+string(w.hop.PinnedDriver)+"\n"))),
-		Back: guide.Sh(old.RestoreClusterSettings(name)),
-	}
-}
-
-// keepEdits makes the edits to the kubelet's file outlast the next time that kubeadm writes it.
-func (w hopWriter) keepEdits() guide.Step {
-	if len(w.hop.Patch) == 0 {
-		return guide.Step{}
-	}
-	const why = "`kubeadm upgrade` writes `" + plan.KubeletConfigPath + "` anew from the cluster's ConfigMap, which would undo the edits to it. "
-	step, patch := guide.Step{Title: "Keep the edits across the next upgrade"}, edit.Render(w.hop.Patch)
-	if name := "kubelet-" + w.hop.Release.String(); !w.hop.Release.HasKubeletPatches() {
-		step.Do = guide.Join(why+"This kubeadm cannot patch the file for one node, so change the ConfigMap. Every node takes these settings at its next upgrade: "+
-			"leave out any that do not suit them all, and put those back as flags. "+guide.WithKubectl, guide.Sh(w.ChangeClusterSettings(name, patch)))
-		step.Back = guide.Sh(w.RestoreClusterSettings(name))
-		return step
-	}
-	// Patches apply in the order of their names, and no run may replace another's.
-	hash := fnv.New32a()
-	fmt.Fprint(hash, patch)
-	folder := cmp.Or(w.PatchesDir, plan.PatchesDir)
-	file := quote.Shell(fmt.Sprintf("%s/kubeletconfiguration-%s-%04x+strategic.yaml", folder, w.hop.Release, hash.Sum32()>>16))
-	step.Do = guide.Join(why+"This patch puts them back, if every upgrade of this node is given "+guide.Code("--patches "+folder)+".",
-		guide.Sh("mkdir -p "+quote.Shell(folder), "cat >"+file+" "+quote.Heredoc(patch)))
-	step.Verify, step.Back = guide.Sh("test -s "+file), guide.Sh("rm "+file)
-	return step
 }

@@ -55,6 +55,18 @@ func (m *migrator) pinDriver(previous *node.Node) {
 	}
 }
 
+// pinRuntimeDriver gives a containerd that has no file the kubelet's driver, once its own default would win.
+// Where it has a file, the rules do that.
+func (m *migrator) pinRuntimeDriver() {
+	k := m.running()
+	if m.Root == nil || k == nil || !k.AsksForDriver() || len(m.node.ContainerdDocs) > 0 || m.node.Facts.Runtime != choice.Containerd {
+		return
+	}
+	if version := (catalog.Containerd{Version: m.Facts.RuntimeVersion}); version.Known() && version.ReportsDriver() && k.OwnDriver().Written() {
+		m.setHandlers(ruleDriver, cri.ParseDriver(k.OwnDriver().Text()), "containerd "+version.String()+" overrides the kubelet's driver with its own, which defaults to cgroupfs.")
+	}
+}
+
 // keepPodSwap keeps swap for pods across the release in which the default stops giving them any.
 func (m *migrator) keepPodSwap(previous *node.Node) {
 	const field = "memorySwap.swapBehavior"

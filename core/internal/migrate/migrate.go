@@ -179,6 +179,7 @@ func (m *migrator) runHop(release catalog.Release) {
 	}
 	if release == m.To {
 		m.applyChoices()
+		m.pinRuntimeDriver()
 	}
 	for m.convertKubeadm() || m.convertContainerd() || m.repair(isNotAboutOverride) || m.moveFlags() || m.repair(isAny) || m.updateKubeadm() {
 	}

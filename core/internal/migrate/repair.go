@@ -8,15 +8,15 @@ import (
 	"github.com/kgen-project/kgen/core/internal/rules"
 )
 
-// A findingKey tells a finding from others across edits and releases.
-type findingKey struct{ rule, file, text string }
+// A findingKey tells what a finding is about, across edits and releases.
+type findingKey struct{ file, text string }
 
 func keyOf(finding rules.Finding) findingKey {
 	line, _ := finding.At.Excerpt()
 	if text := finding.At.Text(); text != "" && len(text) < len(line) {
 		line = text
 	}
-	return findingKey{finding.Rule.ID, finding.At.Name(), line}
+	return findingKey{finding.At.Name(), line}
 }
 
 // findWhatIsAhead notes what is wrong under the old release and right under the new one.

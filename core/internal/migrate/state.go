@@ -89,17 +89,19 @@ func (f File) Diff() string {
 	return udiff.Unified(before, after, old, updated)
 }
 
+// fileIn returns a file as a state has it, or nil.
+func (m *migrator) fileIn(s state, name string) *source.File {
+	if file, changed := s.current[name]; changed {
+		return file
+	}
+	return m.given.files[name]
+}
+
 // compare returns every file as it was in an earlier state and as it is now.
 func (m *migrator) compare(earlier state) []File {
-	at := func(s state, name string) *source.File {
-		if file, changed := s.current[name]; changed {
-			return file
-		}
-		return m.given.files[name]
-	}
 	var files []File
 	for _, name := range m.given.names {
-		if before, after := at(earlier, name), at(m.state, name); before != nil || after != nil {
+		if before, after := m.fileIn(earlier, name), m.fileIn(m.state, name); before != nil || after != nil {
 			files = append(files, File{Name: name, Path: cmp.Or(before, after).Path, Before: before, After: after})
 		}
 	}
@@ -179,10 +181,28 @@ func (m *migrator) adopt(next state, changes ...Change) bool {
 	if m.seen[m.fingerprint(next)] {
 		return false
 	}
+	for i := range changes {
+		m.pointAtEdit(&changes[i], next)
+	}
 	m.state = next
 	m.given.addAll(next.node.Files, next.current)
 	m.hop.Changes = append(m.hop.Changes, changes...)
 	return true
+}
+
+// pointAtEdit gives a change the place of its edit, if what called for it is in a file that stays as it is.
+func (m *migrator) pointAtEdit(change *Change, next state) {
+	isEdited := func(name string) bool { return m.fileIn(next, name) != m.fileIn(m.state, name) }
+	at := slices.IndexFunc(m.given.names, isEdited)
+	if at < 0 || isEdited(change.File) {
+		return
+	}
+	change.File, change.Line = m.given.names[at], 0
+	if given, before, after := m.given.files[change.File], m.fileIn(m.state, change.File), m.fileIn(next, change.File); given != nil && before != nil && after != nil {
+		if edits := udiff.Lines(before.Text, after.Text); len(edits) > 0 {
+			change.Line = lineIn(given.Text, before.Text, before.Span(min(edits[0].Start, max(len(before.Text)-1, 0)), len(before.Text)).Line())
+		}
+	}
 }
 
 func (m *migrator) fingerprint(s state) uint64 {
@@ -208,13 +228,6 @@ func (m *migrator) apply(change Change, ops ...edit.Op) bool {
 		m.refused[change.Summary] = true
 		m.byHand(change, err)
 		return false
-	}
-	if change.File == "" {
-		for _, name := range m.given.names {
-			if next.current[name] != m.current[name] {
-				change.File = cmp.Or(change.File, name)
-			}
-		}
 	}
 	return m.adopt(next, change)
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -44,6 +45,9 @@ func writtenBy(t *testing.T, release catalog.Release, socket string) files {
 
 func TestKubeadmNodesStartEveryLaterKubelet(t *testing.T) {
 	releases, started := harness.Releases(t), 0
+	// Old kubelets spend most of their start asleep, so several run at once.
+	var running sync.WaitGroup
+	slots := make(chan struct{}, 4)
 	for i, from := range releases {
 		sockets := []string{catalog.ContainerdEndpoint}
 		if from.HasDockershim() {
@@ -52,22 +56,25 @@ func TestKubeadmNodesStartEveryLaterKubelet(t *testing.T) {
 		for _, socket := range sockets {
 			before := writtenBy(t, from, socket)
 			for j, to := range releases[i+1:] {
-				// The harness has no Docker, so a node is started once it has left dockershim.
 				isSample := j == 0 || to == releases[len(releases)-1]
+				// The harness has no Docker, so a node is started only once it has left dockershim.
 				if !harness.Full() && !isSample || socket == catalog.DockershimSocket && to.HasDockershim() {
 					continue
 				}
 				after, result := before.migrated(t, from, to)
-				run, err := after.kubelet(t, to).Run(t.Context())
-				if err != nil {
-					t.Fatal(err)
-				}
-				if started++; run.Verdict != harness.Accepted || errorsOf(result) != nil {
-					t.Errorf("%s to %s on %s: %v; errors %q\n%s", from, to, socket, run.Outcome, errorsOf(result), result.Diff)
-				}
+				kubelet := after.kubelet(t, to)
+				started++
+				slots <- struct{}{}
+				running.Go(func() {
+					defer func() { <-slots }()
+					if run, err := kubelet.Run(t.Context()); err != nil || run.Verdict != harness.Accepted || errorsOf(result) != nil {
+						t.Errorf("%s to %s on %s: %v, %v; errors %q\n%s", from, to, socket, run, err, errorsOf(result), result.Diff)
+					}
+				})
 			}
 		}
 	}
+	running.Wait()
 	t.Logf("%d migrated nodes started", started)
 }
 

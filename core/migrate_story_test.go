@@ -1,0 +1,177 @@
+package core
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/rogpeppe/go-internal/txtar"
+)
+
+// A story is one file of testdata/migrations: a sentence, a line of choices, a node's files, and
+// last what the migration makes of them: "result", and "migration-guide.md" if that is there.
+type story struct {
+	name    string
+	archive *txtar.Archive
+	choices Choices
+	root    fstest.MapFS
+}
+
+func readStories(t *testing.T) []story {
+	t.Helper()
+	const folder = "../testdata/migrations"
+	entries, err := os.ReadDir(folder)
+	if err != nil || len(entries) == 0 {
+		t.Fatalf("found no stories: %v", err)
+	}
+	var stories []story
+	for _, entry := range entries {
+		s := story{name: path.Join(folder, entry.Name()), choices: Choices{}, root: fstest.MapFS{}}
+		if s.archive, err = txtar.ParseFile(s.name); err != nil {
+			t.Fatal(err)
+		}
+		_, choices, _ := strings.Cut(string(s.archive.Comment), "\n")
+		for given := range strings.FieldsSeq(choices) {
+			name, value, _ := strings.Cut(given, "=")
+			s.choices[name] = append(s.choices[name], value)
+		}
+		for _, file := range s.archive.Files {
+			if strings.Contains(file.Name, "/") {
+				s.root[file.Name] = &fstest.MapFile{Data: file.Data}
+			}
+		}
+		stories = append(stories, s)
+	}
+	return stories
+}
+
+// outcome lists the changes, what the guide leaves to a person, and the diff.
+func outcome(result *Result) string {
+	var out strings.Builder
+	for _, c := range result.Changes {
+		fmt.Fprintf(&out, "%s %s:%d %s\n", c.Release, c.File, c.Line, c.Summary)
+	}
+	for _, part := range strings.Split(guideOf(result), "see to them yourself:\n\n")[1:] {
+		notes, _, _ := strings.Cut(part, "\n\n")
+		out.WriteString(strings.TrimSpace(notes) + "\n")
+	}
+	for _, f := range result.Findings {
+		if isErrorFinding(f) {
+			fmt.Fprintf(&out, "left: %s: %s\n", f.Rule, f.Message)
+		}
+	}
+	return out.String() + result.Diff
+}
+
+func TestMigrationStories(t *testing.T) {
+	for _, s := range readStories(t) {
+		t.Run(path.Base(s.name), func(t *testing.T) {
+			result := mustMigrate(t, Request{Choices: s.choices, Root: s.root})
+			got := &txtar.Archive{Comment: s.archive.Comment}
+			for _, file := range s.archive.Files {
+				if file.Name == "migration-guide.md" {
+					file.Data = []byte(guideOf(result))
+				}
+				if file.Name != "result" {
+					got.Files = append(got.Files, file)
+				}
+			}
+			got.Files = append(got.Files, txtar.File{Name: "result", Data: []byte(outcome(result))})
+			if os.Getenv("KGEN_UPDATE") != "" {
+				if err := os.WriteFile(s.name, txtar.Format(got), 0o644); err != nil {
+					t.Fatal(err)
+				}
+			} else if diff := cmp.Diff(string(txtar.Format(s.archive)), string(txtar.Format(got))); diff != "" {
+				t.Errorf("(-want +got):\n%s", diff)
+			}
+			if second := mustMigrate(t, Request{Choices: s.choices, Root: migratedRoot(s.root, result)}); second.Diff != "" {
+				t.Errorf("a second run changes\n%s", second.Diff)
+			}
+		})
+	}
+}
+
+// The guide makes each release's edits with a command of its own. Together they must come to the same files.
+func TestGuideCommandsAddUpToTheMigration(t *testing.T) {
+	for _, s := range readStories(t) {
+		result, root := mustMigrate(t, Request{Choices: s.choices, Root: s.root}), s.root
+		if result.Choices["from"][0] < "1.17" {
+			continue
+		}
+		for line := range strings.Lines(guideOf(result)) {
+			arguments, runs := strings.CutPrefix(strings.TrimSuffix(line, " --root / --write\n"), "kgen migrate ")
+			if !runs {
+				continue
+			}
+			choices := Choices{}
+			for pair := range slices.Chunk(strings.Fields(arguments), 2) {
+				choices[pair[0][2:]] = pair[1:]
+			}
+			root = migratedRoot(root, mustMigrate(t, Request{Choices: choices, Root: root}))
+		}
+		if diff := cmp.Diff(textsOf(migratedRoot(s.root, result)), textsOf(root)); diff != "" {
+			t.Errorf("%s (-at once +hop by hop):\n%s", s.name, diff)
+		}
+	}
+}
+
+func textsOf(root fstest.MapFS) map[string]string {
+	texts := map[string]string{}
+	for name, file := range root {
+		texts[name] = string(file.Data)
+	}
+	return texts
+}
+
+func TestMigrateKeepsTheEncodingOfALooseFile(t *testing.T) {
+	utf16 := func(text string) []byte {
+		content := []byte{0xff, 0xfe}
+		for _, r := range text {
+			content = append(content, byte(r), byte(r>>8))
+		}
+		return content
+	}
+	const text = "# Café\r\napiVersion: kubeadm.k8s.io/v1beta3\r\nkind: ClusterConfiguration\r\n"
+	result := mustMigrate(t, Request{Choices: Choices{"kubernetes": {"1.34"}}, Inputs: []Input{{Name: "kubeadm.yaml", Content: utf16(text)}}})
+	want := strings.Replace(text, "v1beta3", "v1beta4", 1)
+	if file := result.Files[0]; file.Content != want || !slices.Equal(file.Bytes(), utf16(want)) || file.Backup != "kubeadm.yaml.kgen-backup" {
+		t.Errorf("got %+v", file)
+	}
+}
+
+func TestMigrateRefusesImpossibleRequests(t *testing.T) {
+	inputs := []Input{{Name: "config.yaml", Content: []byte("apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n")}}
+	for want, request := range map[string]Request{
+		"downgrade":      {Choices: Choices{"from": {"1.30"}, "kubernetes": {"1.29"}}},
+		"1.17 and later": {Choices: Choices{"kubernetes": {"1.16"}}},
+		"node's size":    {Choices: Choices{"reserve": {"gke"}}},
+		"maxPods":        {Choices: Choices{"set": {"maxPod=1"}}},
+		"no rule":        {Fix: []string{"nothing"}},
+	} {
+		request.Inputs = inputs
+		if _, err := Migrate(request); !errors.As(err, new(*ChoiceError)) || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want a refusal with %q", err, want)
+		}
+	}
+}
+
+func TestOptionalFixesWaitToBeAskedFor(t *testing.T) {
+	for _, c := range readNodeCases(t) {
+		if c.Name != "eviction-hard-partial" {
+			continue
+		}
+		request := Request{Choices: c.choices(), Root: maps.Clone(c.Root)}
+		plain := mustMigrate(t, request)
+		request.Fix = plain.OptionalFixes
+		if fixed := mustMigrate(t, request); strings.Contains(plain.Diff, "inodesFree") || !strings.Contains(fixed.Diff, "inodesFree") {
+			t.Errorf("without --fix:\n%s\nwith --fix %v:\n%s", plain.Diff, request.Fix, fixed.Diff)
+		}
+	}
+}
