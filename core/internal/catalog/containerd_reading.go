@@ -22,6 +22,9 @@ func (c Containerd) RefusesMissingImport() bool { return !c.AtLeast(2, 0) }
 // RefusesByteOrderMark reports whether a UTF-8 byte order mark is a syntax error.
 func (c Containerd) RefusesByteOrderMark() bool { return c.AtLeast(2, 0) }
 
+// IgnoresCNIBinDir reports whether bin_dirs has replaced bin_dir in the runtime plugin's table. Measured on 2.4.
+func (c Containerd) IgnoresCNIBinDir() bool { return c.AtLeast(2, 4) }
+
 // LegacyRuntimeType is the only runtime_type that systemd_cgroup applies to.
 const LegacyRuntimeType = "io.containerd.runtime.v1.linux"
 

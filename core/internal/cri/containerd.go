@@ -81,8 +81,8 @@ func ReadContainerd(version catalog.Containerd, docs []*tree.Doc, isSnippet bool
 	}
 	c.live = slices.DeleteFunc(slices.Clone(c.Tables), func(t *Table) bool { return t.Ignored || t.ReplacedBy != nil })
 	if !version.MigratesEachImport() {
-		// Old tables are migrated after the merge, and only fill in what the new ones lack.
-		slices.SortStableFunc(c.live, func(a, b *Table) int { return cmp.Compare(a.names(), b.names()) })
+		// Old tables are migrated after the merge, over the new ones.
+		slices.SortStableFunc(c.live, func(a, b *Table) int { return cmp.Compare(max(b.names(), longNames), max(a.names(), longNames)) })
 	}
 	r := &Runtime{Name: choice.Containerd, Docs: docs, Containerd: c, ReportsDriver: version.ReportsDriver()}
 	r.Handlers = c.runcHandlers()
@@ -200,17 +200,17 @@ func (t *Table) Path(keys []string) []string {
 
 // Misplaces reports whether one of the split tables holds a key that belongs in the other, or has a new name.
 func (t *Table) Misplaces(keys []string) bool {
-	if t.names() != splitNames {
+	if t.names() != splitNames || !slices.Contains([]string{"containerd", "cni", "registry", "sandbox_image", "pinned_images"}, keys[0]) {
 		return false
 	}
 	home := Place(splitNames, t.Path(keys)...)
-	return !slices.Equal(home[2:], keys) || home[1] != t.Name && (t.Name == splitNames.RuntimePlugin() || keys[0] == "containerd" || keys[0] == "cni")
+	return !slices.Equal(home[2:], keys) || home[1] != t.Name
 }
 
 // Get returns a CRI setting by its path in schema 2. An unset one is placed beside its nearest relatives.
 func (c *Containerd) Get(path ...string) Setting {
 	for depth := len(path); depth >= 0; depth-- {
-		for _, table := range slices.Backward(c.live) {
+		for _, table := range slices.Backward(c.tablesFor(path)) {
 			keys := Place(table.names(), path...)
 			if known := keys[:max(len(keys)-len(path)+depth, 2)]; keys[1] == table.Name && table.Doc.Root.Get(known...) != nil {
 				return settingAt(table.Doc, keys...)
@@ -223,10 +223,23 @@ func (c *Containerd) Get(path ...string) Setting {
 	return settingAt(c.Docs[0], Place(c.Names(c.Docs[0]), path...)...)
 }
 
+// tablesFor returns the tables that a setting may come from. Where old tables are migrated after the merge,
+// a handler that a new table declares is left as it is.
+func (c *Containerd) tablesFor(path []string) []*Table {
+	if len(path) < 3 || path[1] != "runtimes" || c.Version.MigratesEachImport() {
+		return c.live
+	}
+	split := slices.DeleteFunc(slices.Clone(c.live), func(t *Table) bool { return t.names() != splitNames || t.Entry.Value.Get(path[:3]...) == nil })
+	if len(split) > 0 {
+		return split
+	}
+	return c.live
+}
+
 // Keys returns the keys that any file gives a CRI table, in order.
 func (c *Containerd) Keys(path ...string) []string {
 	var keys []string
-	for _, table := range c.live {
+	for _, table := range c.tablesFor(path) {
 		if place := Place(table.names(), path...); place[1] == table.Name && table.Doc.Root.Get(place...) != nil {
 			for _, entry := range table.Doc.Root.Get(place...).Entries {
 				keys = append(keys, entry.Key)

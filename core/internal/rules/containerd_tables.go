@@ -312,12 +312,8 @@ func misplacedDriver(r *cri.Runtime, key driverKey) Finding {
 			h = r.Handlers[named]
 		}
 	}
-	where := "at the top of the file"
-	if len(key.keys) > 1 {
-		where = "under " + cri.TableName(key.keys[:len(key.keys)-1]...)
-	}
 	finding := Finding{
-		At: key.entry.KeySpan, Message: fmt.Sprintf("containerd ignores %s %s.", key.entry.Key, where),
+		At: key.entry.KeySpan, Message: fmt.Sprintf("containerd ignores %s %s.", key.entry.Key, whereInTOML(key.keys)),
 		Fix: fmt.Sprintf("Write %s.", h.Spell(choice.DriverSystemd)), Edits: []edit.Op{edit.Delete(key.doc, key.keys...)},
 	}
 	switch {

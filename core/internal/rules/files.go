@@ -88,17 +88,25 @@ func sentence(name string) string {
 	return name
 }
 
-func describeMend(first source.Edit) string {
-	switch old := first.Span.Text(); {
-	case strings.Contains(old, "\t"):
-		return "Indent with spaces, not with a tab."
-	case strings.TrimSpace(old) == ",":
-		return fmt.Sprintf("Remove the trailing comma on line %d.", first.Span.Line())
-	case old == "":
-		return fmt.Sprintf("Add %q on line %d.", first.Text, first.Span.Line())
-	default:
-		return fmt.Sprintf("Replace %q with %q on line %d.", old, first.Text, first.Span.Line())
+// describeMend says what the first line that an edit changes should be.
+func describeMend(mend source.Edit) string {
+	after := slices.Collect(strings.Lines(mend.Text))
+	for line := range mend.Span.Lines() {
+		if len(after) == 0 {
+			break
+		}
+		switch old, mended := strings.TrimSpace(line.Text()), strings.TrimSpace(after[0]); {
+		case line.Text() == after[0]:
+			after = after[1:]
+		case old == mended:
+			return "Indent with spaces, not with a tab."
+		case old == mended+",":
+			return fmt.Sprintf("Remove the trailing comma on line %d.", line.Line())
+		default:
+			return fmt.Sprintf("Write line %d as: %s", line.Line(), brief(mended))
+		}
 	}
+	return ""
 }
 
 var fileDamaged = Rule{
@@ -129,6 +137,10 @@ func (p *Pass) checkEncoding(file *source.File) {
 	finding.Message = fmt.Sprintf("%s is saved as %s, which %s does not read.", fileName(file), file.Encoding, p.reader(file))
 	switch {
 	case file.Encoding == source.UTF8 || kind == node.KubeletFile:
+	case file.Encoding != source.UTF8BOM && kind == node.KubeadmFile:
+		if finding.Message = fileName(file) + " is saved as UTF-16, so kubeadm reads only its first document."; strings.Contains(file.Text, "\n---") {
+			p.Report(finding)
+		}
 	case file.Encoding != source.UTF8BOM:
 		p.Report(finding)
 	case (kind == node.EnvFile || kind == node.ShellFile) && !strings.HasPrefix(file.Text, "# "):

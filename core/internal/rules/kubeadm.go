@@ -15,6 +15,7 @@ import (
 	"github.com/kgen-project/kgen/core/internal/kubeadm"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/node"
+	"github.com/kgen-project/kgen/core/internal/source"
 	"github.com/kgen-project/kgen/core/internal/suggest"
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
@@ -191,10 +192,17 @@ var kubeadmNetworking = Rule{
 			}
 			for _, k := range p.Kubelets {
 				if k.Plan == file || k.Plan == nil && len(p.Kubeadm) == 1 {
-					p.checkClusterDNS(k, doc, services)
+					p.checkClusterDNS(k, doc.At("networking", "serviceSubnet"), services)
 				}
 			}
 		})
+		if given, _, _ := strings.Cut(p.Facts.ServiceCIDR, ","); len(p.Kubeadm) == 0 && given == p.Facts.ServiceCIDR {
+			for _, k := range p.Kubelets {
+				if services, err := netip.ParsePrefix(given); err == nil {
+					p.checkClusterDNS(k, source.Span{}, []netip.Prefix{services})
+				}
+			}
+		}
 	},
 }
 
@@ -215,7 +223,7 @@ func (p *Pass) ranges(doc *kubeadm.Doc, key, fallback string) []netip.Prefix {
 	return ranges
 }
 
-func (p *Pass) checkClusterDNS(k *node.Kubelet, doc *kubeadm.Doc, services []netip.Prefix) {
+func (p *Pass) checkClusterDNS(k *node.Kubelet, at source.Span, services []netip.Prefix) {
 	servers := k.Strings("clusterDNS")
 	if len(services) == 0 || len(servers) == 0 || !k.Setting("clusterDNS").Written() {
 		return
@@ -230,8 +238,13 @@ func (p *Pass) checkClusterDNS(k *node.Kubelet, doc *kubeadm.Doc, services []net
 	for range 10 {
 		right = right.Next()
 	}
+	// Any other address may be a server of the user's own.
+	severity := Warning
+	if servers[0] == "10.96.0.10" {
+		severity = Error
+	}
 	p.Report(Finding{
-		At: k.Anchor("clusterDNS"), Severity: Warning, Related: []Related{{doc.At("networking", "serviceSubnet"), "the service range"}},
+		At: k.Anchor("clusterDNS"), Severity: severity, Related: []Related{{at, "the service range"}},
 		Message: fmt.Sprintf("clusterDNS is %s, outside serviceSubnet %s, so pods do not reach the cluster's DNS service.", servers[0], services[0]),
 		Fix:     fmt.Sprintf("Set clusterDNS to %s.", right), Edits: k.Set("clusterDNS", []string{right.String()}), ChangesBehaviour: true,
 	})

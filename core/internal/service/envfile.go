@@ -71,7 +71,7 @@ func (s *Service) envValue(t text, i int) (value text, end int) {
 	kept := len(value)
 	for ; i < len(t) && t[i].b != '\n'; i++ {
 		if size := t.continuation(i); size > 0 {
-			i += size - 1
+			kept, i = len(value), i+size-1
 		} else if t[i].b == '\\' && i+1 < len(t) {
 			value = append(value, t[i:i+2].as(t[i+1].b, 0))
 			kept, i = len(value), i+1

@@ -53,6 +53,9 @@ type Variable struct {
 	value text
 }
 
+// Text returns the value without its quoting.
+func (v *Variable) Text() string { return v.value.String() }
+
 // Words returns the value as systemd splits it.
 func (v *Variable) Words() []source.Word {
 	words, _ := split(v.value, false)

@@ -1,0 +1,92 @@
+//go:build conformance
+
+package check_test
+
+import (
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/kgen-project/kgen/core/internal/service"
+	"github.com/kgen-project/kgen/core/internal/source"
+	"github.com/kgen-project/kgen/core/internal/tools/need"
+)
+
+func write(t *testing.T, name, text string) {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(name, []byte(text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// systemd's environment.d generator has the parser of EnvironmentFile=, and prints what it read.
+func TestSystemdReadsEnvFilesAsKgenDoes(t *testing.T) {
+	const generator = "/usr/lib/systemd/user-environment-generators/30-systemd-environment-d-generator"
+	need.Program(t, generator, "install systemd")
+	pieces := []string{"--a=b", " ", " ", `"`, `"`, "'", `\"`, "\\\n", "#", ";", "<5%", "=", "\t", "x"}
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 150 {
+		text := []string{"A=", "A = ", " A=", "export A=", "#A="}[random.IntN(5)]
+		for range 1 + random.IntN(8) {
+			text += pieces[random.IntN(len(pieces))]
+		}
+		text += "\nB=z\n"
+		dir := t.TempDir()
+		write(t, filepath.Join(dir, "environment.d", "50-test.conf"), text)
+		run := exec.Command("sh", "-c", `eval "$("$0" | grep -v '^PATH=')"; printf '%s\0%s' "$A" "$B"`, generator)
+		run.Env = []string{"XDG_CONFIG_HOME=" + dir, "PATH=/usr/bin:/bin"}
+		printed, err := run.Output()
+		if err != nil {
+			t.Fatal(err)
+		}
+		read := service.FromEnvFiles(&source.File{Text: text})
+		var values []string
+		for _, name := range []string{"A", "B"} {
+			if values = append(values, ""); read.Lookup(name) != nil {
+				values[len(values)-1] = read.Lookup(name).Text()
+			}
+		}
+		// The generator writes control characters as escapes, which the shell leaves alone.
+		actual := strings.NewReplacer(`\n`, "\n", `\t`, "\t").Replace(string(printed))
+		if got := strings.Join(values, "\x00"); got != actual && !strings.Contains(got, `\`) && !strings.HasPrefix(text, "#") {
+			t.Errorf("%q: systemd reads %q, and kgen %q", text, actual, got)
+		}
+	}
+}
+
+func TestSystemdComplainsWhereKgenDoes(t *testing.T) {
+	need.Program(t, "systemd-analyze", "install systemd")
+	for _, dropIn := range []string{
+		"[Service]\nEnvironment=\"A=--a --b\" B=--c\n",
+		"[Service]\nEnvironment=A=\"--a --b\"\n",
+		"[Service]\nEnvironment=A=--a --b\n",
+		"[Service]\nEnvironment=\"A=--a --b\n",
+		"[Service]\nEnvironment=\"A=--eviction-hard=nodefs.available<10%,imagefs.available<15%\"\n",
+		"[Service]\nenvironment=A=--a\n",
+		"Environment=A=--a\n",
+		"[Unit]\nEnvironment=A=--a\n",
+		"[Service]\nExecStart=/bin/true --a\n",
+		"[Service]\nExecStart=\nExecStart=/bin/true --a\n",
+		"[Service]\r\nExecStart=\r\nExecStart=/bin/true \\\r\n  --a=b\r\n",
+		"\ufeff[Service]\nExecStart=\nExecStart=/bin/true \\\n# why\n  --a=b\n",
+		"[Service]\nExecStart=\nExecStart=/bin/true\n  --a=b\n",
+		"[Service]\nExecStart=\nExecStart=/bin/true \\ \n  --a=b\n",
+		"[Service]\nExecStart=\nExecStart=/bin/true \\\n\n  --a=b\n",
+	} {
+		const unit = "[Unit]\nDefaultDependencies=no\n[Service]\nExecStart=/bin/true\n"
+		name := filepath.Join(t.TempDir(), "kubelet.service")
+		write(t, name, unit)
+		write(t, name+".d/20-test.conf", dropIn)
+		printed, _ := exec.Command("systemd-analyze", "verify", name).CombinedOutput() // It fails on some complaints only.
+		read := service.FromSystemd(service.Unit{Files: []*source.File{{Text: unit}, source.Decode("", "", []byte(dropIn))}})
+		if complains := strings.Contains(string(printed), "kubelet.service"); complains != (len(read.Faults) > 0) {
+			t.Errorf("%q: systemd says %q, and kgen has %d faults", dropIn, printed, len(read.Faults))
+		}
+	}
+}
