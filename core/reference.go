@@ -99,7 +99,10 @@ func fieldPeriod(r catalog.Release, path string) *Period {
 	if field == nil {
 		return nil
 	}
-	period := &Period{Type: field.TypeName(), Default: field.DefaultJSON(), LosesZero: !field.KeepsZero}
+	period := &Period{Type: field.TypeName(), Default: field.DefaultJSON(), LosesZero: !field.KeepsZero, Values: r.Choices(path)}
+	if gate := r.Gate(r.FieldGate(path)); gate != nil && !gate.Locked {
+		period.Needs = []string{gate.Name}
+	}
 	if flag := r.FlagFor(path); flag != nil {
 		period.Flag = flag.Name
 	}

@@ -38,6 +38,14 @@ func TestReferenceJoinsEqualReleases(t *testing.T) {
 	}
 }
 
+func TestReferenceGivesAFieldsValuesAndGate(t *testing.T) {
+	fields := core.KubeletReference().Fields
+	got := fields[slices.IndexFunc(fields, func(e core.Entry) bool { return e.Name == "memorySwap.swapBehavior" })].Periods[0]
+	if got.First != "1.22" || !slices.Contains(got.Values, "UnlimitedSwap") || !slices.Equal(got.Needs, []string{"NodeSwap"}) {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestDifferences(t *testing.T) {
 	all, err := core.Differences("1.33", "v1.35.2")
 	if err != nil {
