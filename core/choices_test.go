@@ -15,7 +15,7 @@ func TestSpellingsGiveTheSameBundle(t *testing.T) {
 	for standard, others := range map[string][]string{
 		"kubernetes=1.34&runtime=cri-o": {"Kubernetes=v1.34.3&runtime=CRIO", "kubernetes=1.34.x&runtime=Cri_O&cgroup=2&cgroup-driver=auto&harden=off"},
 		"cpus=4&memory=8Gi&max-pods=50": {"cpus=4000m&memory=8+GiB&maxPods=50", "cpus=4&memory=8388608kB&max_pods=50"},
-		"swap=limited&harden=true":      {"swap=LimitedSwap&harden", "https://example.org/kgen/#swap=LIMITED&amp;harden=yes"},
+		"swap=limited&harden=true":      {"swap=LimitedSwap&harden", "<https://example.org/kgen/#swap=LIMITED&amp;harden=yes>\r\n", `"#swap=limited&harden=1"`},
 	} {
 		for _, other := range others {
 			if diff := cmp.Diff(generate(t, standard), generate(t, other)); diff != "" {

@@ -74,16 +74,22 @@ func review(p *plan.Plan, files []render.File) ([]Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	findings := exportFindings(rules.Run(n))
-	for i := range findings {
-		finding := &findings[i]
+	findings := []Finding{}
+	said := map[string]bool{}
+	for _, finding := range exportFindings(rules.Run(n)) {
 		if finding.Severity == Error {
 			return nil, &ChoiceError{[]string{"set"}, finding.Message, finding.Fix}
 		}
-		finding.File = names[finding.File]
-		for j := range finding.Related {
-			finding.Related[j].File = names[finding.Related[j].File]
+		// One setting can stand in several files. A flag is there only because nothing else can do its job.
+		if said[finding.Message] || finding.Rule == "deprecated-flag" {
+			continue
 		}
+		said[finding.Message] = true
+		finding.File = names[finding.File]
+		for i := range finding.Related {
+			finding.Related[i].File = names[finding.Related[i].File]
+		}
+		findings = append(findings, finding)
 	}
 	return findings, nil
 }

@@ -150,6 +150,24 @@ func TestRefusalsNameTheConflictAndTheWayOut(t *testing.T) {
 	}
 }
 
+func TestWarningsComeWithTheFiles(t *testing.T) {
+	for link, want := range map[string][]string{
+		"": nil, "harden&swap=limited": nil, "kubernetes=1.24&role=worker": nil,
+		"reserve=none": {"nothing-reserved"}, "set=kubeAPIBurst=0": {"zero-means-default"},
+	} {
+		result := generate(t, link)
+		var got []string
+		for _, finding := range result.Findings {
+			if got = append(got, finding.Rule); contents(result)[finding.File] == "" {
+				t.Errorf("%s: the bundle has no file %q", link, finding.File)
+			}
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s: got %v, want %v", link, got, want)
+		}
+	}
+}
+
 func TestPresetsGenerate(t *testing.T) {
 	for _, preset := range core.Presets() {
 		if result, err := core.Generate(preset.Choices); err != nil || result.Link == generate(t, "").Link {

@@ -70,7 +70,11 @@ func unescape(text string) (string, bool) {
 
 // ParseLink reads a page's address or its fragment. It keeps every choice that it can read.
 func ParseLink(link string) (Values, []*Error) {
-	link = strings.TrimSpace(link)
+	// Mail and chat wrap an address in brackets or quotes. Link escapes these, so they are never its own.
+	link = strings.Trim(link, " \t\r\n\ufeff<>")
+	if unquoted := strings.Trim(link, `"`); strings.HasPrefix(link, `"`) {
+		link = unquoted
+	}
 	if _, fragment, found := strings.Cut(link, "#"); found {
 		link = fragment
 	} else if scheme, _, found := strings.Cut(link, "://"); found && consistsOf(scheme, "") {

@@ -20,6 +20,9 @@ func (w writer) installRuntime() Step {
 		apt, dnf, apk = "docker.io", "moby-engine", "docker"
 		text = If(w.p.UsesCRIDockerd(), "Then install `/usr/bin/cri-dockerd`"+If(!w.openRC(), " and its units")+
 			" from [its releases](https://github.com/Mirantis/cri-dockerd/releases), as few distributions package it.")
+		if gate := w.Release.Gate("ExtendWebSocketsToKubelet"); gate != nil && gate.Default && !gate.Locked {
+			text += " If `kubectl exec` then fails, try `--set featureGates." + gate.Name + "=false`, as Kubespray does for cri-dockerd."
+		}
 	}
 	command := "if command -v apt-get >/dev/null; then\n  apt-get update && apt-get install -y " + apt + "\nelse\n  dnf install -y " + dnf + "\nfi"
 	if w.openRC() {
