@@ -55,6 +55,7 @@ func Containerd(file *source.File, target catalog.Containerd) (*Result, error) {
 		d.spellOutPlugins()
 	case [2]catalog.Schema{2, 3}:
 		d.splitCRI()
+		d.fitCNIFolders(target)
 	case [2]catalog.Schema{3, 2}:
 		d.joinCRI()
 	case [2]catalog.Schema{3, 4}:

@@ -3,7 +3,6 @@ package edit
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/source"
@@ -135,7 +134,12 @@ type buffer struct {
 
 // commit makes splices, whose offsets all refer to the text before them.
 func (b *buffer) commit(splices []splice) {
-	slices.SortStableFunc(splices, func(a, b splice) int { return a.start - b.start })
+	// Splices come few or nearly in order, and a generic sort would cost the engine 6 KB.
+	for i := range splices {
+		for ; i > 0 && splices[i].start < splices[i-1].start; i-- {
+			splices[i], splices[i-1] = splices[i-1], splices[i]
+		}
+	}
 	var text strings.Builder
 	at := 0
 	for _, s := range splices {

@@ -1,7 +1,6 @@
 package edit
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/tree"
@@ -115,19 +114,16 @@ func commentsIn(doc *tree.Doc, start, end int) []string {
 	if !strings.Contains(string(text[start:]), "#") {
 		return nil
 	}
-	taken := scalarRanges(doc.Root, nil)
+	taken := mask{start, make([]bool, end-start)}
+	taken.addScalars(doc.Root)
 	for _, statement := range doc.Statements {
 		for _, key := range statement.Keys {
-			taken = append(taken, [2]int{key.Start, key.End})
+			taken.add(key.Start, key.End)
 		}
 	}
-	slices.SortFunc(taken, func(a, b [2]int) int { return a[0] - b[0] })
 	var comments []string
 	for at := start; at < end; at++ {
-		for len(taken) > 0 && taken[0][1] <= at {
-			taken = taken[1:]
-		}
-		if text[at] == '#' && (len(taken) == 0 || at < taken[0][0]) {
+		if text[at] == '#' && !taken.bytes[at-start] {
 			comments = append(comments, string(text[at:text.end(at)]))
 			at = text.end(at)
 		}
@@ -135,21 +131,33 @@ func commentsIn(doc *tree.Doc, start, end int) []string {
 	return comments
 }
 
-func scalarRanges(node *tree.Node, ranges [][2]int) [][2]int {
+// A mask marks bytes of a text, from an offset on.
+type mask struct {
+	start int
+	bytes []bool
+}
+
+func (m mask) add(start, end int) {
+	for at := max(start-m.start, 0); at < min(end-m.start, len(m.bytes)); at++ {
+		m.bytes[at] = true
+	}
+}
+
+func (m mask) addScalars(node *tree.Node) {
 	switch {
 	case node == nil || node.Alias:
 	case node.Kind == tree.String && strings.IndexAny(node.Span.Text(), "|>") == 0:
 		// The first line of a block scalar may end in a comment.
-		ranges = append(ranges, [2]int{lines(node.Span.File.Text).end(node.Span.Start), node.Span.End})
+		m.add(lines(node.Span.File.Text).end(node.Span.Start), node.Span.End)
 	case node.Kind == tree.String:
-		ranges = append(ranges, [2]int{node.Span.Start, node.Span.End})
+		m.add(node.Span.Start, node.Span.End)
 	default:
 		for _, item := range node.Items {
-			ranges = scalarRanges(item, ranges)
+			m.addScalars(item)
 		}
 		for _, entry := range node.Entries {
-			ranges = scalarRanges(entry.Value, append(ranges, [2]int{entry.KeySpan.Start, entry.KeySpan.End}))
+			m.add(entry.KeySpan.Start, entry.KeySpan.End)
+			m.addScalars(entry.Value)
 		}
 	}
-	return ranges
 }

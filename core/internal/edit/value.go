@@ -47,11 +47,15 @@ func nodeOf(value any) *tree.Node {
 		}
 		return node
 	case v.Kind() == reflect.Map:
-		var pairs Pairs
-		for entries := v.MapRange(); entries.Next(); {
-			pairs = append(pairs, Pair{entries.Key().String(), entries.Value().Interface()})
+		var keys []string
+		for _, key := range v.MapKeys() {
+			keys = append(keys, key.String())
 		}
-		slices.SortFunc(pairs, func(a, b Pair) int { return strings.Compare(a.Key, b.Key) })
+		slices.Sort(keys)
+		pairs := make(Pairs, len(keys))
+		for i, key := range keys {
+			pairs[i] = Pair{key, v.MapIndex(reflect.ValueOf(key)).Interface()}
+		}
 		return nodeOf(pairs)
 	}
 	return &tree.Node{Kind: tree.String, Scalar: fmt.Sprint(value)}

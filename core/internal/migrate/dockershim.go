@@ -49,9 +49,10 @@ func (m *migrator) planSwitch() {
 	if err != nil {
 		return
 	}
-	m.newRuntime = cmp.Or(m.Facts.Runtime, choice.Docker)
 	for _, k := range n.Active() {
+		// An endpoint that names another runtime shows where the node was meant to go.
 		endpoint, _ := k.Endpoint()
+		m.newRuntime = cmp.Or(m.newRuntime, m.Facts.Runtime, cri.Owner(endpoint), choice.Docker)
 		switch shim := onDockershim(n, k); {
 		case shim && !m.To.HasDockershim():
 			m.leavesAt = max(m.From, catalog.Last(catalog.Release.HasDockershim)+1)

@@ -98,7 +98,8 @@ func (m *migrator) sumUp() {
 			hop.Restarts = append(hop.Restarts, services[kind])
 		}
 	}
-	hop.Restarts = slices.Compact(slices.Sorted(slices.Values(hop.Restarts)))
+	slices.Sort(hop.Restarts)
+	hop.Restarts = slices.Compact(hop.Restarts)
 	was, is := runningOn(before), m.running()
 	hop.NewDriver = hop.Switch == nil && (was != nil && is != nil && was.Text("cgroupDriver") != is.Text("cgroupDriver") ||
 		len(before.Runtimes) > 0 && len(m.node.Runtimes) > 0 && defaultDriver(before) != defaultDriver(m.node))

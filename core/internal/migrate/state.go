@@ -207,8 +207,8 @@ func (m *migrator) pointAtEdit(change *Change, next state) {
 
 func (m *migrator) fingerprint(s state) uint64 {
 	hash := fnv.New64a()
-	for _, name := range slices.Sorted(maps.Keys(s.current)) {
-		switch file, given := s.current[name], m.given.files[name]; {
+	for _, name := range m.given.names {
+		switch file, given := m.fileIn(s, name), m.given.files[name]; {
 		case file == nil && given != nil:
 			fmt.Fprint(hash, name, "\x00")
 		case file != nil && (given == nil || given.Text != file.Text):
