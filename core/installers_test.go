@@ -99,6 +99,22 @@ func TestInstallersRefuseWhatTheyCannotExpress(t *testing.T) {
 	}
 }
 
+func TestInstallersEarnNoWarning(t *testing.T) {
+	for _, installer := range []string{"kubespray", "cluster-api"} {
+		for _, runtime := range []string{"containerd", "cri-o", "docker"} {
+			result, err := generateLink(t, "installer="+installer+"&runtime="+runtime)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, finding := range result.Findings {
+				if finding.Severity != core.Info {
+					t.Errorf("%s with %s: %+v", installer, runtime, finding)
+				}
+			}
+		}
+	}
+}
+
 func TestWorkerTemplateIsNamedAfterItsContent(t *testing.T) {
 	name := func(link string) any {
 		var manifest map[string]any

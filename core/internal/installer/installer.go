@@ -4,6 +4,7 @@ package installer
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/choice"
@@ -55,6 +56,10 @@ func list(texts []string) []any {
 
 // view returns kubelet-config.yaml as a picture of the chosen settings, for people and for the rules.
 func view(p *plan.Plan, settings plan.Settings, path, writer string) render.File {
+	if p.Runtime != choice.Containerd {
+		// The installer passes the socket on by itself, and it is not the kubelet's default.
+		settings = slices.Concat(settings, p.Settings.Where(func(s plan.Setting) bool { return s.Standard && s.Field == "containerRuntimeEndpoint" }))
+	}
 	header := render.Header(p) + "# " + writer + " writes this file on the node, with these settings among others of its own.\n"
 	return render.File{
 		Name: render.KubeletConfigName, Path: path, Apply: render.WrittenByKubeadm, Content: header + render.KubeletDocument(settings),

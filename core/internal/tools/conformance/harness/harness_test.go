@@ -17,7 +17,10 @@ const header = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfigur
 func eachRelease(t *testing.T, test func(*testing.T, catalog.Release), wanted ...catalog.Release) {
 	t.Helper()
 	for _, r := range harness.Releases(t, wanted...) {
-		t.Run(r.String(), func(t *testing.T) { test(t, r) })
+		t.Run(r.String(), func(t *testing.T) {
+			t.Parallel() // Old kubelets sleep for seconds as they start.
+			test(t, r)
+		})
 	}
 }
 

@@ -8,10 +8,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"reflect"
 	"strings"
 	"testing"
-	"time"
 
 	"sigs.k8s.io/yaml"
 
@@ -115,31 +113,12 @@ func TestClusterAPIPatchReachesTheKubelet(t *testing.T) {
 				t.Fatalf("%v %s: kubeadm %v; kubelet %v %q", r, link, written.Outcome, started.Outcome, started.Warnings)
 			}
 			for field, want := range decode[map[string]any](files["kubelet-config.yaml"]) {
-				if field != "apiVersion" && field != "kind" && !holds(started.Effective[field], want) {
+				if field != "apiVersion" && field != "kind" && !harness.Holds(started.Effective[field], want) {
 					t.Errorf("%v %s: %s is %v, want %v", r, link, field, started.Effective[field], want)
 				}
 			}
 		}
 	}
-}
-
-// holds allows for how /configz prints: it adds defaults to objects, spells durations out and leaves zeros out.
-func holds(got, want any) bool {
-	switch want := want.(type) {
-	case map[string]any:
-		entries, _ := got.(map[string]any)
-		for key, value := range want {
-			if !holds(entries[key], value) {
-				return false
-			}
-		}
-		return true
-	case string:
-		if duration, err := time.ParseDuration(want); err == nil && got == duration.String() {
-			return true
-		}
-	}
-	return reflect.DeepEqual(got, want) || got == nil && reflect.ValueOf(want).IsZero()
 }
 
 func TestCloudInitAcceptsTheConfig(t *testing.T) {
