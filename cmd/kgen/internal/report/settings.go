@@ -21,7 +21,10 @@ func (p Printer) Settings(origins map[string]core.Origin) {
 		}
 		set = append(set, row)
 		for _, lost := range origin.Beat {
-			set = append(set, []string{"  beats", fleet.Encode(lost.Value), describeOrigin(lost)})
+			// That a value repeats the default is not worth a line.
+			if value := fleet.Encode(lost.Value); lost.Kind != "default" || value != row[1] {
+				set = append(set, []string{"  beats", value, describeOrigin(lost)})
+			}
 		}
 	}
 	p.Table([]string{"SETTING", "VALUE", "SOURCE"}, append(set, defaults...))

@@ -1,0 +1,54 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A cost is a whole process's wall time and peak memory.
+type cost struct{ milliseconds, megabytes float64 }
+
+// measure alternates two commands, so that a change in the machine's load hits both.
+func measure(a, b []string, runs int) (costA, costB cost, err error) {
+	commands := [2][]string{a, b}
+	var times [2][]time.Duration
+	for range runs {
+		for i, command := range commands {
+			start := time.Now()
+			if err := exec.Command(command[0], command[1:]...).Run(); err != nil {
+				return costA, costB, fmt.Errorf("%s: %w", strings.Join(command[:3], " "), err)
+			}
+			times[i] = append(times[i], time.Since(start))
+		}
+	}
+	var costs [2]cost
+	for i, command := range commands {
+		slices.Sort(times[i])
+		costs[i].milliseconds = float64(times[i][runs/2].Microseconds()) / 1000
+		if costs[i].megabytes, err = peakMemory(command); err != nil {
+			break
+		}
+	}
+	return costs[0], costs[1], err
+}
+
+// peakMemory asks GNU time, since a child of this process would count this one's memory as its own.
+func peakMemory(command []string) (megabytes float64, err error) {
+	const report = "/run/peak-memory"
+	if err := exec.Command("time", append([]string{"-f", "%M", "-o", report}, command...)...).Run(); err != nil {
+		return 0, fmt.Errorf("measuring memory needs GNU time: %w", err)
+	}
+	text, err := os.ReadFile(report)
+	if err != nil {
+		return 0, err
+	}
+	kibibytes, err := strconv.ParseFloat(strings.TrimSpace(string(text)), 64)
+	return kibibytes * 1024 / 1e6, err
+}
