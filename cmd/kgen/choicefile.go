@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -16,7 +15,7 @@ import (
 // parseChoiceFile reads "name: value" lines. Values are taken as written, so 1.30 is not 1.3 and off is not false.
 func parseChoiceFile(name string, content []byte) (core.Choices, error) {
 	var document, next yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(content))
+	decoder := yaml.NewDecoder(strings.NewReader(unwrapped(string(content))))
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 		return nil, fmt.Errorf("%s holds no choices; write lines such as 'kubernetes: 1.34'", name)
 	} else if err != nil {
@@ -38,6 +37,18 @@ func parseChoiceFile(name string, content []byte) (core.Choices, error) {
 		}
 	}
 	return choices, nil
+}
+
+// unwrapped drops what copying from a web page adds: a Markdown fence and no-break spaces. Line numbers stay.
+func unwrapped(text string) string {
+	var out strings.Builder
+	for line := range strings.Lines(strings.ReplaceAll(text, "\u00a0", " ")) {
+		if strings.HasPrefix(line, "```") {
+			line = "\n"
+		}
+		out.WriteString(line)
+	}
+	return out.String()
 }
 
 func addChoice(choices core.Choices, name string, value *yaml.Node) error {
