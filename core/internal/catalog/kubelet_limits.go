@@ -29,10 +29,10 @@ func (r Range) Has(value int64) bool {
 func (r Release) Range(path string) (Range, bool) {
 	const second = int64(time.Second)
 	switch path {
-	case "eventBurst", "eventRecordQPS", "kubeAPIBurst", "kubeAPIQPS", "maxOpenFiles", "maxPods", "podsPerCore",
+	case "eventBurst", "eventRecordQPS", "kubeAPIBurst", "kubeAPIQPS", "maxPods", "podsPerCore",
 		"registryBurst", "registryPullQPS", "imageMaximumGCAge":
 		return Range{Max: Unbounded}, true
-	case "nodeLeaseDurationSeconds", "maxParallelImagePulls", "containerLogMaxWorkers", "syncFrequency":
+	case "maxOpenFiles", "nodeLeaseDurationSeconds", "maxParallelImagePulls", "containerLogMaxWorkers", "syncFrequency", "runtimeRequestTimeout":
 		return Range{Min: 1, Max: Unbounded}, true
 	case "containerLogMaxFiles":
 		return Range{Min: 2, Max: Unbounded}, true
@@ -311,6 +311,10 @@ func (r Release) TakesTwoNodeIPsWithCloud() bool { return r >= 26 }
 
 // TakesSeveralNUMANodesInOneFlag reports whether --reserved-memory takes nodes with ";" between them.
 func (r Release) TakesSeveralNUMANodesInOneFlag() bool { return r >= 24 }
+
+// StartsWithoutServing reports whether the kubelet stays up with a certificate that lacks its key,
+// or the other way round. It then fails every TLS handshake.
+func (r Release) StartsWithoutServing() bool { return r >= 36 }
 
 // NeedsAnAuthenticator reports whether it is fatal to turn off every way to authenticate.
 func (r Release) NeedsAnAuthenticator() bool { return r == 17 }

@@ -38,6 +38,16 @@ func (r Release) DropInLoses(path string) bool {
 	return path == "resolvConf" && !r.DefaultsAfterDropIns()
 }
 
+// FlagOnlyFields lists the fields that a file cannot set, because the kubelet resets them
+// when it reads its flags for the second time. Measured.
+func (r Release) FlagOnlyFields() []string {
+	fields := []string{"logging.options.json.splitStream", "logging.options.text.splitStream"}
+	if r <= 24 {
+		fields = append(fields, "logging.flushFrequency")
+	}
+	return fields
+}
+
 // FlagStaysOutOfConfigz reports whether a flag acts beside its field instead of setting it:
 // either one turns the feature on, and /configz shows the field alone. Measured.
 func (r Release) FlagStaysOutOfConfigz(flag string) bool { return flag == "seccomp-default" }

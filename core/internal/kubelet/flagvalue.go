@@ -72,6 +72,8 @@ func parseFlagValue(release catalog.Release, arg *Arg) (any, error) {
 		return parseAddress(text)
 	case "eviction-hard", "eviction-soft":
 		return parsePairs(text, pairSeparator(arg.Name), keepText)
+	case "node-labels":
+		return parseLabels(text), nil
 	case "manifest-url-header":
 		return parseHeaders(text)
 	case "register-with-taints":
@@ -203,6 +205,17 @@ func parsePairs(text, separator string, parse func(string) (any, error)) (any, e
 		pairs[strings.TrimSpace(key)] = parsed
 	}
 	return pairs, nil
+}
+
+// parseLabels is parsePairs, but takes a key without a value.
+func parseLabels(text string) map[string]any {
+	labels := map[string]any{}
+	for pair := range strings.SplitSeq(text, ",") {
+		if key, value, _ := strings.Cut(pair, "="); pair != "" {
+			labels[strings.TrimSpace(key)] = strings.TrimSpace(value)
+		}
+	}
+	return labels
 }
 
 func parseHeaders(text string) (any, error) {

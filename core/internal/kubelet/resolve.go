@@ -1,6 +1,7 @@
 package kubelet
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -34,6 +35,7 @@ func Resolve(release catalog.Release, in Inputs) *Settings {
 	if len(in.DropIns) > 0 && release.DefaultsAfterDropIns() {
 		m.applyDefaults()
 	}
+	m.resetFlagOnlyFields()
 	m.applyFlags()
 	m.finish()
 	s.Faults = m.faults
@@ -67,7 +69,8 @@ func (s *Setting) entry(key string) *Setting {
 
 // assign makes a source the winner.
 func (s *Setting) assign(origin Origin) {
-	if s.Kind != "" {
+	const longestRun = 32 // A flag that is repeated without end keeps only its first uses.
+	if s.Kind != "" && (len(s.Beat) < longestRun || s.Beat[0].Kind != s.Kind) {
 		s.Beat = slices.Insert(s.Beat, 0, s.Origin)
 	}
 	s.Origin = origin
@@ -202,7 +205,11 @@ func (m *merger) unset(field *catalog.Field, at Origin) {
 // anchorPaths makes the main file's relative paths absolute, against the file's own folder.
 func (m *merger) anchorPaths() {
 	file := m.Flag("config").Text()
-	if config := m.Inputs.Config; file == "" && config != nil && config.Span.File != nil {
+	switch config := m.Inputs.Config; {
+	case file != "":
+	case m.Inputs.ViaKubeadm:
+		file = "/var/lib/kubelet/config.yaml"
+	case config != nil && config.Span.File != nil:
 		file = config.Span.File.Path
 	}
 	if !path.IsAbs(file) {
@@ -211,6 +218,14 @@ func (m *merger) anchorPaths() {
 	for _, field := range m.Release.PathFields() {
 		if text := m.Text(field); text != "" && !path.IsAbs(text) {
 			m.fields[field].Value = path.Join(path.Dir(file), text)
+		}
+	}
+}
+
+func (m *merger) resetFlagOnlyFields() {
+	for _, path := range m.Release.FlagOnlyFields() {
+		if setting := m.fields[path]; setting.Written() && !m.Inputs.Dump && !IsZero(setting.Field, setting.Value) && setting.Value != setting.Field.Default {
+			setting.assign(Origin{Kind: FromDefault, Value: cmp.Or(setting.Field.Default, zero(setting.Field))})
 		}
 	}
 }

@@ -23,7 +23,7 @@ var invalidEviction = Rule{
 	Source: measuredOnKubelets,
 	Check: eachKubelet(func(k kubeletPass) {
 		for _, path := range []string{"evictionHard", "evictionSoft", "evictionMinimumReclaim", "evictionSoftGracePeriod"} {
-			for _, entry := range k.Entries(path) {
+			for _, entry := range untilFull(k, k.Entries(path)) {
 				switch {
 				case !checkMapKey(k, entry):
 				case path == "evictionSoftGracePeriod":

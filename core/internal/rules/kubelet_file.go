@@ -76,7 +76,7 @@ func reportDuplicateField(k kubeletPass, fault kubelet.Fault) {
 	lost, kept := fault.Entry.Value, fault.Winner.Value
 	finding := Finding{
 		At:      fault.Span,
-		Message: fmt.Sprintf("%s is a duplicate: it is set again on line %d, and only that one counts.", strings.Join(fault.Keys, "."), fault.Winner.KeySpan.Line()),
+		Message: fmt.Sprintf("%s is a duplicate: it is set again on line %d, and only that one counts.", dotted(fault.Keys), fault.Winner.KeySpan.Line()),
 		Related: []Related{{fault.Winner.KeySpan, "this one counts"}},
 	}
 	overlaps := func(entry tree.Entry) bool { return kept.Get(entry.Key) != nil }
@@ -121,7 +121,7 @@ func wrongTypeFinding(k kubeletPass, fault kubelet.Fault) Finding {
 			Fix: "Write each setting as key: value, with a space after the colon.",
 		}
 	}
-	name, last := strings.Join(fault.Keys, "."), fault.Keys[len(fault.Keys)-1]
+	name, last := dotted(fault.Keys), fault.Keys[len(fault.Keys)-1]
 	got := "empty"
 	if fault.Written.Kind != tree.Null {
 		got = fault.Written.Kind.String() + ", " + showValue(fault.Written.Value())
@@ -191,13 +191,13 @@ func fieldNames(object *catalog.Field) []string {
 	return names
 }
 
-var dropInIgnored = Rule{
-	ID:       "drop-in-setting-ignored",
-	Title:    "A drop-in sets something that this kubelet takes only from its main file",
+var settingIgnored = Rule{
+	ID:       "setting-ignored",
+	Title:    "A valid setting is in a place where this kubelet does not take it",
 	Severity: Error,
 	Why: "Before 1.32 a drop-in's resolvConf is lost. In every release, mergeDefaultEvictionSettings " +
-		"acts before the drop-ins are read. The kubelet says nothing about either.",
-	Fix:    "Set it in the main config file.",
+		"acts before the drop-ins are read, and splitStream works only as a flag. The kubelet says nothing.",
+	Fix:    "Set it where the kubelet takes it.",
 	Source: measuredOnKubelets,
 	Check: eachKubelet(func(k kubeletPass) {
 		for _, doc := range k.Inputs.DropIns {
@@ -209,11 +209,20 @@ var dropInIgnored = Rule{
 		if setting := k.Setting(merge); k.Bool(merge) && setting.Kind == kubelet.FromDropIn && len(missingSignals(k)) > 0 {
 			reportDropInIgnored(k, setting.Doc, setting.Doc.Root.Entry(setting.Keys...))
 		}
+		for _, path := range k.Release.FlagOnlyFields() {
+			if setting := k.Setting(path); setting != nil && setting.Kind == kubelet.FromDefault && len(setting.Beat) > 0 &&
+				!kubelet.IsZero(setting.Field, setting.Beat[0].Value) {
+				k.report(Finding{
+					At: setting.Beat[0].Span, Message: fmt.Sprintf("%s has no effect in a file on %s.", path, k.Release),
+					Fix: "Use --" + k.Release.FlagFor(path).Name + " instead.",
+				})
+			}
+		}
 	}),
 }
 
 func reportDropInIgnored(k kubeletPass, doc *tree.Doc, entry *tree.Entry) {
-	finding := Finding{At: entry.KeySpan, Message: fmt.Sprintf("%s has no effect in a drop-in on %s.", entry.Key, k.Release)}
+	finding := Finding{At: entry.KeySpan, Message: fmt.Sprintf("%s has no effect in a drop-in on %s.", entry.Key, k.Release), Fix: "Move " + entry.Key + " to the main config file."}
 	if main := k.Inputs.Config; main != nil {
 		finding.Edits = []edit.Op{edit.Set(main, entry.Value, entry.Key), edit.Delete(doc, entry.Key)}
 	}

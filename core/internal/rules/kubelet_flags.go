@@ -21,7 +21,7 @@ var removedFlag = Rule{
 	Log:      "failed to parse kubelet flag: unknown flag",
 	Source:   "Each release's kubelet was asked for its flags.",
 	Check: eachKubelet(func(k kubeletPass) {
-		for _, arg := range k.Args {
+		for _, arg := range untilFull(k, k.Args) {
 			if removed := flagRemovedIn(k, arg); removed != 0 {
 				finding := removedFlagRemedy(k, arg)
 				finding.At = arg.Span
@@ -82,7 +82,7 @@ var unknownFlag = Rule{
 	Log:      "failed to parse kubelet flag: unknown flag",
 	Source:   "Each release's kubelet was asked for its flags.",
 	Check: eachKubelet(func(k kubeletPass) {
-		for _, arg := range k.Args {
+		for _, arg := range untilFull(k, k.Args) {
 			if arg.Fault == kubelet.UnknownFlag && flagRemovedIn(k, arg) == 0 {
 				k.refuse(unknownFlagFinding(k, arg))
 			}
@@ -145,7 +145,7 @@ var flagSyntax = Rule{
 	Log:    "failed to parse kubelet flag: invalid argument",
 	Source: measuredOnKubelets,
 	Check: eachKubelet(func(k kubeletPass) {
-		for i, arg := range k.Args {
+		for i, arg := range untilFull(k, k.Args) {
 			finding := Finding{At: arg.Span}
 			switch arg.Fault {
 			case kubelet.SingleDash:
@@ -209,7 +209,7 @@ var deprecatedFlag = Rule{
 	Log:      "has been deprecated, This parameter should be set via the config file specified by the Kubelet's --config flag",
 	Source:   "Each release's kubelet was asked for its flags.",
 	Check: eachKubelet(func(k kubeletPass) {
-		for _, arg := range k.Args {
+		for _, arg := range untilFull(k, k.Args) {
 			if arg.Flag == nil || !arg.Flag.Deprecated {
 				continue
 			}
@@ -265,7 +265,7 @@ var flagOverridesFile = Rule{
 			switch {
 			case setting.Kind != kubelet.FromFlag || setting.Field.Path == "logging.vmodule":
 			case setting.Field.Type == catalog.Map:
-				for _, entry := range setting.Entries() {
+				for _, entry := range untilFull(k, setting.Entries()) {
 					checkOverride(k, entry)
 				}
 			default:

@@ -15,7 +15,7 @@ const gatesSource = "Each release's kubelet was asked for its gates."
 // eachGate makes a rule's Check from a check of one gate that the user set. gate is nil if the release lacks it.
 func eachGate(check func(k kubeletPass, entry *kubelet.Setting, gate *catalog.Gate)) func(*Pass) {
 	return eachKubelet(func(k kubeletPass) {
-		for _, entry := range k.Entries("featureGates") {
+		for _, entry := range untilFull(k, k.Entries("featureGates")) {
 			check(k, entry, k.Release.Gate(entry.Key))
 		}
 	})
@@ -184,6 +184,9 @@ var fieldNeedsGate = Rule{
 				k.refuse(needsGateFinding(k, setting.Span, describeSetting(setting), gate))
 			}
 		}
+		if arg := k.Flag("dynamic-config-dir"); arg != nil && arg.Flag != nil && !k.Feature("DynamicKubeletConfig") {
+			k.refuse(needsGateFinding(k, arg.Span, "--"+arg.Name, "DynamicKubeletConfig"))
+		}
 	}),
 }
 
@@ -203,9 +206,11 @@ func neededGate(k kubeletPass, setting *kubelet.Setting) string {
 		return "LoggingBetaOptions"
 	case field.Path == "memorySwap.swapBehavior" && setting.Value == catalog.WorkloadControlledSwap:
 		return catalog.WorkloadControlledSwap
-	case strings.HasPrefix(field.Path, "logging.options.") && field.Path != "logging.options.text.splitStream" && !kubelet.IsZero(field, setting.Value):
+	case strings.HasPrefix(field.Path, "logging.options.") && !kubelet.IsZero(field, setting.Value):
 		return "LoggingAlphaOptions"
 	case field.Path == "memoryThrottlingFactor" && setting.Value == formerThrottlingFactor:
+		return ""
+	case field.Path == "cpuManagerPolicyOptions" && !k.Feature("CPUManager"):
 		return ""
 	case gatedDefault != "" && setting.Value != "", field.Path == "tracing":
 		return gate

@@ -38,7 +38,7 @@ var cisKubelet = Rule{
 		}
 		for _, control := range cisControls(k) {
 			setting := k.Setting(control.path)
-			if control.isMet || !k.Release.HasField(control.path) || !setting.Written() && !k.Complete() {
+			if control.isMet || !k.Release.HasField(control.path) || !knows(k.Kubelet, control.path) {
 				continue
 			}
 			finding := Finding{Message: k.describe(control.path) + " " + control.risk + ".", ChangesBehaviour: true}
@@ -47,7 +47,7 @@ var cisKubelet = Rule{
 			}
 			if finding.Fix = control.advice; control.value != nil {
 				finding.Fix = strings.TrimSpace("Set " + control.path + " to " + showValue(control.value) + ". " + control.advice)
-				finding.Edits = k.Set(control.path, control.value)
+				finding.Edits = setField(k.Kubelet, control.path, control.value)
 			}
 			k.report(finding)
 		}

@@ -34,7 +34,7 @@ var unknownField = Rule{
 
 func unknownKeyFinding(k kubeletPass, fault kubelet.Fault, lost *lostIndent) Finding {
 	key := fault.Entry.Key
-	finding := Finding{At: fault.Span, Message: showValue(strings.Join(fault.Keys, ".")) + " is an unknown field, so the kubelet ignores it."}
+	finding := Finding{At: fault.Span, Message: dotted(fault.Keys) + " is an unknown field, so the kubelet ignores it."}
 	path := strings.TrimPrefix(fault.Field.Path+"."+key, ".")
 	if history, _ := catalog.FieldHistory(path); history.Added > k.Release || history.Removed != 0 {
 		return otherReleaseField(k, fault, history)

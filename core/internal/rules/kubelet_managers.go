@@ -37,7 +37,7 @@ var policyOptions = Rule{
 	Source:   measuredOnKubelets,
 	Check: eachKubelet(func(k kubeletPass) {
 		if k.Text("topologyManagerPolicy") != "none" {
-			for _, entry := range k.Entries("topologyManagerPolicyOptions") {
+			for _, entry := range untilFull(k, k.Entries("topologyManagerPolicyOptions")) {
 				checkPolicyOption(k, entry)
 			}
 		}
@@ -51,7 +51,7 @@ var policyOptions = Rule{
 			}
 			k.refuseTogether(finding, path, "cpuManagerPolicy")
 		default:
-			for _, entry := range entries {
+			for _, entry := range untilFull(k, entries) {
 				checkPolicyOption(k, entry)
 			}
 			checkExclusiveOptions(k)

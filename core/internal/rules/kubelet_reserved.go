@@ -42,7 +42,7 @@ var invalidReservation = Rule{
 	Log:    "quantities must match the regular expression",
 	Source: measuredOnKubelets,
 	Check: eachKubelet(func(k kubeletPass) {
-		for _, entry := range reservationEntries(k) {
+		for _, entry := range untilFull(k, reservationEntries(k)) {
 			switch amount, err := quantity.Parse(entry.Text()); {
 			case !checkMapKey(k, entry):
 			case err != nil:
@@ -51,7 +51,7 @@ var invalidReservation = Rule{
 				k.refuseValue(entry, "must not be negative", "Reserve 0 or more.")
 			}
 		}
-		for _, entry := range k.Entries("qosReserved") {
+		for _, entry := range untilFull(k, k.Entries("qosReserved")) {
 			number, isPercent := strings.CutSuffix(entry.Text(), "%")
 			if percent, err := strconv.Atoi(number); checkMapKey(k, entry) && (err != nil || !isPercent || percent < 0 || percent > 100) {
 				k.refuseValue(entry, "must be a whole percentage", "Write a value from 0% to 100%.")
@@ -160,7 +160,7 @@ var nothingReserved = Rule{
 		baseline := sizing.Reserve(choice.ReserveBaseline, sizing.Node{})
 		finding := Finding{Message: "Neither kubeReserved nor systemReserved sets memory aside, so pods can starve the node's daemons.", ChangesBehaviour: true}
 		if len(reservationEntries(k)) == 0 {
-			finding.Edits = k.Set(baseline.Field(), baseline.Amounts())
+			finding.Edits = setField(k.Kubelet, baseline.Field(), baseline.Amounts())
 		} else {
 			finding.Edits = k.SetEntry(baseline.Field(), "memory", baseline.Amounts()["memory"])
 		}

@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/edit"
@@ -14,7 +15,7 @@ import (
 // kubeletTopics returns the rules that need nothing but a kubelet's own files and flags.
 func kubeletTopics() []Topic {
 	return []Topic{
-		{"Kubelet file", []*Rule{&kubeletHeader, &unknownField, &duplicateField, &wrongType, &dropInIgnored, &zeroMeansDefault}},
+		{"Kubelet file", []*Rule{&kubeletHeader, &unknownField, &duplicateField, &wrongType, &settingIgnored, &zeroMeansDefault}},
 		{"Kubelet flags", []*Rule{
 			&removedFlag, &unknownFlag, &flagSyntax, &deprecatedFlag, &flagOverridesFile, &repeatedFlag,
 			&nodeLabels, &nodeIP, &runtimeEndpoint, &inTreeCloudProvider,
@@ -22,7 +23,7 @@ func kubeletTopics() []Topic {
 		{"Feature gates", []*Rule{&removedGate, &unknownGate, &lockedGate, &needlessGate, &gateDependency, &fieldNeedsGate}},
 		{"Kubelet values", []*Rule{
 			&valueOutOfRange, &valueNotAllowed, &malformedValue, &conflictingSettings, &unknownCgroupDriver,
-			&swapBehavior, &tlsSettings, &kubeletAddress, &clusterDNSAddress,
+			&swapBehavior, &tlsSettings, &kubeletCannotServe, &standaloneWebhook, &clusterDNSAddress,
 		}},
 		{"Reservations and eviction", []*Rule{
 			&invalidReservation, &wrongUnit, &nothingReserved, &enforceAllocatable, &invalidEviction, &evictionHardPartial,
@@ -56,6 +57,14 @@ func (k kubeletPass) report(finding Finding) {
 		finding.At = k.Anchor("")
 	}
 	k.pass.Report(finding)
+}
+
+// untilFull yields items until the rule has reported all that it may, so that a file of junk costs little.
+func untilFull[T any](k kubeletPass, items []T) iter.Seq2[int, T] {
+	return func(yield func(int, T) bool) {
+		for i := 0; i < len(items) && len(k.pass.reported) < maxFindings && yield(i, items[i]); i++ {
+		}
+	}
 }
 
 // refuse reports something that stops the kubelet. Without a binary of the release, that is an expectation.
@@ -117,15 +126,11 @@ func describeSetting(setting *kubelet.Setting) string {
 
 // showValue writes a value for a message, cut short if it is long.
 func showValue(value any) string {
-	const longest = 120
 	text, isText := value.(string)
 	if !isText || text == "" || strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' }) {
 		text = kubelet.Format(value)
 	}
-	if len(text) > longest {
-		return strings.ToValidUTF8(text[:longest], "") + "..."
-	}
-	return text
+	return brief(text)
 }
 
 // listWords joins words as a sentence does: "a, b or c".

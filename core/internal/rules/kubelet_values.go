@@ -118,7 +118,8 @@ func choiceFindings(k kubeletPass, setting *kubelet.Setting) []Finding {
 	}
 	var findings []Finding
 	for i, word := range words {
-		if slices.Contains(choices, word) {
+		const enough = 20
+		if slices.Contains(choices, word) || len(findings) == enough {
 			continue
 		}
 		finding := Finding{At: itemSpan(setting, i), Message: describeSetting(setting) + " is not allowed."}
@@ -202,8 +203,20 @@ var swapBehavior = Rule{
 			for _, finding := range choiceFindings(k, setting) {
 				k.refuse(finding)
 			}
+			checkSwapReachable(k, setting)
 		}
 	}),
+}
+
+// checkSwapReachable warns of swap for pods that failSwapOn rules out. On a host with swap, swap-on says more.
+func checkSwapReachable(k kubeletPass, behavior *kubelet.Setting) {
+	if behavior.Value != catalog.NoSwap && k.Bool("failSwapOn") && knows(k.Kubelet, "failSwapOn") && !k.pass.Facts.Swap.OnHost() {
+		k.report(Finding{
+			At: behavior.Span, Severity: Warning,
+			Message: fmt.Sprintf("%s can never take effect: with %s, the kubelet stops on a host that has swap.", describeSetting(behavior), k.describe("failSwapOn")),
+			Fix:     "Set failSwapOn: false, or remove swapBehavior.", Edits: k.Set("failSwapOn", false), ChangesBehaviour: true,
+		})
+	}
 }
 
 var malformedValue = Rule{
