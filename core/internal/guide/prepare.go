@@ -95,7 +95,7 @@ func (w writer) prepareServices(existing bool) Step {
 			Sh(create(files), reload)),
 		Verify: Join(Test(created(files)), ifDifferent,
 			If(w.openRC(), "If `conf.d` has lines from an earlier bundle, nothing was added: take the way back, and repeat this step.")),
-		Back:   Sh(remove(files), reload),
+		Back: Sh(remove(files), reload),
 	}
 }
 

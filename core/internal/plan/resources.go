@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/quantity"
 	"github.com/kgen-project/kgen/core/internal/sizing"
 )
@@ -20,8 +21,9 @@ func (p *Plan) divide() error {
 	p.Resources = &Resources{}
 	if p.MilliCPUs != 0 {
 		kube, system := p.reserved("kubeReserved", "cpu").Milli(), p.reserved("systemReserved", "cpu").Milli()
-		if list, _ := p.Settings.Value("reservedSystemCPUs").(string); list != "" {
-			kube, system = 0, 1000*sizing.CountCPUs(list)
+		list, _ := p.Settings.Value("reservedSystemCPUs").(string)
+		if cpus, _ := kubelet.ParseCPUSet(list); cpus.Count > 0 {
+			kube, system = 0, 1000*int64(cpus.Count)
 		}
 		p.Resources.CPU = sizing.Divide(p.MilliCPUs, kube, system, 0)
 		if err := leavesRoom("cpus", p.Resources.CPU, quantity.FormatMilli); err != nil {

@@ -4,9 +4,6 @@ package sizing
 
 import (
 	"math"
-	"sort"
-	"strconv"
-	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/quantity"
@@ -169,27 +166,4 @@ func Divide(capacity, kubeReserved, systemReserved, eviction int64) Share {
 func LimitedSwap(request, nodeMemory, nodeSwap int64) int64 {
 	const page = 4 * quantity.Ki
 	return int64(float64(request)/float64(nodeMemory)*float64(nodeSwap)) / page * page
-}
-
-// CountCPUs returns how many CPUs a list such as "0-1,8" names. A part that is no range counts for none.
-func CountCPUs(list string) int64 {
-	var ranges [][2]int64
-	for part := range strings.SplitSeq(list, ",") {
-		from, to, isRange := strings.Cut(part, "-")
-		if !isRange {
-			to = from
-		}
-		first, firstErr := strconv.ParseInt(from, 10, 32)
-		last, lastErr := strconv.ParseInt(to, 10, 32)
-		if firstErr == nil && lastErr == nil {
-			ranges = append(ranges, [2]int64{first, last})
-		}
-	}
-	sort.Slice(ranges, func(i, j int) bool { return ranges[i][0] < ranges[j][0] })
-	var count, next int64
-	for _, r := range ranges {
-		count += max(0, r[1]+1-max(r[0], next))
-		next = max(next, r[1]+1)
-	}
-	return count
 }

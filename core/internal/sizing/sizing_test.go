@@ -51,11 +51,3 @@ func TestLimitedSwapIsWhatABootedNodeGave(t *testing.T) {
 		t.Errorf("got %d", got)
 	}
 }
-
-func TestCountCPUs(t *testing.T) {
-	for list, want := range map[string]int64{"0": 1, "0-3": 4, "8,0-1": 3, "0-3,2-5,4": 6, "x": 0, "3-1": 0} {
-		if got := CountCPUs(list); got != want {
-			t.Errorf("CountCPUs(%q) = %d, want %d", list, got, want)
-		}
-	}
-}
