@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"os"
 	"path"
 	"slices"
@@ -24,7 +25,7 @@ type story struct {
 	root    fstest.MapFS
 }
 
-func readStories(t *testing.T) []story {
+func readStories(t testing.TB) []story {
 	t.Helper()
 	const folder = "../testdata/migrations"
 	entries, err := os.ReadDir(folder)
@@ -172,6 +173,70 @@ func TestOptionalFixesWaitToBeAskedFor(t *testing.T) {
 		request.Fix = plain.OptionalFixes
 		if fixed := mustMigrate(t, request); strings.Contains(plain.Diff, "inodesFree") || !strings.Contains(fixed.Diff, "inodesFree") {
 			t.Errorf("without --fix:\n%s\nwith --fix %v:\n%s", plain.Diff, request.Fix, fixed.Diff)
+		}
+	}
+}
+
+// FuzzMigrate puts any text in the place of one file of a story.
+func FuzzMigrate(f *testing.F) {
+	stories := readStories(f)
+	for i, s := range stories {
+		for j, name := range slices.Sorted(maps.Keys(s.root)) {
+			if (i+j)%4 == 0 {
+				f.Add(uint8(i), uint8(j), s.root[name].Data)
+			}
+		}
+	}
+	f.Fuzz(func(t *testing.T, story, file uint8, content []byte) {
+		s := stories[int(story)%len(stories)]
+		root, names := maps.Clone(s.root), slices.Sorted(maps.Keys(s.root))
+		root[names[int(file)%len(names)]] = &fstest.MapFile{Data: content}
+		result, err := Migrate(Request{Choices: s.choices, Root: root})
+		if err != nil {
+			return
+		}
+		if result.Diff != "" && len(result.Changes) == 0 {
+			t.Errorf("an edit has no reason:\n%s", result.Diff)
+		}
+		for _, file := range result.Files {
+			if file.Apply == "keep" && !slices.Equal(file.Bytes(), root[file.Name].Data) && len(content)%2 == 0 {
+				t.Errorf("%s was to be kept, and differs", file.Name)
+			}
+		}
+	})
+}
+
+// Lines are dropped, repeated, swapped and cut at random, as a careless edit would.
+func TestMigrateSurvivesDamagedFiles(t *testing.T) {
+	for i, s := range readStories(t) {
+		for seed := range uint64(4) {
+			random := rand.New(rand.NewPCG(seed, uint64(i)))
+			root, names := maps.Clone(s.root), slices.Sorted(maps.Keys(s.root))
+			name := names[random.IntN(len(names))]
+			lines := slices.Collect(strings.Lines(string(root[name].Data)))
+			a, b := random.IntN(len(lines)), random.IntN(len(lines))
+			switch random.IntN(5) {
+			case 0:
+				lines[a] = ""
+			case 1:
+				lines[a] += lines[b]
+			case 2:
+				lines[a], lines[b] = lines[b], lines[a]
+			case 3:
+				lines[a] = lines[a][:random.IntN(len(lines[a]))] + "\n"
+			default:
+				lines = lines[:a]
+			}
+			root[name] = &fstest.MapFile{Data: []byte(strings.Join(lines, ""))}
+			first, err := Migrate(Request{Choices: s.choices, Root: root})
+			if err != nil {
+				continue
+			}
+			arrived := maps.Clone(s.choices)
+			delete(arrived, "from")
+			if second := mustMigrate(t, Request{Choices: arrived, Root: migratedRoot(root, first)}); second.Diff != "" {
+				t.Errorf("%s, seed %d: with %s as\n%s\na second run changes\n%s", s.name, seed, name, root[name].Data, second.Diff)
+			}
 		}
 	}
 }

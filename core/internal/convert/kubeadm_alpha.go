@@ -176,6 +176,9 @@ func (d document) clusterToV1Beta1() {
 		d.note("featureGates/CoreDNS", "Remove featureGates.CoreDNS", "CoreDNS is the default.")
 		d.delete("featureGates/CoreDNS")
 	}
+	for _, gate := range []string{"SelfHosting", "StoreCertsInSecrets", "HighAvailability", "DynamicKubeletConfig", "Auditing"} {
+		d.drop("featureGates/"+gate, "kubeadm gave up this feature, and refuses the gate.")
+	}
 	d.drop("auditPolicy", "kubeadm no longer sets up auditing. To keep it, put the audit-policy-file and audit-log flags in apiServer.extraArgs, and their paths in apiServer.extraVolumes.")
 	if strings.Contains(d.get("unifiedControlPlaneImage").Text(), "/hyperkube") {
 		d.replace("unifiedControlPlaneImage", true, "useHyperKubeImage")

@@ -29,7 +29,7 @@ func (s *session) open(doc *tree.Doc) (*document, error) {
 		return nil, errNowhere
 	}
 	d := &document{Doc: doc, text: lines(doc.Span.File.Text), buffer: s.buffer(doc.Span.File)}
-	if len(d.buffer.history) == 0 && doc.Root != nil {
+	if len(d.buffer.history) == 0 && doc.Root != nil && doc.Root.Kind != tree.Null {
 		return d, nil
 	}
 	start, end := d.buffer.around(doc.Span)

@@ -111,6 +111,9 @@ func (m *migrator) noteRemainingFlags() {
 					reason = "In the file, an empty or zero " + arg.Flag.Field + " turns into the default."
 				}
 			}
+			if k.Plan == nil && k.Inputs.Config == nil && !k.FlagsOnly() {
+				reason += " There it is " + arg.Flag.Field + ": " + edit.Inline(k.Value(arg.Flag.Field)) + "."
+			}
 			m.note(m.describe(ruleFlags, arg.Span, arg.String()+" stays a flag", reason))
 		}
 	}

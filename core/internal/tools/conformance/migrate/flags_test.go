@@ -216,9 +216,9 @@ func TestConfigzIsTheSameAfterFlagsMove(t *testing.T) {
 	}
 }
 
-// mayStay reports whether a file may be unable to say what a flag says: a zero, or a relative path.
+// mayStay reports whether a file may be unable to say what a flag says. The kubelet resets splitStream after reading its file.
 func mayStay(arg string) bool {
-	return strings.HasSuffix(arg, "=0") || strings.HasSuffix(arg, "=") || arg == "--pod-manifest-path=manifests"
+	return strings.HasSuffix(arg, "-split-stream=true") || strings.HasSuffix(arg, "=0") || strings.HasSuffix(arg, "=") || arg == "--pod-manifest-path=manifests"
 }
 
 // compareConfigz returns the flags that are left, and false if the kubelet refuses the node as it was.
