@@ -144,7 +144,7 @@ func (n *node) setUp(choices string, failing ...string) bundle {
 		n.t.Fatalf("these tests of the guide's fail: %q, want %q", failed, failing)
 	}
 	if !n.controlPlane {
-		n.startCluster("")
+		n.startCluster(stockKubelet)
 	}
 	if b.choice("installer") == "manual" {
 		// The guide asks for this in words.
@@ -154,7 +154,9 @@ func (n *node) setUp(choices string, failing ...string) bundle {
 	return b
 }
 
-// clusterFile describes a stock cluster. The kubelet's settings are YAML lines, or none.
+const stockKubelet = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"
+
+// clusterFile describes a stock cluster. The kubelet's settings are a YAML document.
 func clusterFile(release catalog.Release, kubelet string) string {
 	return fmt.Sprintf(`apiVersion: %[1]s
 kind: InitConfiguration
@@ -165,8 +167,6 @@ kind: ClusterConfiguration
 kubernetesVersion: %[3]s
 imageRepository: %[4]s
 ---
-apiVersion: kubelet.config.k8s.io/v1beta1
-kind: KubeletConfiguration
 %[5]s`, release.KubeadmAPI().APIVersion(), catalog.ContainerdEndpoint, release.Binary(), repository, kubelet)
 }
 
