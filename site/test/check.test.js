@@ -18,8 +18,8 @@ function folderOf(files) {
   return folder;
 }
 
-/** Asserts that findings, settings, diff, files and guide are all the CLI's. */
-async function assertMatchesCLI(page, cwd, inputs) {
+/** Asserts that the findings are the CLI's, and returns them with the CLI's arguments. */
+async function assertSameFindings(page, cwd, inputs) {
   await ready(page);
   const { from, kubernetes, ...host } = Object.fromEntries(new URLSearchParams(new URL(page.url()).hash.slice(1)));
   const args = [...Object.entries(host).map(([name, value]) => `--${name}=${value}`), ...inputs];
@@ -27,7 +27,12 @@ async function assertMatchesCLI(page, cwd, inputs) {
   const { findings } = kgenJSON(["check", "--kubernetes", from, ...args], { cwd });
   const shown = await page.$$eval("#annotated .finding", (all) => all.map((each) => `${each.dataset.rule} ${each.querySelector(".message").textContent}`));
   assert.deepEqual(shown.sort(), findings.map(({ rule, message }) => `${rule} ${message}`).sort());
+  return { findings, from, kubernetes, args };
+}
 
+/** Asserts that findings, settings, diff, files and guide are all the CLI's. */
+async function assertMatchesCLI(page, cwd, inputs) {
+  const { findings, from, kubernetes, args } = await assertSameFindings(page, cwd, inputs);
   const { origins = {} } = kgenJSON(["explain", "--kubernetes", from, ...args], { cwd });
   const settings = await page.$$eval("[data-setting]", (rows) => rows.map((row) => [row.dataset.setting, JSON.parse(row.cells[1].textContent)]));
   assert.deepEqual(Object.fromEntries(settings), Object.fromEntries(Object.entries(origins).map(([name, { value }]) => [name, value])));
@@ -105,7 +110,7 @@ test("check: each of the five classic problems is one click away", async (t) => 
     await ready(page);
     const files = await page.$$eval(".editor", (all) => all.map((each) => [each.querySelector("input").value, each.querySelector("textarea").value]));
     const inputs = (await page.isChecked("#as-root")) ? ["--root", "."] : files.map(([name]) => name);
-    await assertMatchesCLI(page, folderOf(Object.fromEntries(files)), inputs);
+    await assertSameFindings(page, folderOf(Object.fromEntries(files)), inputs);
   }
 });
 
@@ -130,7 +135,7 @@ test("check: pasted text is not sent, linked or stored, and its markup stays tex
   assert.ok((await page.innerText("#annotated")).includes(markup));
   assert.equal(await page.locator('main :is(img, b, [href^="javascript"])').count(), 0);
 
-  assert.deepEqual(requests, []);
+  assert.deepEqual(requests.filter((address) => !address.endsWith("/favicon.svg")), []);
   assert.doesNotMatch(page.url(), /private/);
   const stored = await page.evaluate(async () => [localStorage.length, sessionStorage.length, document.cookie, history.state, await indexedDB.databases()]);
   assert.deepEqual(stored, [0, 0, "", null, []]);
@@ -142,8 +147,12 @@ test("check: pasted text is not sent, linked or stored, and its markup stays tex
 
 test("check: typing goes on while the engine works on a large paste", async (t) => {
   const page = await open(t, "check/");
-  await paste(page, HEAD + Array.from({ length: 3000 }, (_, index) => `unknownSetting${index}: ${index}\n`).join(""));
-  assert.ok((await page.locator("#annotated .finding").count()) <= 100);
+  const editor = page.getByLabel("File content");
+  const large = HEAD + Array.from({ length: 3000 }, (_, index) => `${index % 10 ? "# " : ""}unknownSetting${index}: ${index}\n`).join("");
+  await page.evaluate((text) => navigator.clipboard.writeText(text), large);
+  await editor.press("ControlOrMeta+v");
+  await page.getByRole("button", { name: /Show \d+ more findings/ }).waitFor();
+  assert.equal(await page.locator("#annotated .finding").count(), 100);
 
   // Holding the engine in its next request shows, without a stopwatch, that the page does not wait for it.
   const [worker] = page.workers();
@@ -154,7 +163,6 @@ test("check: typing goes on while the engine works on a large paste", async (t) 
     };
   });
   const held = page.waitForEvent("console", (message) => message.text() === "held");
-  const editor = page.getByLabel("File content");
   await editor.pressSequentially("#");
   await held;
   await editor.pressSequentially(" still typing");

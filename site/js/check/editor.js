@@ -16,6 +16,7 @@ export class Editor {
   #bytes;
   /** @type {Map<number, string>} The worst severity on each line. */
   #marks = new Map();
+  #frame = 0;
   #resizes = new ResizeObserver(() => this.#drawRows());
 
   /**
@@ -31,8 +32,13 @@ export class Editor {
     this.#name.addEventListener("input", onChange);
     this.#text.addEventListener("input", () => {
       this.#bytes = undefined;
-      this.#fit();
-      this.mark(new Map());
+      this.#marks = new Map();
+      // One paste can be thousands of input events, and drawing needs a layout.
+      cancelAnimationFrame(this.#frame);
+      this.#frame = requestAnimationFrame(() => {
+        this.#fit();
+        this.#drawRows();
+      });
       onChange();
     });
     this.#text.addEventListener("scroll", () => this.#drawRows());
