@@ -251,7 +251,7 @@ func (c *Containerd) Keys(path ...string) []string {
 }
 
 // MaxHandlers bounds the handlers that are looked at.
-const MaxHandlers = 100
+const MaxHandlers = 32
 
 // HandlerNames returns every handler that containerd has, sorted.
 func (c *Containerd) HandlerNames() []string {

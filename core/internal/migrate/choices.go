@@ -141,7 +141,7 @@ func (m *migrator) change(index int, field string, value any, reason string) {
 	k := m.node.Kubelets[index]
 	setting := k.Setting(field)
 	if field == "cgroupDriver" {
-		setting = k.OwnDriver()
+		setting = k.Setting("cgroupDriver").AsWritten()
 	}
 	// An unwritten driver depends on who fills it in, so it is always written.
 	if setting != nil && edit.Inline(setting.Value) == edit.Inline(value) && (setting.Written() || k.Complete() && field != "cgroupDriver") {
@@ -168,7 +168,7 @@ func (m *migrator) changeEntry(index int, field, key string, value any, reason s
 func (m *migrator) setField(index int, rule, field string, value any, reason string) bool {
 	return m.editKubelet(index, rule, field, "Set "+field+": "+edit.Inline(value), reason,
 		func(k *node.Kubelet) []edit.Op {
-			if own := k.OwnDriver(); field == "cgroupDriver" && own.Written() {
+			if own := k.Setting("cgroupDriver").AsWritten(); field == "cgroupDriver" && own.Written() {
 				if own.Arg != nil {
 					return []edit.Op{edit.ReplaceFlag(fmt.Sprint("--", own.Arg.Name, "=", value), own.Arg.Words...)}
 				}

@@ -197,7 +197,7 @@ func writeField(k *node.Kubelet, name string) []edit.Op {
 		return fileOf(k)
 	}
 	if setting != nil && setting.Kind == kubelet.FromRuntime {
-		setting = k.OwnDriver()
+		setting = k.Setting("cgroupDriver").AsWritten()
 	}
 	var ops []edit.Op
 	switch {
@@ -249,7 +249,7 @@ func differences(a, b *node.Kubelet) []string {
 		field := setting.Field
 		x, y := a.Value(field.Path), b.Value(field.Path)
 		if field.Path == "cgroupDriver" {
-			x, y = a.OwnDriver().Text(), b.OwnDriver().Text()
+			x, y = a.Setting("cgroupDriver").AsWritten().Text(), b.Setting("cgroupDriver").AsWritten().Text()
 		}
 		if !reflect.DeepEqual(x, y) && !(isEmpty(x) && isEmpty(y)) && !slices.Contains(fields, field.Path) {
 			fields = append(fields, field.Path)

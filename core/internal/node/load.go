@@ -288,8 +288,15 @@ func planDocs(file *kubeadm.File) []*kubeadm.Doc {
 }
 
 func (l *loader) addKubelet(in kubelet.Inputs, k *Kubelet) {
-	if len(l.Kubelets) >= MaxKubelets {
-		l.stop(l.Files[0].Span(0, 0), fmt.Sprintf("the files describe more than %d kubelets", MaxKubelets))
+	// What kubelets share is merged for each of them, and so counts again.
+	l.values += 10 * len(in.Args)
+	for _, doc := range slices.Concat(in.Patches, in.DropIns) {
+		if len(l.Kubelets) > 0 {
+			l.count(doc.Root)
+		}
+	}
+	if len(l.Kubelets) >= MaxKubelets || l.values > MaxValues {
+		l.stop(l.Files[0].Span(0, 0), fmt.Sprintf("the files describe more than %d kubelets, or more than %d values", MaxKubelets, MaxValues))
 		return
 	}
 	k.Settings = kubelet.Resolve(l.Release, in)

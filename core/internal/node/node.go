@@ -148,18 +148,6 @@ func (k *Kubelet) AsksForDriver() bool {
 	return k.Gate(gate)
 }
 
-// OwnDriver returns the kubelet's own cgroupDriver, whatever the runtime reports. It may be nil.
-func (k *Kubelet) OwnDriver() *kubelet.Setting {
-	setting := k.Setting("cgroupDriver")
-	if setting == nil || setting.Kind != kubelet.FromRuntime {
-		return setting
-	}
-	if len(setting.Beat) == 0 {
-		return nil
-	}
-	return &kubelet.Setting{Field: setting.Field, Origin: setting.Beat[0], Beat: setting.Beat[1:]}
-}
-
 // Kind is what a file is for.
 type Kind int
 

@@ -197,6 +197,10 @@ func pathIn(command string) string {
 
 // isProse reports whether a line is a sentence around a file.
 func isProse(line string) bool {
+	// An item of a numbered list is one too.
+	if number, item, _ := strings.Cut(line, ". "); item != "" && len(number) <= 2 && strings.Trim(number, "0123456789") == "" {
+		line = item
+	}
 	lead := line
 	if end := strings.IndexAny(line, ":="); end >= 0 {
 		lead = line[:end]

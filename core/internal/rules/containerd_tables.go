@@ -41,14 +41,16 @@ func lostSettings(c *cri.Containerd, table *cri.Table) []lostSetting {
 	var lost []lostSetting
 	looked := 0
 	cri.Walk(table.Entry.Value, nil, func(keys []string, entry *tree.Entry) {
-		if looked++; entry.Value.Kind == tree.Map || looked > maxSettings {
+		if entry.Value.Kind == tree.Map || !table.Ignored && table.ReplacedBy == nil && !table.Misplaces(keys) {
+			return
+		}
+		if looked++; looked > maxSettings {
 			return
 		}
 		setting := lostSetting{slices.Clone(keys), table.Path(keys), entry}
 		actual := c.Get(setting.path...)
 		switch value := entry.Value; {
 		case actual.Node == value || actual.Written() && (table.ReplacedBy != nil || reflect.DeepEqual(actual.Node.Value(), value.Value())):
-		case !table.Ignored && table.ReplacedBy == nil && !table.Misplaces(keys):
 		case !actual.Written() && (value.Scalar == false || value.Scalar == "" || value.Scalar == int64(0) || value.Kind == tree.List && len(value.Items) == 0):
 		case cri.IsServerKey(keys[0]) && table.Name == catalog.PortableSchema.CRIPlugin() && c.Version.SplitsCRIPlugin():
 		case isDriverKey(entry.Key):
@@ -77,10 +79,15 @@ func lostNames(lost []lostSetting) string {
 
 // losesDriver reports whether a SystemdCgroup is written where containerd does not read it.
 func losesDriver(c *cri.Containerd) bool {
-	return len(misplacedDriverKeys(c)) > 0 || slices.ContainsFunc(c.Tables, func(table *cri.Table) bool {
-		lost := lostSettings(c, table)
-		return len(lost) > 0 && isDriverKey(lost[0].entry.Key)
-	})
+	lost := len(misplacedDriverKeys(c)) > 0
+	for _, table := range c.Tables {
+		cri.Walk(table.Entry.Value, nil, func(keys []string, entry *tree.Entry) {
+			if !lost && (table.Ignored || table.ReplacedBy != nil || table.Misplaces(keys)) && entry.Value.Scalar == true && isDriverKey(entry.Key) {
+				lost = !c.Get(table.Path(keys)...).True()
+			}
+		})
+	}
+	return lost
 }
 
 var containerdTableIgnored = Rule{

@@ -31,7 +31,7 @@ type driverSide struct {
 func (p *Pass) driverSides() []driverSide {
 	var sides []driverSide
 	for _, k := range p.Active() {
-		own := k.OwnDriver()
+		own := k.Setting("cgroupDriver").AsWritten()
 		side := driverSide{Kubelet: k, driver: cri.ParseDriver(own.Text()), written: own.Written(), at: k.Anchor("")}
 		switch {
 		case own == nil || !side.written && !k.Complete():
@@ -54,7 +54,7 @@ func (p *Pass) driverSides() []driverSide {
 
 // set returns the edits that give the kubelet itself a driver.
 func (s driverSide) set(driver choice.Driver) []edit.Op {
-	switch own := s.OwnDriver(); {
+	switch own := s.Setting("cgroupDriver").AsWritten(); {
 	case s.driver == driver:
 		return nil
 	case s.written && own.Arg != nil:

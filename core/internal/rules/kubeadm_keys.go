@@ -20,7 +20,9 @@ import (
 func (p *Pass) eachKubeadmDoc(check func(file *kubeadm.File, doc *kubeadm.Doc)) {
 	for _, file := range p.Kubeadm {
 		for _, doc := range file.Docs {
-			check(file, doc)
+			if len(p.reported) < maxFindings {
+				check(file, doc)
+			}
 		}
 	}
 }
@@ -161,8 +163,7 @@ func wrongKubeadmType(doc *kubeadm.Doc, fault kubeadm.Fault) Finding {
 	case fault.Type == "{}string" && value.Kind == tree.List:
 		finding.Fix, meant = "Write each entry as \"NAME: VALUE\".", argsAsMap(value)
 	case fault.Type == "string" && value.Scalar != nil:
-		meant = value.Span.Text()
-		finding.Fix = fmt.Sprintf("Put it in quotes: %q.", meant)
+		finding.Fix, meant = "Put the value in quotes.", value.Span.Text()
 	case fault.Type == "bool" && (text == "true" || text == "false"):
 		finding.Fix, meant = "Remove the quotes.", text == "true"
 	case fault.Type == "int":

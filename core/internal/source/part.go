@@ -80,7 +80,11 @@ func (s Span) outermost() Span {
 		if strings.HasPrefix(outer.Text[at:], wrapping.Indent) {
 			at += len(wrapping.Indent)
 		}
-		for range s.File.Text[start:s.Start] {
+		before := s.File.Text[start:s.Start]
+		if strings.HasPrefix(outer.Text[at:], before) {
+			at, before = at+len(before), ""
+		}
+		for range before {
 			_, size := utf8.DecodeRuneInString(outer.Text[at:])
 			at += size
 		}

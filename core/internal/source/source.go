@@ -72,9 +72,15 @@ func (s Span) Line() int {
 	if s.File == nil {
 		return 0
 	}
-	s = s.outermost()
 	line, _ := s.File.lineAt(s.Start)
-	return line + 1
+	switch wrapping := s.File.Wrapping; {
+	case wrapping == nil:
+		return 1 + line
+	case wrapping.Quoted:
+		return wrapping.Span.Line()
+	default:
+		return wrapping.Span.Line() + line
+	}
 }
 
 // Column returns the character that the span starts at in its line, from 1; 0 for the zero Span.

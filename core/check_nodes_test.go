@@ -1,0 +1,186 @@
+package core
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/kgen-project/kgen/core/internal/source"
+)
+
+// A sampleNode is one file of testdata/nodes. Its comment has a line for the choices, one for exactly
+// the errors to expect (rule@file:line), and one for some of the rules that warn.
+type sampleNode struct {
+	name             string
+	choices          Choices
+	loose            bool
+	errors, warnings []string
+	inputs           []Input
+}
+
+func readSampleNodes(t testing.TB) []sampleNode {
+	t.Helper()
+	dir := os.DirFS("../testdata/nodes")
+	names, _ := fs.Glob(dir, "*.txtar")
+	if len(names) == 0 {
+		t.Fatal("found no nodes")
+	}
+	var nodes []sampleNode
+	for _, name := range names {
+		content, err := fs.ReadFile(dir, name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		archive := txtar.Parse(content)
+		n := sampleNode{name: strings.TrimSuffix(name, ".txtar"), choices: Choices{}}
+		for line := range strings.Lines(string(archive.Comment)) {
+			switch key, rest, _ := strings.Cut(line, ":"); key {
+			case "choices":
+				for pair := range strings.FieldsSeq(rest) {
+					name, value, _ := strings.Cut(pair, "=")
+					n.choices[name] = []string{value}
+				}
+			case "input":
+				n.loose = true
+			case "errors":
+				n.errors = strings.Fields(rest)
+			case "warnings":
+				n.warnings = strings.Fields(rest)
+			}
+		}
+		for _, file := range archive.Files {
+			n.inputs = append(n.inputs, Input{file.Name, file.Data})
+		}
+		nodes = append(nodes, n)
+	}
+	return nodes
+}
+
+func rootOfInputs(inputs []Input) fstest.MapFS {
+	root := fstest.MapFS{}
+	for _, input := range inputs {
+		root[input.Name] = &fstest.MapFile{Data: input.Content}
+	}
+	return root
+}
+
+func (n sampleNode) request() Request {
+	if n.loose {
+		return Request{Choices: n.choices, Inputs: n.inputs}
+	}
+	return Request{Choices: n.choices, Root: rootOfInputs(n.inputs)}
+}
+
+func placesOf(findings []Finding, severities ...Severity) []string {
+	var places []string
+	for _, f := range findings {
+		if slices.Contains(severities, f.Severity) {
+			places = append(places, fmt.Sprintf("%s@%s:%d", f.Rule, f.File, f.Line))
+		}
+	}
+	return places
+}
+
+func TestCheckSampleNodes(t *testing.T) {
+	for _, n := range readSampleNodes(t) {
+		t.Run(n.name, func(t *testing.T) {
+			findings := mustCheck(t, n.request()).Findings
+			if !slices.Equal(n.errors, placesOf(findings, Error)) {
+				t.Errorf("want the errors %v, got:%s", n.errors, listFindings(findings))
+			}
+			for _, rule := range n.warnings {
+				if !slices.ContainsFunc(findings, func(f Finding) bool { return f.Rule == rule && f.Severity == Warning }) {
+					t.Errorf("want a warning of %s, got:%s", rule, listFindings(findings))
+				}
+			}
+		})
+	}
+}
+
+// respellings save a file in another way, and keep its lines.
+func respellings() map[string]func(string) []byte {
+	encoded := func(encoding source.Encoding) func(string) []byte {
+		return (&source.File{Encoding: encoding}).Encode
+	}
+	return map[string]func(string) []byte{
+		"BOM": encoded(source.UTF8BOM), "UTF-16LE": encoded(source.UTF16LE), "UTF-16BE": encoded(source.UTF16BE),
+		"CRLF":             func(text string) []byte { return []byte(strings.ReplaceAll(text, "\n", "\r\n")) },
+		"no last line end": func(text string) []byte { return []byte(strings.TrimSuffix(text, "\n")) },
+		"indented":         func(text string) []byte { return []byte("    " + strings.ReplaceAll(text, "\n", "\n    ")) },
+		"quoted in a mail": func(text string) []byte {
+			return []byte("> " + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n> "))
+		},
+	}
+}
+
+func TestCheckFindsTheSameInOtherSpellings(t *testing.T) {
+	for _, c := range readNodeCases(t) {
+		inputs := func(respell func(string) []byte) (inputs []Input) {
+			for _, name := range slices.Sorted(maps.Keys(c.Root)) {
+				inputs = append(inputs, Input{name, respell(string(c.Root[name].Data))})
+			}
+			return inputs
+		}
+		clean := mustCheck(t, Request{Choices: c.choices(), Inputs: inputs(func(text string) []byte { return []byte(text) })}).Findings
+		// As loose files, a node's files show the same errors.
+		if diff := cmp.Diff(placesOf(mustCheck(t, Request{Choices: c.choices(), Root: c.Root}).Findings, Error), placesOf(clean, Error)); diff != "" {
+			t.Errorf("%s as loose files (-root +loose):\n%s", c.Name, diff)
+		}
+		for name, respell := range respellings() {
+			findings := mustCheck(t, Request{Choices: c.choices(), Inputs: inputs(respell)}).Findings
+			if diff := cmp.Diff(placesOf(clean, Error, Warning, Info), placesOf(findings, Error, Warning, Info)); diff != "" {
+				t.Errorf("%s, %s (-clean +respelt):\n%s", c.Name, name, diff)
+			}
+		}
+	}
+}
+
+func TestGeneratedBundlesCheckClean(t *testing.T) {
+	checked, random := 0, rand.New(rand.NewPCG(1, 2))
+	pick := func(values ...string) []string { return []string{values[random.IntN(len(values))]} }
+	for i := range 400 {
+		choices := Choices{
+			"kubernetes": {fmt.Sprintf("1.%d", 17+i%22)}, "runtime": pick("containerd", "cri-o", "docker"), "init": pick("systemd", "systemd", "openrc"),
+			"swap": pick("off", "node-only", "limited", "unlimited"), "cgroup": pick("", "v1", "v2"), "cgroup-driver": pick("", "", "cgroupfs"),
+			"installer": pick("kubeadm", "kubeadm", "manual", "kubespray", "cluster-api"), "role": pick("control-plane", "worker"),
+			"resolver": pick("", "systemd-resolved", "plain"), "harden": pick("false", "true"), "enforce-reserved": pick("false", "true"),
+			"image-repository": pick("", "registry.example.net/k8s"), "service-cidr": pick("", "172.20.0.0/16"),
+		}
+		if choices["runtime"][0] == "containerd" {
+			choices["runtime-version"] = pick("", "1.7", "2.0", "2.4")
+		}
+		bundle, err := Generate(choices)
+		if err != nil {
+			continue // Choices in conflict.
+		}
+		checked++
+		var loose, onNode []Input
+		for _, file := range bundle.Files {
+			if loose = append(loose, Input{file.Name, []byte(file.Content)}); file.Path != "" {
+				onNode = append(onNode, Input{file.Path[1:], []byte(file.Content)})
+			}
+		}
+		requests := []Request{{Choices: bundle.Choices, Inputs: loose}}
+		if len(onNode) > 0 {
+			root := rootOfInputs(onNode)
+			requests = append(requests, Request{Choices: bundle.Choices, Root: root}, Request{Choices: Choices{"kubernetes": choices["kubernetes"]}, Root: root})
+		}
+		for n, request := range requests {
+			if findings := mustCheck(t, request).Findings; slices.ContainsFunc(findings, isErrorFinding) {
+				t.Fatalf("%s, request %d:%s", bundle.Command, n, listFindings(findings))
+			}
+		}
+	}
+	if t.Logf("%d bundles", checked); checked < 80 {
+		t.Error("too few of the choices generate")
+	}
+}
