@@ -7,6 +7,7 @@ import (
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/source"
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
@@ -20,12 +21,6 @@ const (
 	serverPrefix = "plugins/io.containerd.server.v1."
 )
 
-// SchemaOf returns the schema that a containerd file states.
-func SchemaOf(doc *tree.Doc) catalog.Schema {
-	version, _ := doc.Root.Get("version").Value().(int64)
-	return catalog.Schema(min(max(version, 1), 99))
-}
-
 // Containerd takes a file one schema up or down, towards the one that a containerd reads natively.
 // In a file that is there already, it changes only what differs between versions of one schema.
 func Containerd(file *source.File, target catalog.Containerd) (*Result, error) {
@@ -34,7 +29,7 @@ func Containerd(file *source.File, target catalog.Containerd) (*Result, error) {
 		return nil, e.err
 	}
 	d := e.document(0)
-	from := SchemaOf(d.doc())
+	from := max(cri.SchemaOf(d.doc()), 1)
 	if d.fitCNIFolders(target); from == target.Schema() {
 		return e.result()
 	}
@@ -147,13 +142,10 @@ func pluginMoves() []string {
 
 // tableFor returns the table that a key of the CRI plugin has in schema 3.
 func tableFor(key string) string {
-	switch key {
-	case "registry", "image_decryption", "max_concurrent_downloads", "image_pull_progress_timeout", "image_pull_with_sync_fs", "stats_collect_period":
-		return imagesTable
-	case "sandbox_image", "disable_tcp_service", "stream_server_address", "stream_server_port", "stream_idle_timeout", "enable_tls_streaming", "x509_key_pair_streaming":
-		return criTable
+	if key == "sandbox_image" {
+		return criTable // It changes its name too, so it is among the pluginMoves.
 	}
-	return runtimeTable
+	return "plugins/" + cri.Place(catalog.NewestSchema, key)[1]
 }
 
 func (d document) splitCRI() {

@@ -7,28 +7,10 @@ import (
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/edit"
+	"github.com/kgen-project/kgen/core/internal/kubeadm"
 	"github.com/kgen-project/kgen/core/internal/source"
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
-
-// The kinds of kubeadm's documents.
-const (
-	kindInit    = "InitConfiguration"
-	kindCluster = "ClusterConfiguration"
-	kindJoin    = "JoinConfiguration"
-	kindMaster  = "MasterConfiguration"
-	kindNode    = "NodeConfiguration"
-)
-
-// KubeadmAPI returns the version of a kubeadm document, or "" for any other document.
-func KubeadmAPI(doc *tree.Doc) catalog.KubeadmAPI {
-	for _, api := range catalog.KubeadmAPIs() {
-		if doc.Root.Get("apiVersion").Text() == api.APIVersion() {
-			return api
-		}
-	}
-	return ""
-}
 
 // Kubeadm takes a file's documents of one version, which must not be the newest, to the next.
 // Every other document stays as it is.
@@ -39,7 +21,7 @@ func Kubeadm(file *source.File, from catalog.KubeadmAPI) (*Result, error) {
 	// New documents go to the end, so that these keep their places.
 	var documents []document
 	for index, doc := range e.docs {
-		if KubeadmAPI(doc) == from {
+		if doc.Root.Get("apiVersion").Text() == from.APIVersion() {
 			documents = append(documents, e.document(index))
 		}
 	}
@@ -82,7 +64,7 @@ func (d document) sibling(apiVersion, kind string) document {
 // moveToInit moves a setting into the InitConfiguration document.
 func (d document) moveToInit(from, to string) {
 	if d.get(from) != nil {
-		d.carry(from, d.sibling(d.get("apiVersion").Text(), kindInit), to)
+		d.carry(from, d.sibling(d.get("apiVersion").Text(), kubeadm.Init), to)
 		d.note(from, "Move "+shown(from)+" to InitConfiguration's "+shown(to), "")
 	}
 }
@@ -91,7 +73,7 @@ func (d document) moveToInit(from, to string) {
 // "kubeadm config migrate".
 
 func (d document) toV1Beta3() {
-	if d.kind() != kindCluster {
+	if d.kind() != kubeadm.Cluster {
 		return
 	}
 	d.drop("useHyperKubeImage", "The hyperkube image is no longer built; each component runs from an image of its own.")
@@ -112,14 +94,14 @@ func (d document) toV1Beta4() {
 		}
 	}
 	switch d.kind() {
-	case kindCluster:
+	case kubeadm.Cluster:
 		const timeout = "apiServer/timeoutForControlPlane"
 		if d.get(timeout).Text() == "4m0s" {
 			d.note(timeout, "Remove "+shown(timeout), "v1beta4 has no such key, and four minutes is still the default.")
 			d.delete(timeout)
 		}
 		d.moveToInit(timeout, "timeouts/controlPlaneComponentHealthCheck")
-	case kindJoin:
+	case kubeadm.Join:
 		d.move("discovery/timeout", "timeouts/discovery")
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/edit"
+	"github.com/kgen-project/kgen/core/internal/kubeadm"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
@@ -14,7 +15,7 @@ import (
 
 func (d document) toV1Alpha2() {
 	d.move("nodeName", "nodeRegistration/name", "criSocket", "nodeRegistration/criSocket")
-	if d.kind() != kindMaster {
+	if d.kind() != kubeadm.Master {
 		return
 	}
 	if !isZero(d.get("noTaintMaster")) {
@@ -89,14 +90,14 @@ func (d document) splitEtcd() {
 }
 
 func (d document) toV1Alpha3() {
-	if d.kind() == kindNode {
-		d.set("kind", kindJoin)
+	if d.kind() == kubeadm.Node {
+		d.set("kind", kubeadm.Join)
 		d.move("advertiseAddress", "apiEndpoint/advertiseAddress", "bindPort", "apiEndpoint/bindPort")
 	}
-	if d.kind() != kindMaster {
+	if d.kind() != kubeadm.Master {
 		return
 	}
-	d.set("kind", kindCluster)
+	d.set("kind", kubeadm.Cluster)
 	d.note("kind", "Split MasterConfiguration into ClusterConfiguration and a document for each other part", "kubeadm's v1alpha3 format has no MasterConfiguration.")
 	d.move("api/controlPlaneEndpoint", "controlPlaneEndpoint")
 	d.moveToInit("api/advertiseAddress", "apiEndpoint/advertiseAddress")
@@ -151,11 +152,11 @@ func (d document) gatesAsMap() {
 
 func (d document) toV1Beta1() {
 	switch d.kind() {
-	case kindInit:
+	case kubeadm.Init:
 		d.move("apiEndpoint", "localAPIEndpoint")
-	case kindJoin:
+	case kubeadm.Join:
 		d.joinToV1Beta1()
-	case kindCluster:
+	case kubeadm.Cluster:
 		d.clusterToV1Beta1()
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/edit"
+	"github.com/kgen-project/kgen/core/internal/kubeadm"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/node"
 	"github.com/kgen-project/kgen/core/internal/source"
@@ -132,7 +133,7 @@ func (m *migrator) pointAtRuntime(index int) {
 	summary := "Set --container-runtime-endpoint=" + endpoint
 	if k.PlanDoc != nil {
 		keys := k.PlanDoc.Path(append(k.PlanDoc.Registration(), "criSocket")...)
-		if k.PlanDoc.Kind == "ClusterConfiguration" {
+		if k.PlanDoc.Kind == kubeadm.Cluster {
 			return
 		}
 		ops, at, summary = append(ops, edit.Set(k.PlanDoc.Doc, endpoint, keys...)), k.PlanDoc.At(), "Set criSocket: "+endpoint

@@ -7,6 +7,7 @@ import (
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/convert"
+	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/kubeadm"
 	"github.com/kgen-project/kgen/core/internal/node"
@@ -75,7 +76,7 @@ func (m *migrator) convertContainerd() bool {
 	var files []*source.File
 	results := map[*source.File]*convert.Result{}
 	for _, doc := range m.node.ContainerdDocs {
-		schema, mainSchema := convert.SchemaOf(doc), convert.SchemaOf(m.node.ContainerdDocs[0])
+		schema, mainSchema := cri.SchemaOf(doc), cri.SchemaOf(m.node.ContainerdDocs[0])
 		// Without a version, a main file past schema 1 says that containerd reads these files as they are.
 		if schema > catalog.NewestSchema || len(doc.Statements) == 0 || !known && (schema > 1 || mainSchema > target.Schema()) {
 			continue

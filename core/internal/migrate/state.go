@@ -13,7 +13,6 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/node"
 	"github.com/kgen-project/kgen/core/internal/source"
@@ -67,12 +66,14 @@ func (f File) Changed() bool {
 	return f.Before == nil || f.After == nil || f.Before.Text != f.After.Text || f.Before.Encoding != f.After.Encoding
 }
 
-// Backup returns the name under which a migration in place keeps the original.
-// CRI-O reads every file in its drop-in folder, so those copies go beside the folder.
+// Backup returns the name under which a migration in place keeps the original. CRI-O reads every file
+// in its drop-in folder, and containerd may import every one, so those copies go beside the folder.
 func (f File) Backup() string {
 	const suffix = ".kgen-backup"
-	if folder := strings.TrimPrefix(cri.CRIODir, "/"); strings.HasPrefix(f.Name, folder+"/") {
-		return folder + "-" + strings.ReplaceAll(strings.TrimPrefix(f.Name, folder+"/"), "/", "-") + suffix
+	for _, folder := range []string{"etc/crio/", "etc/containerd/"} {
+		if below, inside := strings.CutPrefix(f.Name, folder); inside {
+			return folder + strings.ReplaceAll(below, "/", "-") + suffix
+		}
 	}
 	return f.Name + suffix
 }
@@ -211,7 +212,7 @@ func (m *migrator) fingerprint(s state) uint64 {
 		switch file, given := m.fileIn(s, name), m.given.files[name]; {
 		case file == nil && given != nil:
 			fmt.Fprint(hash, name, "\x00")
-		case file != nil && (given == nil || given.Text != file.Text):
+		case file != nil && (File{Before: given, After: file}).Changed():
 			fmt.Fprint(hash, name, "\x01", file.Text, "\x00")
 		}
 	}
