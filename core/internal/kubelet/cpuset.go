@@ -1,9 +1,7 @@
 package kubelet
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -15,30 +13,34 @@ type CPUSet struct {
 	Highest int
 }
 
+// maxCPUs is more than Linux supports.
+const maxCPUs = 1 << 14
+
 // ParseCPUSet reads the value of reservedSystemCPUs.
 func ParseCPUSet(text string) (CPUSet, error) {
 	if text == "" {
 		return CPUSet{}, nil
 	}
-	var ranges [][2]int
+	// opened counts the ranges that start at each CPU, less those that ended just before it.
+	opened := make([]int32, maxCPUs+1)
 	for part := range strings.SplitSeq(text, ",") {
 		from, to, isRange := strings.Cut(part, "-")
 		if !isRange {
 			to = from
 		}
-		first, firstErr := strconv.ParseInt(from, 10, 31)
-		last, lastErr := strconv.ParseInt(to, 10, 31)
-		if firstErr != nil || lastErr != nil || first > last {
+		first, firstErr := strconv.Atoi(from)
+		last, lastErr := strconv.Atoi(to)
+		if firstErr != nil || lastErr != nil || first > last || last >= maxCPUs {
 			return CPUSet{}, fmt.Errorf("%q is neither a CPU's number nor a rising range such as 0-3", part)
 		}
-		ranges = append(ranges, [2]int{int(first), int(last)})
+		opened[first]++
+		opened[last+1]--
 	}
-	slices.SortFunc(ranges, func(a, b [2]int) int { return cmp.Compare(a[0], b[0]) })
-	set := CPUSet{Highest: -1}
-	for _, span := range ranges {
-		if span[1] > set.Highest {
-			set.Count += span[1] - max(span[0]-1, set.Highest)
-			set.Highest = span[1]
+	var set CPUSet
+	var open int32
+	for cpu, change := range opened {
+		if open += change; open > 0 {
+			set.Count, set.Highest = set.Count+1, cpu
 		}
 	}
 	return set, nil

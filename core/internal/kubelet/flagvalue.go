@@ -1,7 +1,6 @@
 package kubelet
 
 import (
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"maps"
@@ -174,17 +173,26 @@ func ParseIP(text string) (netip.Addr, bool) {
 	return address, err == nil && address.Zone() == ""
 }
 
-// parseList reads one line of comma-separated values, as pflag does.
+// parseList reads one line of CSV, as pflag does. encoding/csv would add 8 KB to the page.
 func parseList(text string) (any, error) {
 	items := []any{}
-	if text == "" {
-		return items, nil
-	}
-	record, err := csv.NewReader(strings.NewReader(text)).Read()
-	for _, item := range record {
+	for more := text != ""; more; {
+		end := 0
+		for isQuoted := false; end < len(text) && (isQuoted || text[end] != ','); end++ {
+			isQuoted = isQuoted != (text[end] == '"')
+		}
+		item := text[:end]
+		if strings.Contains(item, `"`) {
+			inner := strings.ReplaceAll(strings.TrimSuffix(item[1:], `"`), `""`, `"`)
+			if item != `"`+strings.ReplaceAll(inner, `"`, `""`)+`"` {
+				return nil, errors.New("it must be a comma-separated list with no stray quotes")
+			}
+			item = inner
+		}
 		items = append(items, item)
+		text, more = strings.CutPrefix(text[end:], ",")
 	}
-	return orCause(items, err, "it must be a comma-separated list with no stray quotes")
+	return items, nil
 }
 
 // parsePairs reads "a=1,b=2", with the given separator in place of "=".

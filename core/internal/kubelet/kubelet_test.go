@@ -1,11 +1,13 @@
 package kubelet
 
 import (
+	"encoding/csv"
 	"encoding/json"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/parse"
@@ -110,6 +112,7 @@ func TestOrigins(t *testing.T) {
 		{34, "evictionHard: {memory.available: 1Gi}", "", "", "", "evictionHard.memory.available", `file "1Gi" > default "100Mi"`},
 		{34, "evictionHard: {memory.available: 1Gi}", "", "", "", "evictionHard.nodefs.available", `file null > default "10%"`},
 		{34, "reservedSystemCPUs: 0-1\nsystemReserved: {cpu: 1m}", "", "", "", "systemReserved.cpu", `file "2" > file "1m"`},
+		{34, "enforceNodeAllocatable: []", "", "maxPods: 5", "", "enforceNodeAllocatable", `default ["pods"] > file []`},
 		{34, "", "", "", "--v=2", "readOnlyPort", "default 10255"},
 		{34, "maxPods: 20", "maxPods: 30", "", "", "maxPods", "patch 30 > file 20 > default 110"},
 		{34, "maxPods: 20", "[{op: replace, path: /maxPods, value: 30}]", "", "", "maxPods", "patch 30 > file 20 > default 110"},
@@ -141,8 +144,19 @@ func TestGates(t *testing.T) {
 	}
 }
 
+func TestListsParseAsCSV(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text := rapid.StringMatching(`[a", ]{1,8}`).Draw(t, "text")
+		want, wantErr := csv.NewReader(strings.NewReader(text)).Read()
+		got, err := parseList(text)
+		if (err != nil) != (wantErr != nil) || err == nil && Format(got) != Format(want) {
+			t.Errorf("got %v, %v; want %q, %v", got, err, want, wantErr)
+		}
+	})
+}
+
 func TestParseCPUSet(t *testing.T) {
-	for text, want := range map[string]CPUSet{"": {}, "3": {1, 3}, "0-3,2-5,8": {7, 8}, "8,0-1000000000": {1000000001, 1000000000}} {
+	for text, want := range map[string]CPUSet{"": {}, "3": {1, 3}, "0-3,2-5,8": {7, 8}, "8,0-8191": {8192, 8191}} {
 		if got, err := ParseCPUSet(text); err != nil || got != want {
 			t.Errorf("%q gives %v, %v; want %v", text, got, err, want)
 		}

@@ -29,12 +29,7 @@ func Resolve(release catalog.Release, in Inputs) *Settings {
 	m.applyDefaults()
 	m.applyEvictionDefaults()
 	m.anchorPaths()
-	for _, dropIn := range in.DropIns {
-		m.document(dropIn, FromDropIn)
-	}
-	if len(in.DropIns) > 0 && release.DefaultsAfterDropIns() {
-		m.applyDefaults()
-	}
+	m.applyDropIns()
 	m.resetFlagOnlyFields()
 	m.applyFlags()
 	m.finish()
@@ -97,6 +92,20 @@ func (s *Setting) replace(origin Origin) {
 type merger struct {
 	*Settings
 	decoder
+}
+
+// applyDropIns mirrors newer kubelets, which encode the settings as JSON, patch that, and fill in defaults again.
+func (m *merger) applyDropIns() {
+	reencodes := m.Release.DefaultsAfterDropIns() && (len(m.Inputs.DropIns) > 0 || m.Flag("config-dir").Text() != "")
+	if enforced := m.fields["enforceNodeAllocatable"]; reencodes && enforced != nil && IsZero(enforced.Field, enforced.Value) {
+		enforced.assign(Origin{Kind: FromDefault, Value: enforced.Field.Default}) // Encoding drops an empty list.
+	}
+	for _, dropIn := range m.Inputs.DropIns {
+		m.document(dropIn, FromDropIn)
+	}
+	if reencodes {
+		m.applyDefaults()
+	}
 }
 
 func (m *merger) document(doc *tree.Doc, kind OriginKind) {

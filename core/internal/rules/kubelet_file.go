@@ -209,16 +209,33 @@ var settingIgnored = Rule{
 		if setting := k.Setting(merge); k.Bool(merge) && setting.Kind == kubelet.FromDropIn && len(missingSignals(k)) > 0 {
 			reportDropInIgnored(k, setting.Doc, setting.Doc.Root.Entry(setting.Keys...))
 		}
-		for _, path := range k.Release.FlagOnlyFields() {
-			if setting := k.Setting(path); setting != nil && setting.Kind == kubelet.FromDefault && len(setting.Beat) > 0 &&
-				!kubelet.IsZero(setting.Field, setting.Beat[0].Value) {
-				k.report(Finding{
-					At: setting.Beat[0].Span, Message: fmt.Sprintf("%s has no effect in a file on %s.", path, k.Release),
-					Fix: "Use --" + k.Release.FlagFor(path).Name + " instead.",
-				})
-			}
-		}
+		checkResetFields(k)
 	}),
+}
+
+// lostToDefault returns the value in a document that the kubelet replaced with the default, or nil.
+func lostToDefault(setting *kubelet.Setting) *kubelet.Origin {
+	if setting == nil || setting.Kind != kubelet.FromDefault || len(setting.Beat) == 0 || setting.Beat[0].Doc == nil || setting.Beat[0].Value == nil {
+		return nil
+	}
+	return &setting.Beat[0]
+}
+
+func checkResetFields(k kubeletPass) {
+	if lost := lostToDefault(k.Setting("enforceNodeAllocatable")); lost != nil {
+		k.report(Finding{
+			At: lost.Span, Message: "With --config-dir, enforceNodeAllocatable: [] in the main file turns back into [pods].",
+			Fix: "Write [none].", Edits: []edit.Op{edit.Set(lost.Doc, []string{"none"}, lost.Keys...)},
+		})
+	}
+	for _, path := range k.Release.FlagOnlyFields() {
+		if lost := lostToDefault(k.Setting(path)); lost != nil && !kubelet.IsZero(k.Release.Field(path), lost.Value) {
+			k.report(Finding{
+				At: lost.Span, Message: fmt.Sprintf("%s has no effect in a file on %s.", path, k.Release),
+				Fix: "Use --" + k.Release.FlagFor(path).Name + " instead.",
+			})
+		}
+	}
 }
 
 func reportDropInIgnored(k kubeletPass, doc *tree.Doc, entry *tree.Entry) {
@@ -239,10 +256,7 @@ var zeroMeansDefault = Rule{
 	Check: eachKubelet(func(k kubeletPass) {
 		for _, setting := range k.All() {
 			// kubeadm writes a zero for every duration that is unset, so those say nothing of intent.
-			if setting.Kind != kubelet.FromDefault || len(setting.Beat) == 0 || k.Release.TakesNanoseconds(setting.Field.Path) {
-				continue
-			}
-			if lost := setting.Beat[0]; lost.Value == int64(0) && lost.Doc != nil {
+			if lost := lostToDefault(setting); lost != nil && lost.Value == int64(0) && !k.Release.TakesNanoseconds(setting.Field.Path) {
 				k.report(Finding{
 					At:      lost.Span,
 					Message: fmt.Sprintf("%s: 0 counts as unset, so the kubelet uses %s.", setting.Path(), showValue(setting.Value)),
