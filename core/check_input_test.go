@@ -127,7 +127,7 @@ func TestCheckRefusesPastItsLimits(t *testing.T) {
 	for limit, files := range map[string]map[string]string{
 		"4 MiB":       {config: kubeletHeader + strings.Repeat("# a\n", 1<<20)},
 		"100000":      {config: kubeletHeader + "clusterDNS: [" + strings.Repeat("a,", 1<<20) + "]\n"},
-		"1 MiB":       {flags: "KUBELET_EXTRA_ARGS=" + strings.Repeat("--v=2 ", 1<<19)},
+		"256 KiB":     {flags: "KUBELET_EXTRA_ARGS=" + strings.Repeat("--v=2 ", 1<<19)},
 		"1000 files":  many(1001, "d/%d.conf", "", map[string]string{flags: "KUBELET_EXTRA_ARGS=--config-dir=/d"}),
 		"200 imports": many(202, "d/%d.toml", "", map[string]string{"etc/containerd/config.toml": `imports = ["/d/*.toml"]`}),
 		"300000 values": many(4, "d/%d.conf", kubeletHeader+"clusterDNS: ["+strings.Repeat("a,", 90_000)+"]\n",

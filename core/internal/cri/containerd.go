@@ -207,6 +207,11 @@ func (t *Table) Misplaces(keys []string) bool {
 	return !slices.Equal(home[2:], keys) || home[1] != t.Name
 }
 
+// Drops reports whether a key of a table has no effect, whatever its value.
+func (c *Containerd) Drops(t *Table, keys []string) bool {
+	return t.Ignored || t.ReplacedBy != nil || t.Misplaces(keys) || !slices.Contains(c.tablesFor(keys), t)
+}
+
 // Get returns a CRI setting by its path in schema 2. An unset one is placed beside its nearest relatives.
 func (c *Containerd) Get(path ...string) Setting {
 	for depth := len(path); depth >= 0; depth-- {
@@ -224,12 +229,12 @@ func (c *Containerd) Get(path ...string) Setting {
 }
 
 // tablesFor returns the tables that a setting may come from. Where old tables are migrated after the merge,
-// a handler that a new table declares is left as it is.
+// their handlers count only if no new table has any.
 func (c *Containerd) tablesFor(path []string) []*Table {
-	if len(path) < 3 || path[1] != "runtimes" || c.Version.MigratesEachImport() {
+	if len(path) < 2 || path[1] != "runtimes" || c.Version.MigratesEachImport() {
 		return c.live
 	}
-	split := slices.DeleteFunc(slices.Clone(c.live), func(t *Table) bool { return t.names() != splitNames || t.Entry.Value.Get(path[:3]...) == nil })
+	split := slices.DeleteFunc(slices.Clone(c.live), func(t *Table) bool { return t.names() != splitNames || t.Entry.Value.Get(path[:2]...) == nil })
 	if len(split) > 0 {
 		return split
 	}

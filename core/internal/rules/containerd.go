@@ -97,7 +97,12 @@ func checkVersionLine(c *cri.Containerd, doc *tree.Doc, report func(Finding)) {
 }
 
 func checkPluginNames(c *cri.Containerd, doc *tree.Doc, report func(Finding)) {
-	if cri.SchemaOf(doc) < catalog.PortableSchema && (c.Schema < catalog.PortableSchema || c.Version.SplitsCRIPlugin()) {
+	// 1.x judges the merged file, and 2.x has by then renamed what it found in a file of version 1.
+	schema := c.Schema
+	if c.Version.SplitsCRIPlugin() {
+		schema = cri.SchemaOf(doc)
+	}
+	if schema < catalog.PortableSchema {
 		return
 	}
 	for _, key := range [...]string{"disabled_plugins", "required_plugins"} {

@@ -41,7 +41,7 @@ func lostSettings(c *cri.Containerd, table *cri.Table) []lostSetting {
 	var lost []lostSetting
 	looked := 0
 	cri.Walk(table.Entry.Value, nil, func(keys []string, entry *tree.Entry) {
-		if entry.Value.Kind == tree.Map || !table.Ignored && table.ReplacedBy == nil && !table.Misplaces(keys) {
+		if entry.Value.Kind == tree.Map || !c.Drops(table, keys) {
 			return
 		}
 		if looked++; looked > maxSettings {
@@ -82,7 +82,7 @@ func losesDriver(c *cri.Containerd) bool {
 	lost := len(misplacedDriverKeys(c)) > 0
 	for _, table := range c.Tables {
 		cri.Walk(table.Entry.Value, nil, func(keys []string, entry *tree.Entry) {
-			if !lost && (table.Ignored || table.ReplacedBy != nil || table.Misplaces(keys)) && entry.Value.Scalar == true && isDriverKey(entry.Key) {
+			if !lost && entry.Value.Scalar == true && isDriverKey(entry.Key) && c.Drops(table, keys) {
 				lost = !c.Get(table.Path(keys)...).True()
 			}
 		})
@@ -116,6 +116,9 @@ func (p *Pass) isSnippet(doc *tree.Doc) bool { return !p.IsRoot && doc != nil &&
 func ignoredTable(c *cri.Containerd, table *cri.Table, lost []lostSetting) Finding {
 	doc, schema := table.Doc, cri.SchemaOf(table.Doc)
 	names := c.Names(doc)
+	if !table.Ignored {
+		names = catalog.NewestSchema
+	}
 	home := cri.Place(names, lost[0].path...)
 	finding := Finding{At: lost[0].entry.KeySpan}
 	if version := doc.Root.Entry("version"); version != nil {
@@ -129,6 +132,8 @@ func ignoredTable(c *cri.Containerd, table *cri.Table, lost []lostSetting) Findi
 	switch {
 	case len(table.Keys) > 2:
 		finding.Message = fmt.Sprintf("containerd ignores %s: the plugin's name in %s lacks its quotes.", lostNames(lost), written)
+	case !table.Ignored:
+		finding.Message = fmt.Sprintf("containerd ignores %s under %s. It looks under %s.", lostNames(lost), written, cri.TableName(home[:len(home)-1]...))
 	case schema <= 1 && len(c.Docs) == 1 && (table.Name == "cri" || table.Name == catalog.PortableSchema.CRIPlugin()):
 		finding.Message = fmt.Sprintf("Without the line version = 2, containerd ignores all that is under %s: %s.", written, lostNames(lost))
 		if renames, ok := longPluginNames(doc); ok {

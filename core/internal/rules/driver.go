@@ -144,7 +144,8 @@ func (p *Pass) compareDrivers(side driverSide, r *cri.Runtime, report func(Findi
 	}
 	finding.Message = fmt.Sprintf("The kubelet uses the %s cgroup driver (%s), but %s.", side.driver, side.says, runtimeSays(r, h))
 	p.unseen(&finding, r, h)
-	if r.Docker != nil && side.AsksForDriver() && !p.Facts.RuntimeVersion.Known() {
+	// A newer cri-dockerd overrides the kubelet, which is harmless only if Docker has the right driver.
+	if r.Docker != nil && side.AsksForDriver() && !p.Facts.RuntimeVersion.Known() && h.Driver == p.Facts.Driver() {
 		finding.Severity = Warning
 		finding.Message += " That matters with cri-dockerd before 0.3.17, and its version is unknown."
 	}

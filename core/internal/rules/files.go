@@ -138,9 +138,8 @@ func (p *Pass) checkEncoding(file *source.File) {
 	switch {
 	case file.Encoding == source.UTF8 || kind == node.KubeletFile:
 	case file.Encoding != source.UTF8BOM && kind == node.KubeadmFile:
-		if finding.Message = fileName(file) + " is saved as UTF-16, so kubeadm reads only its first document."; strings.Contains(file.Text, "\n---") {
-			p.Report(finding)
-		}
+		finding.Message = fileName(file) + " is saved as UTF-16, so kubeadm refuses it or reads only its first document."
+		p.Report(finding)
 	case file.Encoding != source.UTF8BOM:
 		p.Report(finding)
 	case (kind == node.EnvFile || kind == node.ShellFile) && !strings.HasPrefix(file.Text, "# "):
@@ -199,7 +198,7 @@ var inputLimit = Rule{
 			p.Report(Finding{At: fault.At, Message: "kgen stopped reading: " + strings.TrimSuffix(fault.Cause, ".") + "."})
 		}
 		for _, fault := range p.serviceFaults(service.TooLong) {
-			p.Report(Finding{At: fault.At, Message: fmt.Sprintf("kgen stopped reading: the service's files and variables come to more than %d MiB.", service.MaxText>>20)})
+			p.Report(Finding{At: fault.At, Message: fmt.Sprintf("kgen stopped reading: the service's files and variables come to more than %d KiB.", service.MaxText>>10)})
 		}
 	},
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // MaxText bounds the bytes of a service's files and of their variables' expansions, together.
-const MaxText = 1 << 20
+const MaxText = 256 << 10
 
 // A Service is how the kubelet is started.
 type Service struct {
