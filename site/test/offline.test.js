@@ -13,7 +13,7 @@ async function visit(t, folder, tolerate) {
 }
 
 test("offline: after one visit, every part of the site works with the server gone", async (t) => {
-  const { page, server } = await visit(t, dist);
+  const { page, server } = await visit(t, dist, /sw\.js/);
   assert.ok(await page.isHidden("#update-notice"));
   await server.close();
 
@@ -25,7 +25,7 @@ test("offline: after one visit, every part of the site works with the server gon
   await assertMatchesCLI(page);
   await page.goto("reference/changes/#1.23-1.34");
   assert.equal(await page.locator(".hop:visible").count(), 11);
-  await page.goto("search/#q=failSwapOn");
+  await page.goto("search#q=failSwapOn");
   await page.locator("#hits a").first().waitFor();
 });
 
@@ -74,4 +74,16 @@ test("offline: a new deploy arrives whole or not at all", async (t) => {
   const now = await appFolders();
   assert.equal(now.length, 1);
   assert.notDeepEqual(now, old);
+});
+
+test("offline: the saved site gives way when its server has something else", async (t) => {
+  const folder = path.join(scratch, "retired");
+  fs.cpSync(dist, folder, { recursive: true });
+  const { page } = await visit(t, folder, /404|sw\.js/);
+  fs.rmSync(path.join(folder, "sw.js"));
+  fs.writeFileSync(path.join(folder, "reference/index.html"), "<title>Another site</title>");
+  for (let visits = 0; (await page.title()) !== "Another site"; visits++) {
+    assert.ok(visits < 50, "the service worker stays");
+    await page.goto("reference/");
+  }
 });

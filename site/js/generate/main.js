@@ -33,7 +33,10 @@ function followLink() {
   choices = {};
   pendingEdit = undefined;
   typingIn = "";
-  if (engine.state !== "running") root.toggleAttribute("data-stale", !bundle.answers(unreadLink));
+  if (engine.state !== "running") {
+    form.reset();
+    root.toggleAttribute("data-stale", !bundle.answers(unreadLink));
+  }
   session.refresh();
 }
 

@@ -1,7 +1,7 @@
 // Where the node's memory and CPU go, the formulas side by side, and the swap calculator.
 
 import { el, find, setText } from "../lib/dom.js";
-import { EngineFailure, Refusal } from "../lib/engine.js";
+import { Refusal } from "../lib/engine.js";
 
 /** @type {[key: keyof Share, style: string, label: string][]} */
 const PARTS = [
@@ -23,11 +23,7 @@ export class ResourcesView {
   constructor(engine) {
     this.#engine = engine;
     this.#calculator.addEventListener("submit", (event) => event.preventDefault());
-    this.#calculator.addEventListener("input", () =>
-      this.#calculateSwap().catch((error) => {
-        if (!(error instanceof EngineFailure)) throw error;
-      }),
-    );
+    this.#calculator.addEventListener("input", () => this.#calculateSwap());
     find("#enter-size").addEventListener("click", () => {
       const field = find("#choice-cpus");
       field.closest("details")?.setAttribute("open", "");

@@ -34,6 +34,11 @@ export class ChoiceForm {
     }
   }
 
+  /** Returns to the choices that the page was built with. */
+  reset() {
+    /** @type {HTMLFormElement} */ (this.#form).reset();
+  }
+
   /**
    * Sets some controls, and leaves the rest alone.
    * @param {Record<string, string>} values

@@ -39,7 +39,10 @@ export function onLinkChange(follow) {
   addEventListener("hashchange", check);
   // A jump within the page must not replace the choices in the address.
   onClick('a[href^="#"]', (anchor, event) => {
-    const target = document.getElementById(anchor.getAttribute("href")?.slice(1) ?? "");
+    const fragment = anchor.getAttribute("href") ?? "";
+    // The form can hold what the address does not, such as a value that cannot be read.
+    if (fragment === location.hash && fragment.includes("=")) follow();
+    const target = document.getElementById(fragment.slice(1));
     if (!target) return;
     event.preventDefault();
     target.tabIndex = -1;

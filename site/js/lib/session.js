@@ -24,6 +24,8 @@ export class Session {
   constructor(update) {
     this.#update = update;
     onClick("#retry", () => this.refresh());
+    // Whichever request met the failure, the notice has said so.
+    addEventListener("unhandledrejection", (event) => event.reason instanceof EngineFailure && event.preventDefault());
     addEventListener("online", () => this.#failures > 0 && this.refresh());
   }
 
@@ -49,8 +51,6 @@ export class Session {
         await this.#update(() => started === this.#version);
       } while (version !== this.#version && !this.#timer);
       if (version === this.#version && this.engine.state === "running") this.#reportReady();
-    } catch (error) {
-      if (!(error instanceof EngineFailure)) throw error;
     } finally {
       this.#busy = false;
       document.dispatchEvent(new Event("engine-settled"));

@@ -26,6 +26,8 @@ async function start(folder) {
   const response = await download;
   if (!response.ok) throw new Error(`the server answered ${response.status}`);
   const go = new Go();
+  // With so small a heap, the default would collect garbage in every few requests.
+  go.env = { GOGC: "400", GOMEMLIMIT: "400MiB" };
   // Streaming compilation insists on a media type that some static servers do not know.
   const typed = response.headers.get("Content-Type") === "application/wasm";
   const source = typed ? response : new Response(response.body, { headers: { "Content-Type": "application/wasm" } });

@@ -1,6 +1,7 @@
 /** Defined by wasm_exec.js, which comes with Go. */
 declare class Go {
   importObject: WebAssembly.Imports;
+  env: Record<string, string>;
   exit: (status: number) => void;
   run(instance: WebAssembly.Instance): Promise<void>;
 }

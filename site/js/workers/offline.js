@@ -16,7 +16,9 @@ let pack;
 worker.addEventListener("install", (event) => event.waitUntil(install()));
 worker.addEventListener("activate", (event) => event.waitUntil(activate()));
 worker.addEventListener("fetch", (event) => {
-  if (event.request.method === "GET" && event.request.url.startsWith(scope)) event.respondWith(answer(event.request));
+  if (event.request.method !== "GET" || !event.request.url.startsWith(scope)) return;
+  event.respondWith(answer(event.request));
+  if (event.request.mode === "navigate") event.waitUntil(leaveIfGone());
 });
 
 async function install() {
@@ -49,6 +51,12 @@ async function activate() {
   await worker.clients.claim();
 }
 
+/** Steps aside once the server has something else here, as a port of localhost soon does. */
+async function leaveIfGone() {
+  const response = await fetch(worker.location.href, { method: "HEAD", cache: "no-store" }).catch(() => undefined);
+  if (response?.status === 404) await worker.registration.unregister();
+}
+
 /**
  * @param {Request} request
  * @returns {Promise<Response>}
@@ -67,6 +75,7 @@ async function answer(request) {
 async function savedPage(path) {
   const { pages, headers } = await (pack ??= openPack());
   const name = path.replace(/(^|\/)$/, "$1index.html");
+  if (Object.hasOwn(pages, `${path}/index.html`)) return Response.redirect(`${scope}${path}/`);
   if (!Object.hasOwn(pages, name)) return undefined;
   const response = new Response(pages[name], { headers });
   response.headers.set("Content-Type", name.endsWith(".json") ? "application/json" : "text/html; charset=utf-8");
