@@ -12,10 +12,11 @@ import (
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/node"
 	"github.com/kgen-project/kgen/core/internal/quantity"
+	"github.com/kgen-project/kgen/core/internal/source"
 )
 
 func hostRules() []*Rule {
-	return []*Rule{&swapOn, &swapNotAsMeant, &swapNeedsCgroupV2, &cgroupVersionRefused, &reservedAboveCapacity, &resolverUnusable}
+	return []*Rule{&swapOn, &swapNotAsMeant, &swapNeedsCgroupV2, &cgroupVersionRefused, &reservedAboveCapacity, &reservedCgroupMissing, &resolverUnusable}
 }
 
 // knows reports whether a setting's value is known: it is written, or nothing unseen could write it.
@@ -246,6 +247,38 @@ func (p *Pass) checkCapacity(k *node.Kubelet, capacity int64, amountOf func(quan
 		finding.Message = fmt.Sprintf("The node's capacity is %s, and %s is kept from pods: %s.", format(capacity), format(total), strings.Join(terms, ", "))
 		p.Report(finding)
 	}
+}
+
+var reservedCgroupMissing = Rule{
+	ID: "reserved-cgroup-missing", Title: "Nothing creates a cgroup in which a reservation is enforced", Severity: Warning,
+	Why:    "The kubelet sets limits on kubeReservedCgroup and systemReservedCgroup, but does not create them. It exits if one is missing.",
+	Fix:    "Create the cgroup before the kubelet starts, as \"kgen generate --enforce-reserved\" does, or enforce only pods.",
+	Log:    "Failed to start ContainerManager: Failed to enforce Kube Reserved Cgroup Limits on \"/kube.slice\": cgroup does not exist",
+	Source: "kubernetes/kubernetes, pkg/kubelet/cm/node_container_manager_linux.go",
+	Check: func(p *Pass) {
+		for _, k := range p.Active() {
+			for _, enforced := range k.Strings("enforceNodeAllocatable") {
+				owner, _, _ := strings.Cut(enforced, "-")
+				field := owner + "ReservedCgroup"
+				if name := strings.TrimSuffix(strings.Trim(k.Text(field), "/"), ".slice"); p.IsRoot && name != "" && !p.makesCgroup(name) {
+					p.Report(Finding{At: k.Anchor(field), Message: fmt.Sprintf("%s is %s, and none of the node's files creates that cgroup. Without it, the kubelet exits.", field, k.Text(field))})
+				}
+			}
+		}
+	},
+}
+
+// makesCgroup reports whether a cgroup is there, or whether a unit or a script seems to make it.
+func (p *Pass) makesCgroup(name string) bool {
+	if strings.HasPrefix(name, "system") && p.Facts.Init != choice.OpenRC || slices.ContainsFunc([]string{
+		"/sys/fs/cgroup/" + name, "/sys/fs/cgroup/" + name + ".slice", "/sys/fs/cgroup/memory/" + name, "/etc/systemd/system/" + name + ".slice",
+	}, p.Exists) {
+		return true
+	}
+	return slices.ContainsFunc(p.Files, func(file *source.File) bool {
+		kind := p.Kinds[file]
+		return (kind == node.UnitFile || kind == node.ShellFile) && (strings.Contains(file.Text, "Slice="+name) || strings.Contains(file.Text, "/sys/fs/cgroup"))
+	})
 }
 
 const resolvedPath = "/run/systemd/resolve/resolv.conf"

@@ -1,0 +1,179 @@
+package rules
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/edit"
+	"github.com/kgen-project/kgen/core/internal/kubelet"
+	"github.com/kgen-project/kgen/core/internal/node"
+	"github.com/kgen-project/kgen/core/internal/service"
+)
+
+var configFileMissing = Rule{
+	ID: "config-file-missing", Title: "--config names no kubelet config file", Severity: Error,
+	Why:    "The kubelet exits when it cannot load the file. On a kubeadm node that is normal until \"kubeadm init\" or \"kubeadm join\" has written it.",
+	Fix:    "Point --config at the KubeletConfiguration file, or run kubeadm to write it.",
+	Log:    "failed to load Kubelet config file /var/lib/kubelet/config.yaml, error failed to read kubelet config file: no such file or directory",
+	Source: "Measured on the kubelet",
+	Check: func(p *Pass) {
+		for _, fault := range p.faults(node.ConfigIsKubeconfig) {
+			p.Report(Finding{
+				At: fault.At, Message: fmt.Sprintf("--config names %s, which is a kubeconfig or a key, not a KubeletConfiguration.", fault.Path),
+				Fix: "Give that file to --kubeconfig, and the KubeletConfiguration file to --config.",
+			})
+		}
+		for _, fault := range p.faults(node.MissingConfig) {
+			finding := Finding{At: fault.At, Message: fmt.Sprintf("--config names %s, which does not exist.", fault.Path)}
+			switch other := fault.Other.File; {
+			case other != nil:
+				finding.Related = []Related{{fault.Other, "a kubelet config file is here"}}
+				finding.Fix = fmt.Sprintf("Write --config=%s.", other.Path)
+				finding.Edits = []edit.Op{edit.ReplaceFlag("--config="+other.Path, fault.Words...)}
+			case fault.Path == node.KubeadmConfigPath && len(p.Kubeadm) > 0:
+				finding.Severity, finding.Fix = Info, "Run \"kubeadm init\" or \"kubeadm join\", which writes it."
+			}
+			p.Report(finding)
+		}
+	},
+}
+
+var configFileUnread = Rule{
+	ID: "config-file-unread", Title: "The kubelet is not told to read its config file", Severity: Error,
+	Why:    "The kubelet has no default config file. Without --config it runs on flags alone, with anonymous access and no authorization.",
+	Fix:    "Add --config to the kubelet's command line. On a kubeadm node, put back the drop-in 10-kubeadm.conf, which does that.",
+	Source: "Measured on the kubelet",
+	Check: func(p *Pass) {
+		for _, fault := range p.faults(node.UnreadConfig) {
+			p.Report(Finding{
+				At: fault.At, Message: fmt.Sprintf("The command line has no --config, so the kubelet ignores all of %s.", fault.Path),
+				Fix:     fmt.Sprintf("Add --config=%s; on a kubeadm node, the drop-in 10-kubeadm.conf does that. Or delete the file if it is left over.", fault.Path),
+				Related: []Related{{fault.Other, "this file is not read"}},
+			})
+		}
+	},
+}
+
+var configExtraDocument = Rule{
+	ID: "config-extra-document", Title: "A kubelet config file holds several documents", Severity: Error,
+	Why:    "The kubelet reads a file's first YAML document and says nothing about the rest.",
+	Fix:    "Move the settings into the first document, and delete the \"---\" line and what follows it.",
+	Source: "Measured on the kubelet",
+	Check: func(p *Pass) {
+		for _, fault := range p.faults(node.ExtraDocument) {
+			p.Report(Finding{
+				At: fault.At, Message: "The kubelet reads only the first document, and ignores everything after the \"---\" line.",
+				Related: []Related{{fault.Other, "the document that is read"}},
+			})
+		}
+	},
+}
+
+var dropInDirUnusable = Rule{
+	ID: "drop-in-dir-unusable", Title: "The kubelet cannot use --config-dir", Severity: Error,
+	Why:    "The kubelet exits if the folder is missing. While the flag was alpha, it also needed an environment variable.",
+	Fix:    "Create the folder, or remove --config-dir.",
+	Log:    "failed to merge kubelet configs: failed to walk through kubelet dropin directory",
+	Source: "Measured on the kubelet",
+	Check: func(p *Pass) {
+		for _, fault := range p.faults(node.MissingDropInDir) {
+			p.Report(Finding{
+				At: fault.At, Message: fmt.Sprintf("--config-dir names %s, which does not exist.", fault.Path),
+				Fix: fmt.Sprintf("Remove --config-dir, or create %s.", fault.Path), Edits: []edit.Op{edit.RemoveFlag(fault.Words...)},
+			})
+		}
+		for _, k := range p.Kubelets {
+			flag := k.Flag("config-dir")
+			if flag.Text() == "" || !p.Release.DropInDirNeedsVariable() || p.Service.Lookup(catalog.DropInDirVariable) != nil {
+				continue
+			}
+			finding := Finding{
+				At: flag.Span, Message: fmt.Sprintf("In %s, --config-dir is refused unless the kubelet's environment has %s.", p.Release, catalog.DropInDirVariable),
+				Fix: fmt.Sprintf("Set %s=on in the service's environment.", catalog.DropInDirVariable),
+			}
+			if !p.IsRoot {
+				finding.Severity, finding.Message = Warning, finding.Message+" The files that were given do not set it."
+			} else if file := flag.Span.File; p.Kinds[file] == node.EnvFile && file.Path != service.KubeadmFlagsPath {
+				finding.Edits = []edit.Op{edit.Replace(file.Span(0, 0), catalog.DropInDirVariable+"=on\n")}
+			}
+			p.Report(finding)
+		}
+	},
+}
+
+var dropInSkipped = Rule{
+	ID: "drop-in-skipped", Title: "A drop-in is not read", Severity: Error,
+	Why:    "Both the kubelet and systemd read only drop-ins whose names end in .conf, and log nothing about the others. The kubelet looks for them only with --config-dir.",
+	Fix:    "Give the file a name that ends in .conf.",
+	Source: "Measured on the kubelet; systemd.unit(5)",
+	Check: func(p *Pass) {
+		for _, fault := range p.faults(node.SkippedDropIn, node.SkippedUnitDropIn) {
+			file := fault.At.File
+			name := path.Base(file.Path)
+			newPath := strings.TrimSuffix(strings.TrimSuffix(file.Path, path.Ext(name)), ".conf") + ".conf"
+			finding := Finding{
+				At: fault.At, Message: fmt.Sprintf("%s skips %s: it reads only drop-ins that end in .conf.", sentence(p.reader(file)), name),
+				Fix: fmt.Sprintf("Rename %s to %s.", name, path.Base(newPath)), Related: []Related{{fault.Other, "the folder is named here"}},
+			}
+			if !p.Exists(newPath) {
+				finding.Edits = []edit.Op{edit.RenameFile(file, newPath)}
+			}
+			p.Report(finding)
+		}
+		for _, fault := range p.faults(node.UnreadDropIn) {
+			finding := Finding{
+				At: fault.At, Message: fmt.Sprintf("The kubelet has no --config-dir, so it ignores the drop-ins in %s.", fault.Path),
+				Fix: fmt.Sprintf("Add --config-dir=%s to the kubelet's flags.", fault.Path), Related: []Related{{fault.Other, "the command line"}},
+			}
+			if args := p.Service.Args; !p.Release.HasDropInDir() {
+				finding.Fix = fmt.Sprintf("Move the settings into the config file: --config-dir exists from %s.", catalog.First(catalog.Release.HasDropInDir))
+			} else if len(args) > 0 {
+				finding.Edits = []edit.Op{edit.AddFlag(args[len(args)-1], "--config-dir="+fault.Path)}
+			}
+			p.Report(finding)
+		}
+	},
+}
+
+var dropInOrder = Rule{
+	ID: "drop-in-order", Title: "A drop-in with a lower number wins", Severity: Error,
+	Why:    "The kubelet reads drop-ins in the order of their names as text, and the last one wins: 9-a.conf comes after 10-b.conf.",
+	Fix:    "Give every drop-in's number the same count of digits.",
+	Source: "Measured on the kubelet",
+	Check: func(p *Pass) {
+		for _, k := range p.Kubelets {
+			if len(k.Inputs.DropIns) < 2 {
+				continue
+			}
+			for _, setting := range k.All() {
+				for _, one := range append(setting.Entries(), setting) {
+					p.checkDropInOrder(one)
+				}
+			}
+		}
+	},
+}
+
+func (p *Pass) checkDropInOrder(setting *kubelet.Setting) {
+	if setting.Kind != kubelet.FromDropIn || len(setting.Beat) == 0 || setting.Beat[0].Kind != kubelet.FromDropIn {
+		return
+	}
+	winner, loser := setting.Span.File, setting.Beat[0]
+	number := func(name string) string { return name[:len(name)-len(strings.TrimLeft(name, "0123456789"))] }
+	name, other := fileName(winner), fileName(loser.Span.File)
+	missing := len(number(other)) - len(number(name))
+	if _, isMap := setting.Value.(map[string]any); isMap || number(name) == "" || missing <= 0 || kubelet.Format(setting.Value) == kubelet.Format(loser.Value) {
+		return
+	}
+	padded := strings.Repeat("0", missing) + name
+	finding := Finding{
+		At: loser.Span, Message: fmt.Sprintf("%s in %s is ignored: as text, %s sorts after it, and so wins.", setting.Path(), other, name),
+		Fix: fmt.Sprintf("Rename %s to %s.", name, padded), Related: []Related{{setting.Span, "this wins"}},
+	}
+	if newPath := path.Join(path.Dir(winner.Path), padded); winner.Path != "" && padded < other && !p.Exists(newPath) {
+		finding.Edits = []edit.Op{edit.RenameFile(winner, newPath)}
+	}
+	p.Report(finding)
+}

@@ -1,0 +1,164 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/cri"
+	"github.com/kgen-project/kgen/core/internal/edit"
+	"github.com/kgen-project/kgen/core/internal/kubelet"
+	"github.com/kgen-project/kgen/core/internal/node"
+	"github.com/kgen-project/kgen/core/internal/suggest"
+	"github.com/kgen-project/kgen/core/internal/tree"
+)
+
+var crioConmonCgroup = Rule{
+	ID: "crio-conmon-cgroup", Title: "conmon's cgroup does not go with CRI-O's cgroup manager", Severity: Error,
+	Why:    "With cgroupfs, conmon cannot be put in a systemd slice, and the default is system.slice. With systemd it must be a slice or the pod. CRI-O does not start otherwise.",
+	Fix:    "Set conmon_cgroup = \"pod\" under [crio.runtime].",
+	Log:    "validating runtime config: cgroupfs manager conmon cgroup should be 'pod' or empty",
+	Source: "cri-o/cri-o, pkg/config/config.go; not measured",
+	Check: func(p *Pass) {
+		for _, r := range p.Runtimes {
+			if r.CRIO == nil || len(r.Docs) == 0 || r.Handlers[0].Driver == "" {
+				continue
+			}
+			manager := r.Handlers[0]
+			for _, monitor := range r.CRIO.Monitors {
+				if r.CRIO.Allows(manager.Driver, monitor.Text()) {
+					continue
+				}
+				verb := "is"
+				if !monitor.Written() {
+					verb = "defaults to"
+				}
+				p.Report(Finding{
+					At: monitor.At, Fix: fmt.Sprintf("Set %s = \"pod\".", monitor.Name), Edits: monitor.Set("pod"),
+					Message: fmt.Sprintf("cgroup_manager is %s, but %s %s %q, so CRI-O does not start.", manager.Driver, monitor.Name, verb, monitor.Text()),
+					Related: []Related{{manager.Setting.At, "the cgroup manager"}},
+				})
+			}
+		}
+	},
+}
+
+var crioSetting = Rule{
+	ID: "crio-setting", Title: "A CRI-O setting is misplaced or misspelt", Severity: Error,
+	Why:    "CRI-O ignores a key outside its table, and refuses an unknown cgroup manager. It reads every file in crio.conf.d, so a backup there overrides the file that it copies.",
+	Fix:    "Write the key under its own table, with a value that CRI-O knows.",
+	Log:    "unable to update cgroup manager: invalid cgroup manager",
+	Source: "cri-o/cri-o, pkg/config/config.go and docs/crio.conf.d.5.md; not measured",
+	Check: func(p *Pass) {
+		for _, r := range p.Runtimes {
+			if r.CRIO == nil {
+				continue
+			}
+			manager := r.Handlers[0]
+			if manager.Driver == "" {
+				right := cmp.Or(suggest.Nearest(manager.Setting.Text(), []string{"systemd", "cgroupfs"}), string(p.Facts.Driver()))
+				p.Report(Finding{
+					At: manager.Setting.At, Message: fmt.Sprintf("cgroup_manager is %s, but must be \"systemd\" or \"cgroupfs\".", kubelet.Format(manager.Setting.Node.Value())),
+					Fix: fmt.Sprintf("Set cgroup_manager = %q.", right), Edits: manager.Setting.Set(right),
+				})
+			}
+			for _, doc := range r.Docs {
+				p.checkCRIOKeys(doc)
+				if name := doc.Span.File.Path; strings.HasPrefix(name, cri.CRIODir+"/") && !strings.HasSuffix(name, ".conf") && node.IsBackup(name) {
+					finding := Finding{At: doc.Span.Slice(0, 0), Severity: Warning, Fix: "Move it out of " + cri.CRIODir + "."}
+					finding.Message = fmt.Sprintf("CRI-O reads every file in crio.conf.d, whatever its suffix, so %s is in force.", fileName(doc.Span.File))
+					if manager.Setting.Doc == doc && manager.Setting.Written() {
+						finding.Message += " It decides cgroup_manager."
+					}
+					p.Report(finding)
+				}
+			}
+		}
+	},
+}
+
+func (p *Pass) checkCRIOKeys(doc *tree.Doc) {
+	homes := [][]string{{"crio", "runtime", "cgroup_manager"}, {"crio", "runtime", "conmon_cgroup"}, {"crio", "image", "pause_image"}}
+	cri.Walk(doc.Root, nil, func(keys []string, entry *tree.Entry) {
+		for _, home := range homes {
+			isHome := slices.EqualFunc(keys, home, strings.EqualFold)
+			if isHome || suggest.Fold(entry.Key) != suggest.Fold(home[2]) || !p.IsRoot && len(keys) == 1 && !strings.Contains(doc.Span.Text(), "[") {
+				continue
+			}
+			p.Report(Finding{
+				At: entry.KeySpan, Message: fmt.Sprintf("CRI-O ignores %s here: it reads %s under %s.", entry.Key, home[2], cri.TableName(home[:2]...)),
+				Fix:   fmt.Sprintf("Write %s under %s.", home[2], cri.TableName(home[:2]...)),
+				Edits: []edit.Op{edit.Move(doc, slices.Clone(keys), home)},
+			})
+		}
+	})
+}
+
+var dockerSetting = Rule{
+	ID: "docker-setting", Title: "Docker refuses a setting in daemon.json", Severity: Error,
+	Why:    "Docker does not start with a key that it does not know, an exec option other than native.cgroupdriver, or a setting that is also one of its flags.",
+	Fix:    "Write \"exec-opts\": [\"native.cgroupdriver=systemd\"], in daemon.json or as a flag but not both.",
+	Log:    "unable to configure the Docker daemon with file /etc/docker/daemon.json: the following directives don't match any configuration option",
+	Source: "moby/moby, daemon/config/config.go and daemon/daemon_unix.go; not measured",
+	Check: func(p *Pass) {
+		for _, r := range p.Runtimes {
+			if r.Docker != nil && r.Docker.Doc != nil {
+				p.checkDockerKeys(r.Docker)
+				p.checkExecOptions(r.Docker.Doc)
+			}
+		}
+	},
+}
+
+func (p *Pass) checkDockerKeys(docker *cri.Docker) {
+	doc := docker.Doc
+	common := []string{"exec-opts", "log-driver", "log-opts", "storage-driver", "storage-opts", "registry-mirrors", "insecure-registries", "data-root", "default-runtime", "live-restore"}
+	for _, entry := range doc.Root.Entries[:min(len(doc.Root.Entries), 200)] {
+		for _, key := range common {
+			// Docker also takes a flag's own name, but then drops the value.
+			if entry.Key != key && strings.TrimSuffix(suggest.Fold(entry.Key), "s") == strings.TrimSuffix(suggest.Fold(key), "s") {
+				p.Report(Finding{
+					At: entry.KeySpan, Message: fmt.Sprintf("daemon.json has no setting %q. Did you mean %q?", entry.Key, key),
+					Fix: fmt.Sprintf("Write %q.", key), Edits: []edit.Op{edit.Rename(doc, key, entry.Key)},
+				})
+			}
+		}
+		flags := []string{"--" + entry.Key, "--" + strings.TrimSuffix(entry.Key, "s")}
+		if entry.Key == "hosts" {
+			flags = append(flags, "-H")
+		}
+		if _, words := cri.FlagValues(docker.Args, flags...); len(words) > 0 {
+			p.Report(Finding{
+				At: entry.KeySpan, Message: fmt.Sprintf("%q is in daemon.json and is also a flag of dockerd, so Docker does not start.", entry.Key),
+				Fix: "Keep one of the two.", Related: []Related{{words[0][0].Span, "the flag"}},
+			})
+		}
+	}
+}
+
+func (p *Pass) checkExecOptions(doc *tree.Doc) {
+	entry := doc.Root.Entry("exec-opts")
+	switch {
+	case entry == nil || entry.Value.Kind == tree.Null:
+		return
+	case entry.Value.Kind != tree.List:
+		finding := Finding{At: entry.KeySpan, Message: fmt.Sprintf("\"exec-opts\" in daemon.json must be a list, not %s.", entry.Value.Kind), Fix: "Put the option in square brackets."}
+		if text := entry.Value.Text(); text != "" {
+			finding.Edits = []edit.Op{edit.Set(doc, []string{text}, "exec-opts")}
+		}
+		p.Report(finding)
+	}
+	for i, item := range entry.Value.Items {
+		name, value := cri.DockerOption(item.Text())
+		if name == cri.DockerDriverOption && cri.ParseDriver(value) != "" {
+			continue
+		}
+		finding := Finding{At: item.Span, Message: fmt.Sprintf("Docker does not know the exec option %s: it has only %s=systemd or cgroupfs.", brief(item.Span.Text()), cri.DockerDriverOption)}
+		if driver := suggest.Nearest(value, []string{"systemd", "cgroupfs"}); driver != "" {
+			right := cri.DockerDriverOption + "=" + driver
+			finding.Fix, finding.Edits = fmt.Sprintf("Write %q.", right), []edit.Op{edit.Set(doc, right, "exec-opts", fmt.Sprint(i))}
+		}
+		p.Report(finding)
+	}
+}
