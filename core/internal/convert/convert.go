@@ -4,6 +4,7 @@ package convert
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -37,7 +38,17 @@ type editor struct {
 	err    error
 	// reason is given for every note that has none of its own.
 	reason string
+	// work counts the bytes that were parsed again after edits.
+	work int
 }
+
+// Each edit parses the file again, so these bound the time.
+const (
+	maxWork = 4 << 20
+	maxKeys = 1000
+)
+
+var errTooLarge = errors.New("the file needs more edits than kgen makes in one run")
 
 func newEditor(file *source.File, format tree.Format) *editor {
 	e := &editor{format: format}
@@ -59,6 +70,9 @@ func (e *editor) read(file *source.File) {
 }
 
 func (e *editor) apply(ops ...edit.Op) {
+	if e.work += len(e.file.Text); e.work > maxWork {
+		e.err = errTooLarge
+	}
 	if e.err != nil {
 		return
 	}
@@ -119,11 +133,13 @@ func (d document) get(path string) *tree.Node { return d.doc().Root.Get(keys(pat
 // children returns the keys of a map, each once.
 func (d document) children(path string) []string {
 	var names []string
-	if node := d.get(path); node != nil {
-		for _, entry := range node.Entries {
-			if !slices.Contains(names, entry.Key) {
-				names = append(names, entry.Key)
-			}
+	node := d.get(path)
+	if node != nil && len(node.Entries) > maxKeys {
+		d.err = errTooLarge
+	}
+	for i := 0; node != nil && d.err == nil && i < len(node.Entries); i++ {
+		if key := node.Entries[i].Key; !slices.Contains(names, key) {
+			names = append(names, key)
 		}
 	}
 	return names

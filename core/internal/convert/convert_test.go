@@ -2,6 +2,8 @@ package convert
 
 import (
 	"embed"
+	"errors"
+	"fmt"
 	"os"
 	"path"
 	"slices"
@@ -76,5 +78,16 @@ func TestContainerdUpAndDown(t *testing.T) {
 		if text = result.Text; step.name != "" {
 			golden(t, "nvidia-"+step.name+".toml", text)
 		}
+	}
+}
+
+func TestHugeFileIsRefusedSoon(t *testing.T) {
+	var text strings.Builder
+	text.WriteString("version = 2\n[plugins.'io.containerd.grpc.v1.cri']\n")
+	for i := range 20_000 {
+		fmt.Fprintf(&text, "key%d = 1\n", i)
+	}
+	if _, err := Containerd(&source.File{Text: text.String()}, catalog.NewestSchema.OldestContainerd()); !errors.Is(err, errTooLarge) {
+		t.Errorf("got %v", err)
 	}
 }

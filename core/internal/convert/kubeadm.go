@@ -25,6 +25,9 @@ func Kubeadm(file *source.File, from catalog.KubeadmAPI) (*Result, error) {
 			documents = append(documents, e.document(index))
 		}
 	}
+	if len(documents) > maxKeys {
+		return nil, errTooLarge
+	}
 	for _, d := range documents {
 		first, _, _ := to.Span()
 		_, _, last := from.Span()
@@ -112,19 +115,22 @@ func ArgsAsList(doc *tree.Doc, path ...string) []edit.Op {
 	args := doc.Root.Get(path...)
 	list, inPlace := []any{}, doc.Format == tree.YAML && !args.Inline && !args.Alias
 	var edits []source.Edit
+	last, eol := map[string]*tree.Node{}, "\n"
+	for _, entry := range args.Entries {
+		last[entry.Key] = entry.Value
+	}
+	if strings.Contains(doc.Span.Text(), "\r\n") {
+		eol = "\r\n"
+	}
 	for _, entry := range args.Entries {
 		// In a map the last of two equal keys wins, while a list would pass both on.
-		if args.Get(entry.Key) != entry.Value || entry.Merged || strings.Contains(entry.Value.Span.Text(), "\n") || entry.Value.Kind != tree.String {
+		if last[entry.Key] != entry.Value || entry.Merged || strings.Contains(entry.Value.Span.Text(), "\n") || entry.Value.Kind != tree.String {
 			inPlace = false
 		}
-		if args.Get(entry.Key) == entry.Value {
+		if last[entry.Key] == entry.Value {
 			list = append(list, edit.Pairs{{Key: "name", Value: entry.Key}, {Key: "value", Value: argText(entry.Value)}})
 		}
 		key, text := entry.KeySpan, entry.KeySpan.File.Text
-		eol := "\n"
-		if strings.Contains(text[:key.Start], "\r\n") {
-			eol = "\r\n"
-		}
 		indent := strings.Repeat(" ", key.Start-strings.LastIndexByte(text[:key.Start], '\n')+1)
 		edits = append(edits, source.Edit{Span: key, Text: "- name: " + key.Text() + eol + indent + "value"})
 	}

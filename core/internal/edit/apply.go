@@ -109,13 +109,17 @@ func (s *session) run(op Op) error {
 }
 
 func (s *session) splice(edits []source.Edit) error {
+	splices := map[*buffer][]splice{}
 	for _, edit := range edits {
 		if edit.Span.File == nil {
 			return errNowhere
 		}
 		b := s.buffer(edit.Span.File)
 		start := b.shift(edit.Span.Start, true)
-		b.commit([]splice{{start, max(start, b.shift(edit.Span.End, false)), edit.Text}})
+		splices[b] = append(splices[b], splice{start, max(start, b.shift(edit.Span.End, false)), edit.Text})
+	}
+	for b, list := range splices {
+		b.commit(list)
 	}
 	return nil
 }
