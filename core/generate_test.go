@@ -60,6 +60,9 @@ func TestGoldenBundles(t *testing.T) {
 		"dockershim":        "kubernetes=1.22&runtime=docker&role=worker&swap=limited&cgroup=v2&reserve=eks&cpus=2&max-pods=58",
 		"manual-crio":       "kubernetes=1.26&runtime=cri-o&installer=manual&role=worker&service-cidr=fd00:96::/112,10.96.0.0/12&set=evictionHard.memory.available=500Mi",
 		"manual-openrc":     "kubernetes=1.35&runtime=docker&init=openrc&installer=manual&cgroup=v1&enforce-reserved&image-repository=registry.example.com/k8s",
+		"kubespray":         "kubernetes=1.34&installer=kubespray&swap=limited&reserve=aks&cpus=8&memory=32Gi",
+		"cluster-api":       "kubernetes=1.34&installer=cluster-api&role=worker&harden",
+		"cloud-init":        "kubernetes=1.34&role=worker&cloud-init",
 		"upgrade-from-1.20": "kubernetes=1.27&from=1.20",
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -5,12 +5,10 @@ package generate_test
 
 import (
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"sigs.k8s.io/yaml"
 
@@ -147,26 +145,10 @@ func (n node) start(kubelet harness.Kubelet, stranded plan.Settings) error {
 	for _, setting := range stranded {
 		delete(want, setting.Field)
 	}
-	return holds("configz", result.Effective, want)
-}
-
-// holds allows for how /configz prints: it leaves zeros out, spells durations in full, and adds defaults.
-func holds(path string, got, want any) error {
-	if entries, isMap := want.(map[string]any); isMap {
-		inner, _ := got.(map[string]any)
-		for _, key := range slices.Sorted(maps.Keys(entries)) {
-			if err := holds(path+"."+key, inner[key], entries[key]); err != nil {
-				return err
-			}
+	for field, value := range want {
+		if got := result.Effective[field]; !harness.Holds(got, value) {
+			return fmt.Errorf("%s is %v in /configz, want %v", field, got, value)
 		}
-		return nil
 	}
-	text := fmt.Sprint(want)
-	if duration, err := time.ParseDuration(text); err == nil && duration.String() == got {
-		return nil
-	}
-	if fmt.Sprint(got) == text || got == nil && slices.Contains([]string{"0", "false", "", "[]"}, text) {
-		return nil
-	}
-	return fmt.Errorf("%s is %v, want %v", path, got, want)
+	return nil
 }
