@@ -114,6 +114,7 @@ func respellings() map[string]func(string) []byte {
 	return map[string]func(string) []byte{
 		"BOM": encoded(source.UTF8BOM), "UTF-16LE": encoded(source.UTF16LE), "UTF-16BE": encoded(source.UTF16BE),
 		"CRLF":             func(text string) []byte { return []byte(strings.ReplaceAll(text, "\n", "\r\n")) },
+		"CR":               func(text string) []byte { return []byte(strings.ReplaceAll(text, "\n", "\r")) },
 		"no last line end": func(text string) []byte { return []byte(strings.TrimSuffix(text, "\n")) },
 		"indented":         func(text string) []byte { return []byte("    " + strings.ReplaceAll(text, "\n", "\n    ")) },
 		"quoted in a mail": func(text string) []byte {

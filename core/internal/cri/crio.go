@@ -11,8 +11,8 @@ import (
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
 
-// CRIO is crio.conf with its drop-ins.
-type CRIO struct {
+// Conmon is what CRI-O's files say about the process that watches each container.
+type Conmon struct {
 	Version catalog.CRIO
 	// Monitors are the settings that decide conmon's cgroup: conmon_cgroup, or else each monitor_cgroup.
 	Monitors []Setting
@@ -35,7 +35,7 @@ func ReadCRIO(version catalog.CRIO, docs []*tree.Doc, args []source.Word) *Runti
 		conmon = settingAt(manager.Doc, conmon.Keys...)
 		conmon.At = manager.At
 	}
-	c := &CRIO{Version: version, Monitors: monitors(version, docs, conmon)}
+	c := &Conmon{Version: version, Monitors: monitors(version, docs, conmon)}
 	h := Handler{Driver: ParseDriver(manager.Text()), Setting: manager}
 	h.Spell = func(driver choice.Driver) string {
 		if driver == choice.DriverCgroupfs {
@@ -84,7 +84,7 @@ func monitors(version catalog.CRIO, docs []*tree.Doc, conmon Setting) []Setting 
 }
 
 // Allows reports whether CRI-O starts with a driver and a cgroup for conmon.
-func (c *CRIO) Allows(driver choice.Driver, cgroup string) bool {
+func (c *Conmon) Allows(driver choice.Driver, cgroup string) bool {
 	if cgroup == "" || cgroup == "pod" {
 		return true
 	}

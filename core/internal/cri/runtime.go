@@ -34,7 +34,7 @@ type Runtime struct {
 
 	// One of these is set, unless the runtime is known from "crictl info".
 	Containerd *Containerd
-	CRIO       *CRIO
+	CRIO       *Conmon
 	Docker     *Docker
 }
 

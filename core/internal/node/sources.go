@@ -49,7 +49,12 @@ func NewSources(fsys fs.FS, inputs []Input) *Sources {
 			name = fmt.Sprintf("%s (%d)", input.Name, repeat)
 		}
 		s.loose = append(s.loose, name)
-		s.changed[name] = decode(name, pathInName(input.Name), input.Content)
+		file := decode(name, pathInName(input.Name), input.Content)
+		// Some terminals paste a carriage return for each line end.
+		if !strings.Contains(file.Text, "\n") {
+			file.Text = strings.ReplaceAll(file.Text, "\r", "\n")
+		}
+		s.changed[name] = file
 	}
 	return s
 }

@@ -150,7 +150,7 @@ func kubeletCommand(line string) int {
 	}
 	start := strings.LastIndexAny(line[:at], " \t") + 1
 	before := line[:start]
-	if program := line[start:at]; program != "" && !(program[0] == '/' || program[0] == '.') || program != "" && !strings.HasSuffix(program, "/") {
+	if program := line[start:at]; program != "" && (!hasAnyPrefix(program, "/", ".") || !strings.HasSuffix(program, "/")) {
 		return -1
 	}
 	if hasAnyPrefix(before, "#", "-", ";") || strings.ContainsAny(before, `="'`) || strings.Contains(before, ": ") {

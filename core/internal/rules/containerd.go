@@ -28,7 +28,7 @@ var containerdCRIDisabled = Rule{
 	Why:    "The config.toml in Docker's containerd.io package disables the CRI, which Docker does without. The kubelet and kubeadm need it.",
 	Fix:    "Remove \"cri\" from disabled_plugins, and restart containerd.",
 	Log:    "rpc error: code = Unimplemented desc = unknown service runtime.v1.RuntimeService",
-	Source: "Measured with \"containerd config dump\"; containerd/containerd#4581",
+	Source: "Measured with \"containerd config dump\"; containerd/containerd#4956",
 	Check: func(p *Pass) {
 		p.eachContainerd(func(c *cri.Containerd, report func(Finding)) {
 			for _, doc := range c.Docs {

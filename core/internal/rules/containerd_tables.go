@@ -6,6 +6,7 @@ import (
 	"path"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
@@ -169,7 +170,7 @@ var containerdImport = Rule{
 	Why: "On containerd 1.x an imported file that touches the CRI plugin replaces that plugin's whole table, SystemdCgroup included. " +
 		"And conf.d is read only if config.toml itself lists it under imports, although \"containerd config dump\" always prints that line.",
 	Fix:    "On containerd 1.x, keep all CRI settings in one file.",
-	Source: "Measured with \"containerd config dump\"; containerd/containerd#5837",
+	Source: "Measured with \"containerd config dump\"; containerd/containerd#6389",
 	Check: func(p *Pass) {
 		p.eachContainerd(func(c *cri.Containerd, report func(Finding)) {
 			for _, table := range c.Tables {
@@ -254,7 +255,7 @@ func misplacedDriverKeys(c *cri.Containerd) []driverKey {
 	var found []driverKey
 	for _, doc := range c.Docs {
 		cri.Walk(doc.Root, nil, func(keys []string, entry *tree.Entry) {
-			if entry.Value.Scalar != true && entry.Value.Text() != "true" || len(found) >= cri.MaxHandlers ||
+			if entry.Value.Scalar != true || len(found) >= cri.MaxHandlers ||
 				!isDriverKey(entry.Key) && (len(keys) < 2 || keys[len(keys)-2] != "options" || suggest.Nearest(entry.Key, []string{"SystemdCgroup"}) == "") {
 				return
 			}
@@ -267,7 +268,7 @@ func misplacedDriverKeys(c *cri.Containerd) []driverKey {
 				switch {
 				case c.Tables[at].Ignored || c.Tables[at].ReplacedBy != nil:
 					return
-				case isOption && strings.EqualFold(entry.Key, "SystemdCgroup") && entry.Value.Kind == tree.Bool && (len(below) == 5 || c.LegacyHandler().Text() != ""):
+				case isOption && strings.EqualFold(entry.Key, "SystemdCgroup") && (len(below) == 5 || c.LegacyHandler().Text() != ""):
 					return
 				case len(below) == 1 && entry.Key == "systemd_cgroup":
 					return
@@ -295,6 +296,16 @@ var containerdDriverKey = Rule{
 			for _, key := range misplacedDriverKeys(c) {
 				if p.IsRoot || len(key.keys) > 1 || key.doc.Root.Get("plugins") != nil {
 					report(misplacedDriver(r, key))
+				}
+			}
+			for _, h := range r.Handlers {
+				if h.Driver == "" {
+					finding := Finding{At: h.Setting.At, Fix: "Write true or false, without quotes."}
+					finding.Message = fmt.Sprintf("%s must be a boolean, not %s, so no container of the handler %s starts.", h.Setting.Name, h.Setting.Node.Kind, h.Name)
+					if meant, err := strconv.ParseBool(h.Setting.Text()); err == nil {
+						finding.Edits = h.Setting.Set(meant)
+					}
+					report(finding)
 				}
 			}
 			h, legacy := r.Handlers[0], c.Get("systemd_cgroup")
@@ -329,8 +340,6 @@ func misplacedDriver(r *cri.Runtime, key driverKey) Finding {
 		Fix: fmt.Sprintf("Write %s.", h.Spell(choice.DriverSystemd)), Edits: []edit.Op{edit.Delete(key.doc, key.keys...)},
 	}
 	switch {
-	case h.Setting.Node == key.entry.Value:
-		finding.Message, finding.Edits = "SystemdCgroup must be true or false, without quotes: with a string, no container starts.", h.Switch(choice.DriverSystemd)
 	case h.Driver == choice.DriverSystemd:
 		finding.Severity, finding.Fix = Warning, "Remove it: the handler's options already have SystemdCgroup = true."
 	default:

@@ -155,13 +155,12 @@ func (p *Pass) checkEncoding(file *source.File) {
 
 func (p *Pass) checkCharacters(file *source.File) {
 	kind := p.Kinds[file]
-	at := -1
+	// systemd minds a carriage return only where it follows a backslash.
+	at := strings.Index(file.Text, "\\\r\n")
 	if kind == node.ShellFile {
 		at = strings.Index(file.Text, "\r\n")
-	} else if kind == node.EnvFile {
-		at = strings.Index(file.Text, "\\\r\n")
 	}
-	if at >= 0 {
+	if at >= 0 && (kind == node.ShellFile || kind == node.EnvFile) {
 		p.Report(Finding{
 			At:      file.Span(at, at),
 			Message: fmt.Sprintf("%s has Windows line ends (CRLF), and %s takes the carriage return as part of the line.", fileName(file), p.reader(file)),

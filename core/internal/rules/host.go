@@ -289,7 +289,7 @@ var resolverUnusable = Rule{
 		"and on a host without systemd-resolved its file does not exist, so no pod starts.",
 	Fix:    "Set resolvConf: " + resolvedPath + " with systemd-resolved, and /etc/resolv.conf without it.",
 	Log:    "plugin/loop: Loop (127.0.0.1:55953 -> :53) detected for zone \".\"",
-	Source: "kubernetes/kubeadm#949; CoreDNS, the loop plugin's manual",
+	Source: "kubernetes/kubeadm#949; not measured",
 	Check: func(p *Pass) {
 		for _, k := range p.Active() {
 			if knows(k, "resolvConf") {

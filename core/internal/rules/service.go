@@ -99,7 +99,7 @@ var serviceQuoting = Rule{
 		"and ${NAME} is not. OpenRC passes command_args through the shell once more.",
 	Fix:    "Quote the whole assignment, and name it as $NAME in ExecStart=.",
 	Log:    "Invalid environment assignment, ignoring: --max-pods=50",
-	Source: "systemd.service(5), \"Command lines\"; openrc-run(8)",
+	Source: "systemd.service(5), \"Command lines\"; OpenRC/openrc, sh/supervise-daemon.sh",
 	Check: func(p *Pass) {
 		for _, fault := range p.serviceFaults(service.UnquotedValue, service.OpenQuote, service.JoinedFlags, service.Redirection) {
 			finding := Finding{At: fault.At}
@@ -248,7 +248,7 @@ var flagsUnused = Rule{
 	Why: "A variable reaches the kubelet only if ExecStart= names it, and a file only if EnvironmentFile= does. " +
 		"Debian's packages read /etc/default/kubelet and RPMs /etc/sysconfig/kubelet; old guides use variables that kubeadm's unit has dropped.",
 	Fix:    "Move the flags to a variable that the service passes on, such as KUBELET_EXTRA_ARGS.",
-	Source: "systemd.service(5); kubernetes/release, 10-kubeadm.conf",
+	Source: "systemd.service(5)",
 	Check: func(p *Pass) {
 		if p.Service.Command.File == nil || p.Service.Wrapped || !p.IsRoot && !p.Service.Whole && len(p.Service.Args) == 0 {
 			return

@@ -97,27 +97,13 @@ func (sh *shell) run(t text) {
 		default:
 			w, end := sh.word(t, i)
 			if strings.HasSuffix(w.raw.String(), "()") {
-				end = endOfFunction(t, end)
+				end += closing(t[end:], '{', '}')
 			} else {
 				command = append(command, w)
 			}
 			i = end
 		}
 	}
-}
-
-// endOfFunction returns the offset after the brace that closes a function's body.
-func endOfFunction(t text, i int) int {
-	for depth := 0; i < len(t); i++ {
-		if t[i].b == '{' {
-			depth++
-		} else if t[i].b == '}' {
-			if depth--; depth <= 0 {
-				return i + 1
-			}
-		}
-	}
-	return i
 }
 
 func (sh *shell) runCommand(words []word) {
@@ -218,13 +204,15 @@ func (sh *shell) substitute(t text) (value text, size int) {
 	return sh.valueOf(t[1:size].String(), t[:size]), size
 }
 
+// closing returns the offset after the bracket that closes the first one.
 func closing(t text, opener, closer byte) int {
 	depth := 0
 	for i, c := range t {
-		if c.b == opener {
+		switch c.b {
+		case opener:
 			depth++
-		} else if c.b == closer {
-			if depth--; depth == 0 {
+		case closer:
+			if depth--; depth <= 0 {
 				return i + 1
 			}
 		}
