@@ -9,7 +9,8 @@ test("firefox: generates and checks", { skip: !executablePath && missing("Firefo
   // This channel drives an ordinary Firefox, over WebDriver BiDi.
   const browser = await firefox.launch({ channel: "moz-firefox", executablePath });
   t.after(() => browser.close());
-  const page = await browser.newPage();
+  // Firefox cannot emulate media features, which Playwright sets unless told not to.
+  const page = await browser.newPage({ colorScheme: null, contrast: null, forcedColors: null, reducedMotion: null });
   page.setDefaultTimeout(120_000);
   await page.goto(`${shared.url}#kubernetes=1.34&swap=limited`);
   await assertMatchesCLI(page);

@@ -35,14 +35,13 @@ test("offline: a new deploy arrives whole or not at all", async (t) => {
   const { page } = await visit(t, folder, /integrity|assets\/app-/);
   const appFolders = () =>
     page.evaluate(() => [...new Set(performance.getEntriesByType("resource").flatMap(({ name }) => /app-\w+/.exec(name) ?? []))]);
+  /** Looks for a new deploy, and returns how many are then saved. */
   const update = () =>
     page.evaluate(async () => {
       const registration = await navigator.serviceWorker.getRegistration();
-      const found = new Promise((resolve) => (registration.onupdatefound = () => resolve(registration.installing)));
       await registration.update();
-      const worker = registration.installing ?? (await found);
-      while (!["activated", "redundant"].includes(worker.state)) await new Promise((resolve) => (worker.onstatechange = resolve));
-      return worker.state;
+      while (registration.installing) await new Promise((resolve) => setTimeout(resolve, 50));
+      return (await caches.keys()).length;
     });
   const old = await appFolders();
 
@@ -57,13 +56,14 @@ test("offline: a new deploy arrives whole or not at all", async (t) => {
   const script = path.join(folder, "assets", fs.readdirSync(path.join(folder, "assets")).find((name) => name.startsWith("app-")), "common.js");
   const whole = fs.readFileSync(script);
   fs.writeFileSync(script, whole.subarray(0, 100));
-  assert.equal(await update(), "redundant");
+  assert.equal(await update(), 1);
   await page.reload();
   await assertMatchesCLI(page);
   assert.deepEqual(await appFolders(), old);
 
   fs.writeFileSync(script, whole);
-  await page.evaluate(() => navigator.serviceWorker.getRegistration().then((registration) => registration.update()));
+  // A check that began before the upload ended may still fail.
+  if ((await update()) === 1) await update();
   await page.locator("#update-notice").waitFor();
   // The open tab can still load its own deploy's files, which the server no longer has.
   assert.ok(await page.evaluate((app) => fetch(`assets/${app}/workers/engine.js`).then((response) => response.ok), old[0]));

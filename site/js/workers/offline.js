@@ -10,7 +10,7 @@ const { scope } = worker.registration;
 const CACHE_PREFIX = `kgen ${scope} `;
 const CACHE = CACHE_PREFIX + DEPLOY.id;
 
-/** @type {Promise<{pages: Record<string, string>, headers: Headers}> | undefined} */
+/** @type {Promise<{pages: Record<string, string>, headers: [string, string][]}> | undefined} */
 let pack;
 
 worker.addEventListener("install", (event) => event.waitUntil(install()));
@@ -77,16 +77,15 @@ async function savedPage(path) {
   const name = path.replace(/(^|\/)$/, "$1index.html");
   if (Object.hasOwn(pages, `${path}/index.html`)) return Response.redirect(`${scope}${path}/`);
   if (!Object.hasOwn(pages, name)) return undefined;
-  const response = new Response(pages[name], { headers });
-  response.headers.set("Content-Type", name.endsWith(".json") ? "application/json" : "text/html; charset=utf-8");
-  return response;
+  const type = name.endsWith(".json") ? "application/json" : "text/html; charset=utf-8";
+  return new Response(pages[name], { headers: [...headers, ["Content-Type", type]] });
 }
 
-/** @returns {Promise<{pages: Record<string, string>, headers: Headers}>} */
+/** @returns {Promise<{pages: Record<string, string>, headers: [string, string][]}>} */
 async function openPack() {
   const response = await caches.match(DEPLOY.pack, { cacheName: CACHE });
   if (!response) throw new Error("the pack of pages is not saved");
   // Pages inherit the host's security headers from the pack, but not how it was sent.
-  const headers = new Headers([...response.headers].filter(([name]) => /policy$|^x-/.test(name)));
+  const headers = [...response.headers].filter(([name]) => /policy$|^x-/.test(name));
   return { pages: await response.json(), headers };
 }
