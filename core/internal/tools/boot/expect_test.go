@@ -5,15 +5,14 @@ package boot
 import (
 	"encoding/json"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
-	"time"
 
 	"sigs.k8s.io/yaml"
 
 	"github.com/kgen-project/kgen/core"
 	"github.com/kgen-project/kgen/core/internal/quantity"
+	"github.com/kgen-project/kgen/core/internal/tools/harness"
 )
 
 const kubeletConfig = "/var/lib/kubelet/config.yaml"
@@ -25,7 +24,7 @@ func (n *node) meminfo(name string) string {
 }
 
 // size returns the choices that describe the guest.
-func (n *node) size() string { return " --cpus 2 --memory " + n.meminfo("MemTotal") }
+func (n *node) size() string { return " --cpus " + n.run("nproc") + " --memory " + n.meminfo("MemTotal") }
 
 // expectAllocatable waits for the Node to report what kgen said that it would.
 func (n *node) expectAllocatable(b bundle) {
@@ -80,31 +79,11 @@ func (n *node) expectSettings(b bundle) {
 	delete(want, "apiVersion")
 	delete(want, "kind")
 	for name, value := range want {
-		if got := configz.KubeletConfig[name]; !holds(got, value) {
+		if got := configz.KubeletConfig[name]; !harness.Holds(got, value) {
 			n.t.Errorf("the kubelet has %s: %v, want %v", name, got, value)
 		}
 	}
 	n.t.Logf("compared %d settings with /configz", len(want))
-}
-
-// holds reports whether a value of /configz has what a file set. It adds defaults,
-// leaves out zeros and spells durations in full.
-func holds(got, want any) bool {
-	switch want := want.(type) {
-	case map[string]any:
-		entries, _ := got.(map[string]any)
-		for key, value := range want {
-			if !holds(entries[key], value) {
-				return false
-			}
-		}
-		return true
-	case string:
-		if duration, err := time.ParseDuration(want); err == nil && got == duration.String() {
-			return true
-		}
-	}
-	return reflect.DeepEqual(got, want) || got == nil && reflect.ValueOf(want).IsZero()
 }
 
 // errorsFound returns the errors that `kgen check` finds on the guest. It is told nothing about the host.

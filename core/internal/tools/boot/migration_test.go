@@ -44,7 +44,7 @@ func (n *node) expectNode(release catalog.Release, runtime, path string) {
 	}
 	got, err := n.kubectl("", "get", "node", nodeName, "--output=jsonpath={.status.nodeInfo.kubeletVersion} {.status.allocatable['pods', 'cpu']}")
 	must(n.t, err)
-	if want := release.Binary() + " 60 1800m"; strings.TrimPrefix(got, "v") != want {
+	if want := release.Binary() + " 60 800m"; strings.TrimPrefix(got, "v") != want {
 		n.t.Errorf("the Node has the release, pods and CPU %q, want %q", got, want)
 	}
 	n.deletePod(name)

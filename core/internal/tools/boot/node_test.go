@@ -86,12 +86,13 @@ func boot(t *testing.T, m machine) *node {
 	must(t, err)
 	t.Cleanup(n.cluster.Stop)
 
-	config := vm.Config{Dir: n.logs, Tools: tools, Kernel: m.kernel, Ports: []int{10250}, FirstBoot: "sh -e /tools/offline/first-boot\nsh -e /tools/" + m.init + "/first-boot\n"}
+	config := vm.Config{Dir: n.logs, Tools: tools, CPUs: 1, Kernel: m.kernel, Ports: []int{10250}, FirstBoot: "sh -e /tools/offline/first-boot\nsh -e /tools/" + m.init + "/first-boot\n"}
 	if m.swap {
 		config.FirstBoot += "sh -e /tools/add-swap\n"
 	}
 	if m.controlPlane {
-		config.Ports = append(config.Ports, 6443)
+		// kubeadm init insists on two.
+		config.CPUs, config.Ports = 2, append(config.Ports, 6443)
 	}
 	n.guest, err = vm.Start(n.deadline(), n.box, config)
 	must(t, err)

@@ -14,6 +14,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -44,6 +45,8 @@ type Config struct {
 	Tools string
 	// FirstBoot is a script that runs once, before init. It must provide /sbin/init.
 	FirstBoot string
+	// CPUs is best left at one: emulating more costs barriers, and waits for preempted ones.
+	CPUs int
 	// Kernel holds further kernel arguments.
 	Kernel string
 	// Ports are the guest's TCP ports that the sandbox can reach, at GuestAddress.
@@ -116,14 +119,14 @@ func makeToolsDisk(config Config, disk string) error {
 func command(config Config, image, disk string) []string {
 	// The kernel has NVMe built in and virtio as modules, so only NVMe boots without an initrd.
 	kernel := "root=/dev/nvme0n1 rootwait rw console=ttyS0 devtmpfs.mount=1 quiet mitigations=off " +
-		"nokaslr init_on_alloc=0 nowatchdog audit=0 " + config.Kernel +
+		"nokaslr init_on_alloc=0 nowatchdog audit=0 apparmor=0 " + config.Kernel +
 		` init=/bin/sh -- -c "until /bin/busybox mount -r -t ext4 /dev/nvme0n2 /tools; do :; done; exec /tools/init"`
 	network := "user,id=net,ipv6=off,hostfwd=tcp:" + channel + "-:2323"
 	for _, port := range config.Ports {
 		network += fmt.Sprintf(",hostfwd=tcp:%s:%d-:%[2]d", GuestAddress, port)
 	}
 	return []string{
-		"qemu-system-x86_64", "-accel", "tcg", "-cpu", "qemu64", "-smp", "2", "-m", "4096", "-nodefaults", "-display", "none",
+		"qemu-system-x86_64", "-accel", "tcg", "-cpu", "qemu64", "-smp", strconv.Itoa(config.CPUs), "-m", "4096", "-nodefaults", "-display", "none",
 		"-kernel", filepath.Join(image, "vmlinuz"), "-append", kernel,
 		"-device", "nvme,serial=disks",
 		"-drive", "if=none,id=root,format=raw,snapshot=on,file=" + filepath.Join(image, "root.img"),
