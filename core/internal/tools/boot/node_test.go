@@ -71,6 +71,10 @@ func boot(t *testing.T, m machine) *node {
 	need.Program(t, "mmdebstrap", "install mmdebstrap")
 	need.Program(t, "mkfs.ext4", "install e2fsprogs")
 	need.Program(t, "micromamba", "install micromamba")
+	// A worker takes one core. A control plane takes two, and has timeouts of its own, so it runs alone.
+	if !m.controlPlane {
+		t.Parallel()
+	}
 	tools := stageTools(t, m)
 
 	n := &node{machine: m, t: t, started: time.Now(), variables: map[string]string{"NODE": nodeName}}

@@ -43,9 +43,7 @@ func stageTools(t *testing.T, m machine) string {
 	must(t, cache.Run(".", "env", "CGO_ENABLED=0", "go", "build", "-o", tools, module+"/cmd/kgen"))
 	pause := []string{workloadImage}
 	for _, release := range m.releases {
-		if !harness.Installed(release) {
-			must(t, cache.Run(".", "go", "run", module+"/core/internal/tools/install", release.String()))
-		}
+		must(t, install(release))
 		server, err := cluster.Programs(release)
 		must(t, err)
 		copyInto(t, filepath.Join(tools, "kubernetes", release.String()),
@@ -68,6 +66,14 @@ func stageTools(t *testing.T, m machine) string {
 		saveControlPlane(t, filepath.Join(images, "control-plane.tar"), m.releases[0], busybox)
 	}
 	return tools
+}
+
+func install(release catalog.Release) error {
+	defer cache.Lock(harness.Dir(release))()
+	if harness.Installed(release) {
+		return nil
+	}
+	return cache.Run(".", "go", "run", module+"/core/internal/tools/install", release.String())
 }
 
 func copyInto(t *testing.T, dir string, sources ...string) {

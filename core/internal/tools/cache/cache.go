@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 )
 
 // Path returns where the named entry lives, whether or not it is there.
@@ -18,6 +19,7 @@ func Path(name string) (string, error) {
 // Dir returns the named folder. If it is missing, build fills an empty one, which takes
 // the name only once it is whole: a failed or concurrent build leaves no half entry.
 func Dir(name string, build func(dir string) error) (string, error) {
+	defer Lock(name)()
 	dir, err := Path(name)
 	if err != nil || exists(dir) {
 		return dir, err
@@ -40,6 +42,16 @@ func Dir(name string, build func(dir string) error) (string, error) {
 		return "", err
 	}
 	return dir, nil
+}
+
+var locks sync.Map
+
+// Lock keeps parallel tests from building the same thing twice. It returns the function that unlocks.
+func Lock(name string) (unlock func()) {
+	entry, _ := locks.LoadOrStore(name, new(sync.Mutex))
+	mutex := entry.(*sync.Mutex)
+	mutex.Lock()
+	return mutex.Unlock
 }
 
 // Run runs one step of a build in dir. Its error carries what the command printed.

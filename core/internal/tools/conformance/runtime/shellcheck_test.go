@@ -6,9 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,6 +19,8 @@ import (
 	"github.com/kgen-project/kgen/core/internal/tools/need"
 	"github.com/kgen-project/kgen/core/internal/tools/steps"
 )
+
+const guideName = "migration-guide.md"
 
 // A script is shell that kgen wrote, and origin the command that wrote it first.
 type script struct{ origin, text string }
@@ -41,7 +45,7 @@ func (s *scripts) add(origin, text string) {
 
 func (s *scripts) addFiles(origin string, files []core.File) {
 	for _, file := range files {
-		if file.Name == "migration-guide.md" {
+		if file.Name == guideName {
 			s.addGuide(origin, file.Content)
 		} else if strings.HasPrefix(file.Content, "#!") || strings.HasPrefix(file.Path, "/etc/conf.d/") {
 			s.add(origin+": "+file.Name, file.Content)
@@ -109,6 +113,31 @@ func TestShellCheckTakesGeneratedScriptsAndGuides(t *testing.T) {
 	}
 	for _, b := range bundles(t, "init=systemd|init=openrc", "installer=kubeadm|installer=manual") {
 		s.add(b.Command+" --format shell", core.ShellSnippet(b.Files))
+	}
+	for _, complaint := range s.complaints(t) {
+		t.Error(complaint)
+	}
+}
+
+func TestShellCheckTakesMigrationGuides(t *testing.T) {
+	cases, _ := filepath.Glob("../../../../../testdata/cases/*/case.json")
+	s := scripts{seen: memory{}}
+	for _, path := range cases {
+		var node struct{ Kubernetes string }
+		content, err := os.ReadFile(path)
+		if err := errors.Join(err, json.Unmarshal(content, &node)); err != nil {
+			t.Fatal(err)
+		}
+		root := filepath.Join(filepath.Dir(path), "root")
+		for _, choices := range combinations("from="+node.Kubernetes+" kubernetes=1.38", "|runtime=containerd cgroup-driver=systemd swap=off|runtime=cri-o init=openrc") {
+			result, err := core.Migrate(core.Request{Choices: choices, Root: os.DirFS(root)})
+			if err != nil {
+				t.Fatalf("%s with %v: %v", root, choices, err)
+			}
+			// A node's own scripts are not kgen's to answer for.
+			guide := slices.IndexFunc(result.Files, func(f core.File) bool { return f.Name == guideName })
+			s.addGuide(fmt.Sprint(root, " with ", choices), result.Files[guide].Content)
+		}
 	}
 	for _, complaint := range s.complaints(t) {
 		t.Error(complaint)
