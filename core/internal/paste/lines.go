@@ -96,7 +96,7 @@ func hasPrompt(line string) bool {
 
 // cutPrompt returns what follows a shell's prompt, or the line itself if it has none.
 func cutPrompt(line string) (command string, prompted bool) {
-	for _, prompt := range [...]string{"$ ", "% ", "❯ ", "➜ ", "~$ ", "~# "} {
+	for _, prompt := range [...]string{"$ ", "% ", "❯ ", "➜ ", "~$ ", "~# ", "~ # ", "/ # "} {
 		if command, prompted = strings.CutPrefix(line+" ", prompt); prompted {
 			return strings.TrimSpace(command), true
 		}
@@ -206,5 +206,22 @@ func isProse(line string) bool {
 		lead = line[:end]
 	}
 	words := len(strings.Fields(lead))
-	return line[0] >= 'A' && line[0] <= 'Z' && (words >= 3 || words == 2 && strings.HasSuffix(line, ":"))
+	isCapital := line[0] >= 'A' && line[0] <= 'Z'
+	return (isCapital || startsLower(line)) && (words >= 3 && !strings.Contains(line, " -") || lead == line && strings.ContainsAny(line[len(line)-1:], ".?!")) ||
+		isCapital && words == 2 && strings.HasSuffix(line, ":") || line == "BinaryData"
+}
+
+// isLabel reports whether a line is such as "OS: Ubuntu" in a report, or "Name: a" from "kubectl describe".
+func isLabel(line string) bool {
+	key, _, _ := strings.Cut(line, ":")
+	return key != "" && key[0] >= 'A' && key[0] <= 'Z' && (key == strings.ToUpper(key) || key[1:] == strings.ToLower(key[1:]))
+}
+
+// echoed returns the offsets of the assignment in a command such as: echo 'KUBELET_A=b' > file.
+func echoed(line string) (start, end int) {
+	start = strings.Index(line, "KUBELET_")
+	if start < 1 || !strings.Contains(line[:start], "echo ") || line[start-1] != '"' && line[start-1] != '\'' {
+		return 0, 0
+	}
+	return start, strings.LastIndexByte(line, line[start-1])
 }

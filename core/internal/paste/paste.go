@@ -37,10 +37,12 @@ type splitter struct {
 	indent string
 
 	// The part that is being read.
-	start    int
-	path     string
-	dialect  Dialect
-	hasKind  bool
+	start   int
+	path    string
+	dialect Dialect
+	hasKind bool
+	// labelled is true if the part starts with a label, and so may be a report around a file.
+	labelled bool
 	previous string
 
 	// heredoc is the word that ends the current one.
@@ -53,7 +55,7 @@ func (s *splitter) read(line source.Span) {
 	previous := s.previous
 	s.previous = text
 	switch {
-	case s.heredoc != "" && text == s.heredoc, isFence(text):
+	case s.heredoc != "" && strings.TrimPrefix(text, "> ") == s.heredoc, isFence(text):
 		// A name above a fence is for what the fence holds.
 		path := ""
 		if s.dialect == Unknown && s.heredoc == "" {
@@ -62,7 +64,7 @@ func (s *splitter) read(line source.Span) {
 		s.heredoc = ""
 		s.cut(line.Start, line.End, path)
 	case s.heredoc != "":
-		s.note(text)
+		s.note(strings.TrimPrefix(text, "> "))
 	case text == "" || strings.HasSuffix(previous, `\`) || s.dialect == Script && !hasPrompt(text):
 	case len(raw) > len(text) && s.hasKind:
 		// A manifest may hold scripts and other files.
@@ -75,17 +77,24 @@ func (s *splitter) read(line source.Span) {
 // readWrapping cuts at a line that belongs to no file, and reports whether it was one.
 func (s *splitter) readWrapping(line source.Span, text string, atMargin, afterBlank bool) bool {
 	command, prompted := cutPrompt(text)
+	start, end := echoed(line.Text())
 	switch {
 	case kubeletCommand(command) >= 0:
 		return false
+	case end > start && !strings.HasPrefix(command, "#"):
+		s.cut(line.Start, line.Start+start, pathIn(command))
+		s.dialect = Env
+		s.cut(line.Start+end, line.End, "")
+	case atMargin && strings.HasPrefix(text, "---") && strings.Trim(text, "-") == "" && s.dialect > JSON:
+		s.cut(line.Start, line.End, "")
 	case heredocWord(command) != "":
 		s.cut(line.Start, line.End, pathIn(command))
 		s.heredoc = heredocWord(command)
 	case prompted, atMargin && isReader(command):
 		s.cut(line.Start, line.End, pathIn(command))
-	case atMargin && heading(text) != "" && (afterBlank || text[0] != '#'):
+	case atMargin && heading(text) != "" && (afterBlank || text[0] != '#' || s.dialect == JSON):
 		s.cut(line.Start, line.End, heading(text))
-	case atMargin && isProse(text) && (afterBlank || s.dialect == Unknown):
+	case atMargin && isProse(text) && (afterBlank || s.dialect == Unknown) && (s.dialect != Env || !startsLower(text)):
 		s.cut(line.Start, line.End, pathIn(text))
 	default:
 		return false
@@ -102,6 +111,9 @@ func (s *splitter) readContent(line source.Span, text string, atMargin bool, pre
 	}
 	next := opens(text)
 	switch {
+	case atMargin && s.labelled && !s.hasKind && strings.HasPrefix(text, "apiVersion:") && strings.Trim(previous, "-") == "":
+		s.dialect = Unknown
+		s.cut(line.Start, line.Start, s.path)
 	case s.dialect == Command && !strings.HasPrefix(text, "-"):
 		s.cut(line.Start, line.Start, "")
 	case atMargin && s.dialect == JSON && previous == "}" && next != Unknown:
@@ -116,6 +128,7 @@ func (s *splitter) readContent(line source.Span, text string, atMargin bool, pre
 func (s *splitter) note(text string) {
 	if s.dialect == Unknown {
 		s.dialect = dialectOf(text)
+		s.labelled = s.dialect == YAML && isLabel(text)
 	}
 	s.hasKind = s.hasKind || strings.HasPrefix(text, "kind:") || text == "write_files:"
 }
@@ -123,9 +136,10 @@ func (s *splitter) note(text string) {
 // cut ends the current part at end, and starts one at next.
 func (s *splitter) cut(end, next int, path string) {
 	if s.dialect != Unknown && end > s.start {
-		s.parts = append(s.parts, Part{clean(s.file.Span(s.start, end), s.path), s.dialect})
+		s.parts = append(s.parts, Part{clean(s.file.Span(s.start, end), s.path, s.dialect), s.dialect})
 	}
-	s.start, s.path, s.dialect, s.hasKind, s.previous = next, path, Unknown, false, lastBackslash(s.previous)
+	s.start, s.path, s.dialect, s.previous = next, path, Unknown, lastBackslash(s.previous)
+	s.hasKind, s.labelled = false, false
 }
 
 func lastBackslash(line string) string {
@@ -135,13 +149,28 @@ func lastBackslash(line string) string {
 	return ""
 }
 
-func clean(span source.Span, path string) *source.File {
+func clean(span source.Span, path string, dialect Dialect) *source.File {
 	part := source.Part(span, path)
-	part.Text = Straighten(part.Text)
+	part.Text = commentGaps(Straighten(part.Text), dialect)
 	if part.Text == span.File.Text && path == span.File.Path {
 		return span.File
 	}
 	return part
+}
+
+// commentGaps makes a comment of each "..." that stands for lines left out. At YAML's margin, that ends a document.
+func commentGaps(text string, dialect Dialect) string {
+	if dialect != YAML && dialect != TOML || !strings.Contains(text, "...") {
+		return text
+	}
+	var out strings.Builder
+	for line := range strings.Lines(text) {
+		if strings.TrimSpace(line) == "..." && (dialect == TOML || line[0] != '.') {
+			line = strings.Replace(line, "...", "# ...", 1)
+		}
+		out.WriteString(line)
+	}
+	return out.String()
 }
 
 // Straighten undoes a word processor's quotes, spaces and dashes, outside comments and quoted strings.

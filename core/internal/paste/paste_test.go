@@ -24,13 +24,18 @@ func TestACleanFileIsItsOwnPart(t *testing.T) {
 
 func TestWrappingComesOff(t *testing.T) {
 	for text, want := range map[string][]string{
-		"me@node:~$ sudo cat /etc/a.toml\na = 1\nme@node:~$\n":              {"/etc/a.toml", "a = 1\n"},
-		"PS C:\\> cat a.yaml\r\na: 1\r\n":                                   {"a.yaml", "a: 1\r\n"},
-		"# cat /etc/default/kubelet\nA=1\n":                                 {"/etc/default/kubelet", "A=1\n"},
-		"cat > /etc/a.json <<-\"END\"\n{}\nEND\nsystemctl restart a\n":      {"/etc/a.json", "{}\n"},
-		"==> a.yaml <==\na: 1\n\n==> b.toml <==\nb = 2\n":                   {"a.yaml", "a: 1\n\n", "b.toml", "b = 2\n"},
-		"1. Write `/etc/a.yaml`:\n\n   ```yaml\n   a:\n     b: 1\n   ```\n": {"/etc/a.yaml", "a:\n  b: 1\n"},
-		"A=“–max-pods=5\u00a0--b”\n":                                        {"", "A=\"--max-pods=5 --b\"\n"},
+		"me@node:~$ sudo cat /etc/a.toml\na = 1\nme@node:~$\n":                     {"/etc/a.toml", "a = 1\n"},
+		"PS C:\\> cat a.yaml\r\na: 1\r\n":                                          {"a.yaml", "a: 1\r\n"},
+		"# cat /etc/default/kubelet\nA=1\n":                                        {"/etc/default/kubelet", "A=1\n"},
+		"cat > /etc/a.json <<-\"END\"\n{}\nEND\nsystemctl restart a\n":             {"/etc/a.json", "{}\n"},
+		"==> a.yaml <==\na: 1\n\n==> b.toml <==\nb = 2\n":                          {"a.yaml", "a: 1\n\n", "b.toml", "b = 2\n"},
+		"1. Write `/etc/a.yaml`:\n\n   ```yaml\n   a:\n     b: 1\n   ```\n":        {"/etc/a.yaml", "a:\n  b: 1\n"},
+		"my node fails, see below\n\nOS: Linux\n\napiVersion: a\n\nany ideas?\n":   {"", "apiVersion: a\n\n"},
+		"Name: a\nData\n====\nkubelet:\n----\napiVersion: a\n\nBinaryData\n====\n": {"", "apiVersion: a\n\n"},
+		"/ # cat > a.yaml <<END\n> a: 1\n> END\n/ #\n":                             {"a.yaml", "a: 1\n"},
+		"echo 'KUBELET_A=\"--b\"' | sudo tee /etc/default/kubelet\n":               {"/etc/default/kubelet", "KUBELET_A=\"--b\""},
+		"[a]\n  ...\n---\n{}\n# /b.yaml\nb: 1\n":                                   {"", "[a]\n  # ...\n", "", "{}\n", "/b.yaml", "b: 1\n"},
+		"A=“–max-pods=5\u00a0--b”\n":                                               {"", "A=\"--max-pods=5 --b\"\n"},
 	} {
 		parts, _ := Split(&source.File{Text: text})
 		var got []string
