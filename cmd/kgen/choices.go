@@ -25,6 +25,10 @@ type choiceFlags struct {
 
 func addChoiceFlags(command *cobra.Command) *choiceFlags {
 	choices := &choiceFlags{given: core.Choices{}}
+	// Describing the choices is start-up work, which only a command that is named needs.
+	if !slices.Contains(os.Args, command.Name()) {
+		return choices
+	}
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.StringVarP(&choices.file, "choices", "f", "", "read choices from a YAML `FILE`; flags override it")

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 
 	"github.com/kgen-project/kgen/cmd/kgen/internal/fleet"
@@ -79,6 +80,8 @@ func (c *console) askEach(q question, nodes []node, choices core.Choices, collec
 	if _, err := q.put(core.Request{Choices: choices}); isAboutChoices(err) {
 		return nil, err
 	}
+	// A node leaves little behind, so by default the collector would run after every few of them.
+	defer debug.SetGCPercent(debug.SetGCPercent(400))
 	step := progress(len(nodes))
 	fleet.Each(nodes, func(n node) outcome { return q.ask(n, choices) }, func(n node, answer outcome) {
 		step()
