@@ -78,7 +78,8 @@ func TestMigrationStories(t *testing.T) {
 			got := &txtar.Archive{Comment: s.archive.Comment}
 			for _, file := range s.archive.Files {
 				if file.Name == "migration-guide.md" {
-					file.Data = []byte(guideOf(result))
+					steps, _, _ := strings.Cut(guideOf(result), "\n## Afterwards") // The warnings have their own tests.
+					file.Data = []byte(steps)
 				}
 				if file.Name != "result" {
 					got.Files = append(got.Files, file)
@@ -159,6 +160,16 @@ func TestMigrateRefusesImpossibleRequests(t *testing.T) {
 		request.Inputs = inputs
 		if _, err := Migrate(request); !errors.As(err, new(*ChoiceError)) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want a refusal with %q", err, want)
+		}
+	}
+}
+
+func TestGuideWarnsOfAnInstallerThatOverwrites(t *testing.T) {
+	inputs := []Input{{Name: "config.yaml", Content: []byte("apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\nmaxpods: 5\n")}}
+	for installer, warns := range map[string]bool{"kubespray": true, "cluster-api": true, "kubeadm": false} {
+		result := mustMigrate(t, Request{Choices: Choices{"installer": {installer}}, Inputs: inputs})
+		if strings.Contains(guideOf(result), "will be overwritten") != warns {
+			t.Errorf("%s:\n%s", installer, guideOf(result))
 		}
 	}
 }

@@ -77,8 +77,9 @@ func (d *document) replaceValue(m member, value *tree.Node) []splice {
 	old := m.value()
 	s := splice{start: old.Span.Start, end: old.Span.End}
 	block := d.Format == tree.YAML && !m.parent.Inline
+	wasBlock, keepsBrackets := hasChildren(old) && !old.Inline && !old.Alias, hasChildren(old) && old.Inline
 	switch {
-	case block && m.parent.Kind == tree.Map && (hasChildren(old) && !old.Inline && !old.Alias || hasChildren(value) && !(old.Inline && hasChildren(old))):
+	case block && m.parent.Kind == tree.Map && (wasBlock || hasChildren(value) && !keepsBrackets):
 		return d.replaceBlock(m, value)
 	case value.Kind == tree.String:
 		s.text = requote(old.Span.Text(), value.Text(), scalarText(value, d.Format))

@@ -54,8 +54,7 @@ func refuse(request Request, from catalog.Release) error {
 // applyChoices makes the changes that were asked for, on every side that they touch.
 func (m *migrator) applyChoices() {
 	// A kubeadm file must have its final form before it can be given a KubeletConfiguration.
-	for m.convertKubeadm() {
-	}
+	repeat(m.convertKubeadm)
 	facts := m.Facts
 	if facts.CgroupDriver == choice.DriverSystemd && m.node.Facts.Init == choice.OpenRC {
 		m.note(Change{Rule: ruleChoice, Summary: "The cgroup driver stays as it is", Reason: "The systemd driver needs systemd, and this node runs OpenRC."})
@@ -211,8 +210,7 @@ func (m *migrator) unset(index int, field, reason string) {
 
 // setHandlers gives every runc handler of the runtime a cgroup driver.
 func (m *migrator) setHandlers(rule string, driver choice.Driver, reason string) {
-	for driver != "" && m.setHandler(rule, driver, reason) {
-	}
+	repeat(func() bool { return driver != "" && m.setHandler(rule, driver, reason) })
 }
 
 func (m *migrator) setHandler(rule string, driver choice.Driver, reason string) bool {

@@ -71,7 +71,8 @@ func (m *migrator) prepareRuntimeFile() {
 		m.apply(Change{Rule: ruleDockershim, Summary: "Create " + cri.ContainerdPath, Reason: reason}, edit.CreateFile(cri.ContainerdPath, "version = 2\n"))
 	default:
 		// Docker's packages ship a file of schema 1, whose table names containerd 2 does not read.
-		for len(m.node.ContainerdDocs) > 0 && cri.SchemaOf(m.node.ContainerdDocs[0]) < catalog.PortableSchema && m.convertContainerd() {
+		if cri.SchemaOf(m.node.ContainerdDocs[0]) < catalog.PortableSchema {
+			m.convertContainerd()
 		}
 	}
 }

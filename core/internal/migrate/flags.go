@@ -77,7 +77,7 @@ func (m *migrator) whyItStays(k *node.Kubelet, arg *kubelet.Arg) string {
 		return "kubeadm has not written this node's config file yet."
 	case k.Plan != nil && k.Plan.Embedded:
 		return "This part of the configuration has no place for a KubeletConfiguration."
-	case joins(k) && !(k.Release.HasKubeletPatches() && k.PlanDoc.API.HasPatchesField()):
+	case joins(k) && (!k.Release.HasKubeletPatches() || !k.PlanDoc.API.HasPatchesField()):
 		return "A joining node takes its file from the cluster, and this kubeadm cannot patch it."
 	case k.Plan != nil && k.PlanDoc != nil && k.PlanDoc.API.EmbedsKubeletConfig():
 		return "The file must be converted first."
@@ -251,7 +251,7 @@ func differences(a, b *node.Kubelet) []string {
 		if field.Path == "cgroupDriver" {
 			x, y = a.Setting("cgroupDriver").AsWritten().Text(), b.Setting("cgroupDriver").AsWritten().Text()
 		}
-		if !reflect.DeepEqual(x, y) && !(isEmpty(x) && isEmpty(y)) && !slices.Contains(fields, field.Path) {
+		if !reflect.DeepEqual(x, y) && (!isEmpty(x) || !isEmpty(y)) && !slices.Contains(fields, field.Path) {
 			fields = append(fields, field.Path)
 		}
 	}

@@ -82,7 +82,7 @@ func (w hopWriter) write() string {
 	}
 	if release < w.To {
 		values = choice.Values{Init: values.Init, Cgroup: values.Cgroup, Installer: values.Installer, Role: values.Role}
-		if w.Host.Runtime == w.Facts.Runtime {
+		if w.Runtime == w.Facts.Runtime {
 			values.Runtime = w.Facts.Runtime
 		}
 	}

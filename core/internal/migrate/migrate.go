@@ -168,8 +168,7 @@ func (m *migrator) runHop(release catalog.Release) {
 	m.given.addAll(m.node.Files, m.current)
 	m.hop.before = m.state
 	// Nothing else can be read from a file until it parses.
-	for m.repair(isAboutSyntax) {
-	}
+	repeat(func() bool { return m.repair(isAboutSyntax) })
 	if previous != nil {
 		m.pinDriver(previous)
 		m.keepPodSwap(previous)
@@ -181,12 +180,21 @@ func (m *migrator) runHop(release catalog.Release) {
 		m.applyChoices()
 		m.pinRuntimeDriver()
 	}
-	for m.convertKubeadm() || m.convertContainerd() || m.repair(isNotAboutOverride) || m.moveFlags() || m.repair(isAny) || m.updateKubeadm() {
-	}
+	// Formats come first, since a repair that is made in an old one can lose a setting.
+	repeat(func() bool {
+		return m.convertKubeadm() || m.convertContainerd() || m.repair(isNotAboutOverride) || m.moveFlags() || m.repair(isAny) || m.updateKubeadm()
+	})
 	if release == m.To {
 		m.noteRemainingFlags()
 	}
 	m.sumUp()
+}
+
+// repeat takes a step until it finds nothing to change.
+func repeat(step func() (changed bool)) {
+	for changed := true; changed; {
+		changed = step()
+	}
 }
 
 // load reads the node as it is under a release. The choices describe it only once it has arrived.

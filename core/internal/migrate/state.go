@@ -82,12 +82,20 @@ func (f File) Backup() string {
 func (f File) Diff() string {
 	before, after, old, updated := "/dev/null", "/dev/null", "", ""
 	if f.Before != nil {
-		before, old = "a/"+f.Name, f.Before.Text
+		before, old = "a/"+f.Name, textOf(f.Before)
 	}
 	if f.After != nil {
-		after, updated = "b/"+f.Name, f.After.Text
+		after, updated = "b/"+f.Name, textOf(f.After)
 	}
 	return udiff.Unified(before, after, old, updated)
+}
+
+// textOf returns a file's text with the byte order mark that "patch" would see.
+func textOf(file *source.File) string {
+	if file.Encoding == source.UTF8BOM {
+		return string(file.Encode(file.Text))
+	}
+	return file.Text
 }
 
 // fileIn returns a file as a state has it, or nil.

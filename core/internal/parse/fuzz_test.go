@@ -17,9 +17,13 @@ import (
 func spanOf(text string) source.Span { return (&source.File{Text: text}).Span(0, len(text)) }
 
 // throughJSON makes numbers of every type comparable.
-func throughJSON(value any) (out any, ok bool) {
+// It is nil for what JSON cannot hold.
+func throughJSON(value any) (out any) {
 	data, err := json.Marshal(value)
-	return out, err == nil && json.Unmarshal(data, &out) == nil
+	if err != nil || json.Unmarshal(data, &out) != nil {
+		return nil
+	}
+	return out
 }
 
 func checkError(t *testing.T, err error) {
@@ -70,7 +74,7 @@ func FuzzYAML(f *testing.F) {
 		if kubeyaml.Unmarshal([]byte(text), &want) != nil {
 			return
 		}
-		if got, _ := throughJSON(docs[0].Root.Value()); !reflect.DeepEqual(got, want) && !strings.Contains(text, "!") {
+		if got := throughJSON(docs[0].Root.Value()); !reflect.DeepEqual(got, want) && !strings.Contains(text, "!") {
 			t.Fatalf("got %#v, the kubelet's decoder %#v", got, want)
 		}
 	})
@@ -108,7 +112,7 @@ func FuzzJSON(f *testing.F) {
 		if json.Unmarshal([]byte(text), &want) != nil {
 			return
 		}
-		if got, _ := throughJSON(doc.Root.Value()); !reflect.DeepEqual(got, want) {
+		if got := throughJSON(doc.Root.Value()); !reflect.DeepEqual(got, want) {
 			t.Fatalf("got %#v, want %#v", got, want)
 		}
 	})
@@ -136,8 +140,8 @@ func FuzzTOML(f *testing.F) {
 		if theirs != nil {
 			t.Fatalf("accepted invalid TOML: %v", theirs)
 		}
-		got, _ := throughJSON(doc.Root.Value())
-		if want, _ := throughJSON(want); len(doc.Root.Entries) > 0 && !reflect.DeepEqual(got, want) {
+		got := throughJSON(doc.Root.Value())
+		if want := throughJSON(want); len(doc.Root.Entries) > 0 && !reflect.DeepEqual(got, want) {
 			t.Fatalf("got %#v, want %#v", got, want)
 		}
 	})

@@ -242,6 +242,15 @@ func compareConfigz(t *testing.T, release catalog.Release, before files) ([]stri
 	if slices.Contains(before.kubelet(t, release).Args, "--seccomp-default=true") && is.Effective != nil {
 		was.Effective["seccompDefault"] = true
 	}
+	// A stable gate at its default does nothing, and a migration takes it out.
+	gates, _ := was.Effective["featureGates"].(map[string]any)
+	for name, on := range gates {
+		if gate := release.Gate(name); gate.Stage == catalog.GA && on == gate.Default {
+			if delete(gates, name); len(gates) == 0 {
+				delete(was.Effective, "featureGates")
+			}
+		}
+	}
 	if diff := cmp.Diff(was.Effective, is.Effective); diff != "" || is.Verdict != harness.Accepted {
 		t.Errorf("%v; /configz (-before +after):\n%s\n%s", is.Outcome, diff, result.Diff)
 	}

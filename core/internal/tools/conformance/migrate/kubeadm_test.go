@@ -99,7 +99,7 @@ func TestKubeadmTakesMigratedFiles(t *testing.T) {
 			if run.Verdict != harness.Accepted || run.Deprecated != nil || errorsOf(result) != nil {
 				t.Errorf("%s on %s: %v, deprecated %v, errors %q\n%s", name, release, run.Outcome, run.Deprecated, errorsOf(result), text)
 			}
-			if written := run.Files["config.yaml"]; name == "master" && !(strings.Contains(written, "failSwapOn: false") && strings.Contains(written, "maxPods: 64")) {
+			if written := run.Files["config.yaml"]; name == "master" && (!strings.Contains(written, "failSwapOn: false") || !strings.Contains(written, "maxPods: 64")) {
 				t.Errorf("%s lost a kubelet setting:\n%s", release, written)
 			}
 		}
