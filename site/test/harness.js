@@ -15,7 +15,7 @@ export const dist = path.join(scratch, "dist");
 export const CHROMIUM_NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 
 // Generous, for loaded machines. No test waits this long unless it fails.
-const PATIENCE_MS = 120_000;
+export const PATIENCE_MS = 120_000;
 
 /** The shared browser and the shared server's address, set by start(). */
 export const shared = {};
