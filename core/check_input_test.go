@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -164,6 +166,46 @@ func checkAndEdit(t *testing.T, request Request) {
 			t.Errorf("%s says too little: %+v", finding.Rule, finding)
 		}
 		_, _ = edit.Apply(findings[i].Edits...) // Refusing to edit is allowed.
+	}
+}
+
+// A fuzzer rarely keeps a file parsing while it changes a value's type, which is what trips a rule.
+func TestCheckSurvivesChangedValues(t *testing.T) {
+	nodes := readSampleNodes(t)
+	for _, rule := range Rules() {
+		n := sampleNode{choices: rule.Broken.Choices}
+		for _, file := range rule.Broken.Files {
+			n.inputs = append(n.inputs, Input{file.Name, []byte(file.Content)})
+		}
+		nodes = append(nodes, n)
+	}
+	values := []string{"", " null", " []", " {}", " 1", " true", ` ""`, ` "a"`, " [1]", " [[]]", " [{}]", " [null]", " -1"}
+	random := rand.New(rand.NewPCG(5, 6))
+	for range 1000 {
+		n := nodes[random.IntN(len(nodes))]
+		n.inputs, n.loose = slices.Clone(n.inputs), n.loose || random.IntN(3) == 0
+		input := &n.inputs[random.IntN(len(n.inputs))]
+		lines := strings.Split(string(input.Content), "\n")
+		for range 1 + random.IntN(2) {
+			at := random.IntN(len(lines))
+			switch cut := strings.IndexAny(lines[at], ":="); {
+			case cut < 0 || random.IntN(5) == 0:
+				lines[at] = lines[random.IntN(len(lines))]
+			case random.IntN(2) == 0:
+				lines = append(lines[:at], lines[at][:cut+1]+values[random.IntN(len(values))])
+			default:
+				lines[at] = lines[at][:cut+1] + values[random.IntN(len(values))]
+			}
+		}
+		input.Content = []byte(strings.Join(lines, "\n"))
+		func() {
+			defer func() {
+				if cause := recover(); cause != nil {
+					t.Errorf("%v on %q\n%s", cause, input.Content, debug.Stack())
+				}
+			}()
+			checkAndEdit(t, n.request())
+		}()
 	}
 }
 
