@@ -107,6 +107,10 @@ func (s *Settings) addFlag(path string, value any) []edit.Op {
 
 // rewritePairs replaces one pair of a map flag, or removes it if value is nil.
 func rewritePairs(arg *Arg, key, newKey string, value any) []edit.Op {
+	const longest = 8 << 10 // Each of a junk flag's findings would otherwise hold a copy of it.
+	if len(arg.Value) > longest {
+		return nil
+	}
 	var pairs []string
 	for pair := range strings.SplitSeq(arg.Value, ",") {
 		name, _, _ := strings.Cut(pair, pairSeparator(arg.Name))

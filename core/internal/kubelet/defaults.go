@@ -40,17 +40,24 @@ func (s *Settings) Default(field *catalog.Field) any {
 // gateWhileLoading is a gate's state when defaults are filled in. The flags have been read once
 // by then, and the files count over them.
 func (s *Settings) gateWhileLoading(name string) bool {
-	if s.Entry("featureGates", name) == nil {
-		value, _ := FieldValue(s.Release, s.Uses("feature-gates"))
-		if gates, _ := value.(map[string]any); gates[name] != nil {
-			return gates[name] == true
-		}
+	uses := s.Uses("feature-gates")
+	if len(uses) == 0 || s.Entry("featureGates", name) != nil {
+		return s.Feature(name)
+	}
+	flagsAlone := merger{Settings: &Settings{Release: s.Release, fields: map[string]*Setting{}}}
+	flagsAlone.applyFlag(s.Release.Field("featureGates"), uses)
+	if flagsAlone.GateOrigin(name).Kind == FromFlag {
+		return flagsAlone.Feature(name)
 	}
 	return s.Feature(name)
 }
 
 // applyDefaults fills in what is unset, and the zeros that the kubelet cannot tell from unset.
 func (m *merger) applyDefaults() {
+	report, update := m.Release.Field("nodeStatusReportFrequency"), "nodeStatusUpdateFrequency"
+	if report != nil && m.Duration(report.Path) == 0 && m.Duration(update) != 0 {
+		m.setting(report).assign(Origin{Kind: FromDefault, Value: m.Value(update)})
+	}
 	m.fillObject(m.Release.Root())
 	if limit := m.fields["podPidsLimit"]; m.Int("podPidsLimit") < -1 {
 		limit.assign(Origin{Kind: FromDefault, Value: int64(-1)})

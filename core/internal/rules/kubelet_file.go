@@ -81,7 +81,8 @@ func reportDuplicateField(k kubeletPass, fault kubelet.Fault) {
 	}
 	overlaps := func(entry tree.Entry) bool { return kept.Get(entry.Key) != nil }
 	switch remove := edit.DeleteEntry(fault.Doc, fault.Entry); {
-	case lost.Kind == tree.Null || kubelet.Format(lost.Value()) == kubelet.Format(kept.Value()):
+	case !isModest(lost) || !isModest(kept):
+	case lost.Kind == tree.Null || sameContent(lost, kept):
 		finding.Fix, finding.Edits = "Remove the first of the two.", []edit.Op{remove}
 	case lost.Kind == tree.Map && kept.Kind == tree.Map && !slices.ContainsFunc(lost.Entries, overlaps):
 		finding.Fix, finding.Edits = "Join the two blocks into one.", []edit.Op{remove}
@@ -94,6 +95,16 @@ func reportDuplicateField(k kubeletPass, fault kubelet.Fault) {
 	} else {
 		k.report(finding)
 	}
+}
+
+// isModest is false for a value so long that nobody wrote it by hand. It gets no repair, which bounds the work.
+func isModest(node *tree.Node) bool {
+	const longest = 16 << 10
+	return node.Span.End-node.Span.Start <= longest && len(node.Entries)+len(node.Items) <= maxFindings
+}
+
+func sameContent(a, b *tree.Node) bool {
+	return isModest(a) && isModest(b) && kubelet.Format(a.Value()) == kubelet.Format(b.Value())
 }
 
 var wrongType = Rule{

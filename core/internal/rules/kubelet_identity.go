@@ -150,8 +150,8 @@ func checkEndpoint(k kubeletPass, path, flag string) {
 		if arg := k.Flag(flag); arg != nil {
 			finding.Edits = []edit.Op{edit.ReplaceFlag(path+"=unix:///"+rest, arg.Words...)}
 		}
-	case hasScheme && scheme != "unix":
-		finding.Message = fmt.Sprintf("%s is %s, but a Linux kubelet takes only a unix:// socket.", path, showValue(endpoint))
+	case scheme != "unix" && endpoint != "" && !strings.HasPrefix(strings.TrimPrefix(endpoint, "unix:"), "/"):
+		finding.Message = fmt.Sprintf("%s is %s, but a Linux kubelet takes only a socket's path, as unix:///PATH.", path, showValue(endpoint))
 	default:
 		return
 	}

@@ -147,7 +147,7 @@ func moveKey(fault kubelet.Fault, target []string) []edit.Op {
 		return []edit.Op{edit.Rename(fault.Doc, target[len(target)-1], fault.Keys...)}
 	case present == nil:
 		return []edit.Op{edit.Move(fault.Doc, fault.Keys, target)}
-	case kubelet.Format(present.Value()) == kubelet.Format(fault.Written.Value()):
+	case sameContent(present, fault.Written):
 		return []edit.Op{edit.Delete(fault.Doc, fault.Keys...)}
 	}
 	return nil
@@ -164,7 +164,7 @@ type lostIndent struct {
 type indentFinder map[*tree.Node]map[*tree.Entry]*lostIndent
 
 func (f indentFinder) find(fault kubelet.Fault) *lostIndent {
-	if fault.Parent == nil || fault.Parent.Inline || fault.Field.Type != catalog.Object {
+	if fault.Parent == nil || fault.Parent.Inline || !isModest(fault.Parent) || fault.Field.Type != catalog.Object {
 		return nil
 	}
 	if f[fault.Parent] == nil {

@@ -117,7 +117,7 @@ var wrongUnit = Rule{
 		for _, path := range []string{"evictionHard", "evictionSoft", "evictionMinimumReclaim"} {
 			settings = append(settings, k.Entries(path)...)
 		}
-		for _, setting := range append(settings, k.Setting("containerLogMaxSize")) {
+		for _, setting := range untilFull(k, append(settings, k.Setting("containerLogMaxSize"))) {
 			if amount, err := quantity.Parse(setting.Text()); err == nil && amount.Sign() > 0 {
 				checkUnit(k, setting, amount)
 			}
