@@ -63,6 +63,8 @@ async function saveForOffline() {
     showSaved();
   });
   showSaved();
+  // The browser looks for a newer deploy by itself.
+  if (saved) return;
   // Waiting lets the service worker take the engine from the browser's cache, not download it again.
   if (document.documentElement.dataset.engine) {
     await new Promise((resolve) => document.addEventListener("engine-settled", resolve, { once: true }));

@@ -83,7 +83,7 @@ test("offline: the saved site gives way when its server has something else", asy
   fs.rmSync(path.join(folder, "sw.js"));
   fs.writeFileSync(path.join(folder, "reference/index.html"), "<title>Another site</title>");
   for (let visits = 0; (await page.title()) !== "Another site"; visits++) {
-    assert.ok(visits < 50, "the service worker stays");
+    assert.ok(visits < 20, "the service worker stays");
     await page.goto("reference/");
   }
 });
