@@ -97,10 +97,9 @@ func Run(request Request) (*Migration, error) {
 	}
 	m := start(request, from)
 	if len(m.ahead) > 0 {
-		// The files cannot be running under the old release. If they suit the new one, they were migrated before.
+		// The files are wrong for the old release. If they suit the new one, they were migrated before.
 		if again := start(request, m.To).run(); len(again.Changes()) == 0 && again.err == nil {
-			again.From = from
-			return again.Migration, nil
+			m.isMigrated, m.leavesAt = true, 0
 		}
 	}
 	m.run()
@@ -125,6 +124,8 @@ type migrator struct {
 	given fileSet
 	// ahead has the findings that only the old release has, because the files are partly newer than it.
 	ahead map[findingKey]bool
+	// isMigrated is true if they are wholly so, and need nothing but what keeps the node's behaviour.
+	isMigrated bool
 	// refused has the changes that could not be made under this release, and seen the states that it has had.
 	refused map[string]bool
 	seen    map[uint64]bool
@@ -172,6 +173,10 @@ func (m *migrator) runHop(release catalog.Release) {
 	if previous != nil {
 		m.pinDriver(previous)
 		m.keepPodSwap(previous)
+	}
+	if m.isMigrated && release < m.To {
+		m.sumUp()
+		return
 	}
 	if release == m.leavesAt {
 		m.switchRuntime()
