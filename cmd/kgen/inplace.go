@@ -52,6 +52,12 @@ func (m *migrateCommand) writeInPlace(target node, result *core.Result) error {
 	for _, guide := range guides {
 		m.say("\nChanged %s and restarted nothing. Next, follow %s.", report.Count(len(edits), "file"), guide.Path)
 	}
+	switch chosen(result.Choices, "installer") {
+	case "kubespray":
+		m.say("Warning: Kubespray will overwrite these files on its next run. Make the same changes in its inventory.")
+	case "cluster-api":
+		m.say("Warning: Cluster API replaces machines from their templates, so these edits will be lost. Make the same changes in the templates.")
+	}
 	return nil
 }
 
