@@ -73,9 +73,6 @@ func containerdRank(doc *tree.Doc) int {
 
 // baseName returns the name that a file has on the node, as far as that is known.
 func baseName(file *source.File) string {
-	if file.Path == "" && file.Wrapping != nil && file.Wrapping.Span.Trim() != file.Outer().All().Trim() && len(file.Text) < len(file.Outer().Text)/2 {
-		return ""
-	}
 	return path.Base(strings.ReplaceAll(cmp.Or(file.Path, file.Name), `\`, "/"))
 }
 

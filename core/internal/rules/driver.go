@@ -65,6 +65,12 @@ func (s driverSide) set(driver choice.Driver) []edit.Op {
 	return setField(s.Kubelet, "cgroupDriver", string(driver))
 }
 
+// follows reports whether a kubelet takes its driver from the runtime. Where that depends on a version
+// that is unknown, a runtime with the wrong driver is wrong either way, and counts as a plain mismatch.
+func (p *Pass) follows(side driverSide, r *cri.Runtime) bool {
+	return r.ReportsDriver && side.AsksForDriver() && (p.Runtimes[0].ReportsDriver || side.driver != p.Facts.Driver())
+}
+
 // runtimeSays describes a handler's driver, in a clause.
 func runtimeSays(r *cri.Runtime, h cri.Handler) string {
 	who := cri.Title(r.Name)
@@ -111,7 +117,7 @@ var driverMismatch = Rule{
 			}
 			known := false
 			for _, side := range sides {
-				if follows := r.ReportsDriver && side.AsksForDriver(); side.driver != "" && !follows {
+				if side.driver != "" && !p.follows(side, r) {
 					p.compareDrivers(side, r, report)
 				}
 				known = known || side.driver != "" || r.ReportsDriver && side.AsksForDriver() || side.Plan != nil && side.Inputs.ViaKubeadm
@@ -192,7 +198,7 @@ var driverOverridden = Rule{
 	Check: func(p *Pass) {
 		p.eachRuntime(func(r *cri.Runtime, report func(Finding)) {
 			for _, side := range p.driverSides() {
-				if !r.ReportsDriver || !side.AsksForDriver() || len(r.Handlers) == 0 || len(r.Docs) == 0 && !p.IsRoot {
+				if !p.follows(side, r) || len(r.Handlers) == 0 || len(r.Docs) == 0 && !p.IsRoot {
 					continue
 				}
 				h := r.Handlers[0]

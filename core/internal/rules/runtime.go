@@ -3,7 +3,6 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
@@ -46,7 +45,7 @@ func (p *Pass) eachRuntime(check func(r *cri.Runtime, report func(Finding))) {
 		})
 	}
 	for _, s := range sightings {
-		if len(s.readings) < len(p.Runtimes) && !p.failsEitherWay(s.Finding) {
+		if len(s.readings) < len(p.Runtimes) {
 			var families []string
 			for _, r := range s.readings {
 				families = append(families, r.Containerd.Version.Family())
@@ -56,14 +55,6 @@ func (p *Pass) eachRuntime(check func(r *cri.Runtime, report func(Finding))) {
 		}
 		p.Report(s.Finding)
 	}
-}
-
-// failsEitherWay reports whether a driver mismatch under containerd 1.x is an ignored cgroupDriver under 2.x.
-func (p *Pass) failsEitherWay(finding Finding) bool {
-	return p.rule.ID == "cgroup-driver-mismatch" && finding.Severity == 0 && p.Facts.Driver() == choice.DriverSystemd &&
-		!slices.ContainsFunc(p.Runtimes, func(r *cri.Runtime) bool {
-			return len(r.Handlers) == 0 || r.Handlers[0].Driver != choice.DriverCgroupfs
-		})
 }
 
 var socketMismatch = Rule{
