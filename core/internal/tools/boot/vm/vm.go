@@ -116,10 +116,13 @@ func makeToolsDisk(config Config, disk string) error {
 	return cache.Run(config.Dir, "mkfs.ext4", "-q", "-O", "^has_journal", "-d", config.Tools, disk, "2G")
 }
 
+// leanKernel turns off what is dear to emulate. With random addresses, QEMU translates a program anew
+// at each start, and MemTotal changes at each boot. AppArmor would need a parser that the image lacks.
+const leanKernel = "norandmaps nokaslr transparent_hugepage=never init_on_alloc=0 mitigations=off nowatchdog audit=0 apparmor=0"
+
 func command(config Config, image, disk string) []string {
 	// The kernel has NVMe built in and virtio as modules, so only NVMe boots without an initrd.
-	kernel := "root=/dev/nvme0n1 rootwait rw console=ttyS0 devtmpfs.mount=1 quiet mitigations=off " +
-		"nokaslr init_on_alloc=0 nowatchdog audit=0 apparmor=0 " + config.Kernel +
+	kernel := "root=/dev/nvme0n1 rootwait rw console=ttyS0 devtmpfs.mount=1 quiet " + leanKernel + " " + config.Kernel +
 		` init=/bin/sh -- -c "until /bin/busybox mount -r -t ext4 /dev/nvme0n2 /tools; do :; done; exec /tools/init"`
 	network := "user,id=net,ipv6=off,hostfwd=tcp:" + channel + "-:2323"
 	for _, port := range config.Ports {
