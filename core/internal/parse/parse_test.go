@@ -17,6 +17,7 @@ func TestSpansAndValues(t *testing.T) {
 		value            any
 	}{
 		{tree.YAML, "é: ü # c\r\nb: 'it''s' # c\r\n", "b", "'it''s'", "it's"},
+		{tree.YAML, "a: [\n# b\n\t1]", "a.0", "1", int64(1)},
 		{tree.YAML, "a: one\n  two\nb: 1", "a", "one\n  two", "one two"},
 		{tree.YAML, "a: |-  # c\n  x\n  # y\n\nb: 1", "a", "|-  # c\n  x\n  # y", "x\n# y"},
 		{tree.YAML, "a: [1, {b: 0644}, ] # c", "a.1.b", "0644", int64(420)},
@@ -67,6 +68,7 @@ func TestErrorsNameLineAndCause(t *testing.T) {
 		cause, mended string
 	}{
 		{tree.YAML, "a: 1\nb:\n\tc: 1\n", 3, "tab", "a: 1\nb:\n  c: 1\n"},
+		{tree.YAML, "a: 1\n# b\n\t# c\n", 3, "tab", "a: 1\n# b\n  # c\n"},
 		{tree.YAML, "a:\n  b:\n\tc: 1\n", 3, "tab", ""},
 		{tree.YAML, "x: 1\na:\n  b:\n    c: 1\n   d: 2\ne: 1\n", 5, "line up", ""},
 		{tree.YAML, "a: 1\nb: 2\n  c: 3\n", 3, "indentation", ""},

@@ -3,6 +3,7 @@ package parse
 import (
 	"errors"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -82,10 +83,44 @@ func yamlDocument(span source.Span, aliased *weight) (*tree.Node, error) {
 		return nil, yamlError(text, err)
 	}
 	if document == nil {
-		return nil, nil
+		return nil, tabAmongComments(span, nil)
 	}
 	builder := yamlBuilder{yamlText: text, aliased: aliased, anchors: map[*yaml.Node]anchor{}}
-	return builder.node(document.Content[0], 0)
+	root, err := builder.node(document.Content[0], 0)
+	if err != nil {
+		return nil, err
+	}
+	return root, tabAmongComments(span, root)
+}
+
+// tabAmongComments finds a tab that leads a line below a comment. The library passes over
+// it, but the kubelet's decoder does not, unless it is within a value.
+func tabAmongComments(span source.Span, root *tree.Node) error {
+	const mostSuspects = 100
+	at, afterComment, suspects := 0, false, 0
+	for line := range strings.Lines(span.Text()) {
+		content := strings.TrimLeft(line, " \t")
+		if tab := strings.IndexByte(line[:len(line)-len(content)], '\t'); tab >= 0 && afterComment && suspects < mostSuspects {
+			if suspects++; !isWithinValue(root, span.Start+at+tab) {
+				return fail(span, at+tab, tabIndent)
+			}
+		}
+		afterComment = strings.HasPrefix(content, "#") || afterComment && strings.TrimSpace(content) == ""
+		at += len(line)
+	}
+	return nil
+}
+
+// isWithinValue reports whether an offset is inside a scalar, or inside brackets or braces.
+func isWithinValue(node *tree.Node, offset int) bool {
+	if node == nil || offset < node.Span.Start {
+		return false
+	}
+	if node.Kind == tree.String || node.Inline || node.Alias {
+		return offset < node.Span.End
+	}
+	return slices.ContainsFunc(node.Items, func(item *tree.Node) bool { return isWithinValue(item, offset) }) ||
+		slices.ContainsFunc(node.Entries, func(entry tree.Entry) bool { return !entry.Merged && isWithinValue(entry.Value, offset) })
 }
 
 var errTrailing = errors.New("text after the document")
