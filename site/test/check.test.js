@@ -91,6 +91,18 @@ test("check: dropped files keep their bytes, and migrate as the CLI does", async
   assert.equal(await page.inputValue("#choice-kubernetes"), "1.36");
 });
 
+test("check: a fix that changes behaviour is applied only when it is ticked", async (t) => {
+  const page = await open(t, "check/#kubernetes=1.34");
+  await paste(page, HEAD);
+  assert.equal(await page.textContent("#diff"), "");
+  await page.getByRole("checkbox", { name: "nothing-reserved" }).check();
+  await ready(page);
+  const { diff } = kgenJSON(["migrate", "--from=1.34", "--kubernetes=1.34", "--fix=nothing-reserved", "paste"], { cwd: folderOf({ paste: HEAD }) });
+  assert.match(diff, /^\+kubeReserved/m);
+  assert.equal(await page.textContent("#diff"), diff);
+  assert.ok(await page.getByRole("checkbox", { name: "nothing-reserved" }).isChecked());
+});
+
 test("check: a node's folder is read as --root reads it", async (t) => {
   const root = path.join(checkout, "testdata/cases/removed-flag-container-runtime/root");
   const page = await open(t, "check/#from=1.27&kubernetes=1.34");

@@ -53,7 +53,7 @@ export class FileCards {
    */
   #fill({ name, path, content, encoded, apply = "", note = "" }, changed, lightUp) {
     const card = this.#cards.get(name) ?? newCard(name);
-    setText(find(".path", card), path);
+    setText(find(".path", card), path === `/${name}` ? "" : path);
     setText(find(".badge", card), this.#data.applyLabels[apply] ?? apply);
     setText(find(".purpose", card), note);
     const code = find("[data-file]", card);
