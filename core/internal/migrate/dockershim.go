@@ -80,7 +80,8 @@ func (m *migrator) switchRuntime() {
 		m.pointAtRuntime(index)
 	}
 	m.carryOver(old, k)
-	if driver := driverOf(old); driver != "" && m.newRuntime != choice.Docker {
+	// A driver that was asked for is set with the other choices.
+	if driver := driverOf(old); m.newRuntime != choice.Docker && m.node.Given.CgroupDriver == "" {
 		m.setHandlers(ruleDriver, driver, "The node runs "+string(driver)+" today, and the new runtime must agree with the kubelet.")
 	}
 	for index := range m.node.Kubelets {

@@ -125,18 +125,44 @@ func (w hopWriter) byHand() string {
 	return ""
 }
 
+// copyOf returns a file and the copy of it that this part's way back needs, as words of the shell.
+// The backup that --write keeps will not do, since each later run puts a newer one in its place.
+func (w hopWriter) copyOf(file File) (original, kept string) {
+	root := guide.If(w.Root != nil, "/")
+	if original = quote.Shell(root + file.Name); file.Before == nil {
+		return original, ""
+	}
+	return original, quote.Shell(root + file.Backup() + "-" + w.tag(file.Before.Text))
+}
+
+// tag tells what this part keeps from what other parts, and other migrations of this node, keep.
+func (w hopWriter) tag(content string) string {
+	hash := fnv.New32a()
+	fmt.Fprint(hash, content)
+	return fmt.Sprintf("%s-%04x", w.hop.Release, hash.Sum32()>>16)
+}
+
+// keep returns the commands that copy the hop's files aside. A second run keeps the first copies.
+func (w hopWriter) keep() string {
+	var commands []string
+	for _, file := range w.hop.Files {
+		original, kept := w.copyOf(file)
+		commands = append(commands, guide.If(kept != "", "[ -e "+kept+" ] || cp -p -- "+original+" "+kept))
+	}
+	return guide.Lines(commands...)
+}
+
 // restore returns the commands that undo the hop's edits.
 func (w hopWriter) restore() string {
 	var commands []string
 	for _, file := range w.hop.Files {
-		root := guide.If(w.Root != nil, "/")
-		if file.Before == nil {
-			commands = append(commands, "rm -f -- "+quote.Shell(root+file.Name))
+		if original, kept := w.copyOf(file); kept == "" {
+			commands = append(commands, "rm -f -- "+original)
 		} else {
-			commands = append(commands, "cp -p -- "+quote.Shell(root+file.Backup())+" "+quote.Shell(root+file.Name))
+			commands = append(commands, "cp -p -- "+kept+" "+original)
 		}
 	}
-	return guide.If(w.write() != "", guide.Lines(commands...))
+	return guide.Lines(commands...)
 }
 
 // affectsNode reports whether the hop edits a file that a running program reads. kubeadm's own are read only by init and join.
@@ -150,13 +176,13 @@ func (w hopWriter) applyInPlace() []guide.Step {
 	if len(w.hop.Files) == 0 || w.hop.Switch != nil {
 		return nil
 	}
-	apply := guide.Step{Title: "Apply the edits", Do: guide.Join(w.byHand(), guide.Sh(w.write())), Back: guide.Sh(w.restore())}
+	apply := guide.Step{Title: "Apply the edits", Do: guide.Join(w.byHand(), guide.Sh(w.keep(), w.write())), Back: guide.Sh(w.restore())}
 	if !w.affectsNode() {
 		return []guide.Step{apply}
 	}
 	restart := w.Restart(append(slices.Clone(w.hop.Restarts), "kubelet")...)
 	apply.Title += " and restart"
-	apply.Do = guide.Join(w.byHand(), guide.Sh(w.write(), restart), w.reboot())
+	apply.Do = guide.Join(w.byHand(), guide.Sh(w.keep(), w.write(), restart), w.reboot())
 	apply.Verify = guide.Join(guide.Sh(w.Running(append(slices.Clone(w.hop.Restarts), "kubelet")...)), w.KubeletLog())
 	apply.Back = guide.Sh(w.restore(), restart)
 	return []guide.Step{w.Drain(), apply, w.Uncordon()}
@@ -211,14 +237,14 @@ func (w hopWriter) leaveDocker() []guide.Step {
 	}
 	install := guide.Step{
 		Title:  "Install " + name,
-		Do:     "Install it, unless the node has it" + guide.If(move.Runtime == choice.Containerd, ", as it does wherever Docker 18.09 or later runs") + ".",
+		Do:     "Install it, unless the node has it." + guide.If(move.Runtime == choice.Containerd, " Docker 18.09 and later bring it along."),
 		Verify: guide.Sh(map[choice.Runtime]string{choice.Containerd: "containerd", choice.CRIO: "crio", choice.Docker: "cri-dockerd"}[move.Runtime] + " --version"),
 	}
 	change := guide.Step{
 		Title: "Move the kubelet to " + name,
 		Do: guide.Join(guide.Sentences(guide.If(!w.today, "Do this before the upgrade: these edits suit the "+old.Release.String()+" kubelet too."),
 			"It removes the containers that the kubelet made in Docker.", guide.If(move.Runtime != choice.Docker, "Images are pulled again."), w.byHand()),
-			guide.Sh(w.Service("stop", "kubelet"), removeDockers, w.write(), w.Enable(services...), w.Restart(append(services, "kubelet")...))),
+			guide.Sh(w.Service("stop", "kubelet"), removeDockers, w.keep(), w.write(), w.Enable(services...), w.Restart(append(services, "kubelet")...))),
 		Verify: guide.Join(guide.Sh(w.Running(append(services, "kubelet")...)), w.KubeletLog()),
 		Back: guide.Sh(w.Service("stop", "kubelet"), guide.If(move.Runtime != choice.Docker, removeNew), w.restore(),
 			w.Restart(append(slices.DeleteFunc(slices.Clone(w.hop.Restarts), func(s string) bool { return s != "containerd" }), "docker", "kubelet")...)),
@@ -241,6 +267,9 @@ func (w hopWriter) upgrade() guide.Step {
 		edits = guide.Lines(edits, w.Service("restart", w.hop.Restarts...))
 	}
 	step := w.Upgrade(edits)
+	if keep := w.keep(); keep != "" && w.hop.Switch == nil {
+		step.Do = guide.Join("Copy aside the files that change:", guide.Sh(keep), step.Do)
+	}
 	step.Do = guide.Join(w.byHand(), w.runtimeNote(), step.Do, w.reboot())
 	if restore := w.restore(); restore != "" && w.hop.Switch == nil {
 		step.Back = guide.Join(step.Back, guide.Sh(restore))
@@ -284,10 +313,8 @@ func (w hopWriter) keepEdits() guide.Step {
 		return step
 	}
 	// Patches apply in the order of their names, and no run may replace another's.
-	hash := fnv.New32a()
-	fmt.Fprint(hash, patch)
 	folder := cmp.Or(w.PatchesDir, plan.PatchesDir)
-	file := quote.Shell(fmt.Sprintf("%s/kubeletconfiguration-%s-%04x+strategic.yaml", folder, w.hop.Release, hash.Sum32()>>16))
+	file := quote.Shell(folder + "/kubeletconfiguration-" + w.tag(patch) + "+strategic.yaml")
 	step.Do = guide.Join(why+"This patch puts them back, if every upgrade of this node is given "+guide.Code("--patches "+folder)+".",
 		guide.Sh("mkdir -p "+quote.Shell(folder), "cat >"+file+" "+quote.Heredoc(patch)))
 	step.Verify, step.Back = guide.Sh("test -s "+file), guide.Sh("rm "+file)
