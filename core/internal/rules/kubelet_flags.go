@@ -218,12 +218,25 @@ var deprecatedFlag = Rule{
 				finding.Message = fmt.Sprintf("--%s is deprecated, and stops the kubelet from %s on.", arg.Name, history.Removed)
 				finding.Fix = fmt.Sprintf("Remove --%s when you upgrade to %s, or before.", arg.Name, history.Removed)
 			}
-			if arg.Flag.Field != "" {
+			switch setting := k.Setting(arg.Flag.Field); {
+			case setting != nil && setting.Arg == arg && !fileCanHold(k, setting):
+				finding.Severity, finding.Fix = Info, "Keep the flag."
+				finding.Message = fmt.Sprintf("%s is deprecated, but has no equal in a config file, where %s would have another value.", showValue(arg.String()), setting.Path())
+			case arg.Flag.Field != "":
 				finding.Fix = "Set " + arg.Flag.Field + " in the config file instead; kgen migrate does that."
 			}
 			k.report(finding)
 		}
 	}),
+}
+
+// fileCanHold is false for a zero that a file turns into the default, and for a field that the kubelet resets.
+func fileCanHold(k kubeletPass, setting *kubelet.Setting) bool {
+	field := setting.Field
+	if kubelet.IsZero(field, setting.Value) {
+		return field.KeepsZero || kubelet.IsZero(field, field.Default)
+	}
+	return !slices.Contains(k.Release.FlagOnlyFields(), field.Path)
 }
 
 var repeatedFlag = Rule{

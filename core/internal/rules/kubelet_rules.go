@@ -62,7 +62,10 @@ func (k kubeletPass) report(finding Finding) {
 // untilFull yields items until the rule has reported all that it may, so that a file of junk costs little.
 func untilFull[T any](k kubeletPass, items []T) iter.Seq2[int, T] {
 	return func(yield func(int, T) bool) {
-		for i := 0; i < len(items) && len(k.pass.reported) < maxFindings && yield(i, items[i]); i++ {
+		for i, item := range items {
+			if len(k.pass.reported) >= maxFindings || !yield(i, item) {
+				return
+			}
 		}
 	}
 }

@@ -123,6 +123,8 @@ func TestKubeletFindings(t *testing.T) {
 		{"1.13", "", "--something-old=1", &unknownFlag, Warning, "may have gaps", false},
 		{"1.38", "featureGates: {SomethingNew: true}", "", &unknownGate, Warning, "may have gaps", false},
 		{"1.27", "maxPods: -1", "", &valueOutOfRange, Error, "inferred for 1.27", false},
+		{"1.34", "", "--streaming-connection-idle-timeout=0", &deprecatedFlag, Info, "Keep the flag", false},
+		{"1.34", "", "--read-only-port=0", &deprecatedFlag, Warning, "Set readOnlyPort", false},
 		// A flag overrides only what the user chose.
 		{"1.34", "kubeReserved: {cpu: 1000m, memory: 1Gi}", "--kube-reserved=cpu=1", &flagOverridesFile, Error, "kubeReserved.memory", true},
 		{"1.34", "maxPods: 50", "--max-pods=50", &flagOverridesFile, 0, "", false},
