@@ -23,6 +23,9 @@ func (w writer) newNode() Part {
 	return Part{Title: "Set up a new node", Steps: append(steps, w.networkAddOn())}
 }
 
+// makeManifestsDir does what a package would. Without the folder, the kubelet logs an error every second.
+const makeManifestsDir = "mkdir -p /etc/kubernetes/manifests"
+
 func (w writer) installKubernetes() Step {
 	step := Step{Title: "Install Kubernetes", Verify: Test(w.isInstalled()), Back: "remove the packages, or the programs from `/usr/bin`."}
 	if !w.Kubeadm {
@@ -36,7 +39,7 @@ func (w writer) installKubernetes() Step {
 		arguments := render.JoinFlags(plan.CredentialFlags(), " \\\n  ") + " \\\n  $KUBELET_KUBEADM_ARGS $KUBELET_EXTRA_ARGS"
 		step.Do = Join(step.Do, "kubeadm also needs `conntrack`, `crictl` and the CNI plugins, and a service for the kubelet:",
 			Sh("systemctl cat kubelet >/dev/null 2>&1 || cat >"+unit+" "+quote.Heredoc(render.SystemdKubelet(w.RuntimeServices(), environment, arguments)),
-				"systemctl daemon-reload"))
+				"systemctl daemon-reload", makeManifestsDir))
 	}
 	return step
 }
@@ -148,7 +151,7 @@ func (w writer) installKubeletConfig() Step {
 	files := w.named(render.KubeletConfigName)
 	step := Step{
 		Title:  "Install the kubelet's settings",
-		Do:     Sh(create(files), "mkdir -p /etc/kubernetes/manifests", w.detectResolver()),
+		Do:     Sh(create(files), makeManifestsDir, w.detectResolver()),
 		Verify: Join(Test(created(files)), ifDifferent),
 		Back:   Sh(remove(files)),
 	}
