@@ -74,8 +74,9 @@ var (
 	indexed    = regexp.MustCompile(`"address":"([^"]*)"`)
 )
 
-func TestNoLinkIsBroken(t *testing.T) {
-	files := checkoutSite(t).Files
+// anchorsOf returns every "file#id" of a site.
+func anchorsOf(t *testing.T, files map[string][]byte) map[string]bool {
+	t.Helper()
 	anchors := map[string]bool{}
 	for name, content := range files {
 		for _, match := range identifier.FindAllSubmatch(content, -1) {
@@ -86,6 +87,12 @@ func TestNoLinkIsBroken(t *testing.T) {
 			anchors[anchor] = true
 		}
 	}
+	return anchors
+}
+
+func TestNoLinkIsBroken(t *testing.T) {
+	files := checkoutSite(t).Files
+	anchors := anchorsOf(t, files)
 	check := func(page, tag, address string) {
 		// Mounted below the root, a link that climbs too far or starts with "/" misses.
 		mount := "/some/path/"

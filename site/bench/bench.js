@@ -58,8 +58,8 @@ async function timeChanges() {
   }, CHANGES);
 }
 
-function report(measure, figure, holds = true) {
-  console.log(`${measure.padEnd(34)}${figure}${holds ? "" : "  MISSED"}`);
+function report(title, figure, holds = true) {
+  console.log(`${title.padEnd(34)}${figure}${holds ? "" : "  MISSED"}`);
   if (!holds) process.exitCode = 1;
 }
 
