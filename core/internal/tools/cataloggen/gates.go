@@ -47,7 +47,10 @@ func stageOf(word string) catalog.Stage {
 func listedGates(help string) gateSet {
 	set := gateSet{}
 	for _, match := range listedGate.FindAllStringSubmatch(help, -1) {
-		set[match[1]] = &catalog.Gate{Stage: stageOf(match[2]), Default: match[3] == "true"}
+		// A second mention is the default under a later --min-compatibility-version.
+		if set[match[1]] == nil {
+			set[match[1]] = &catalog.Gate{Stage: stageOf(match[2]), Default: match[3] == "true"}
+		}
 	}
 	return set
 }
