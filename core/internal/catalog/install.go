@@ -1,7 +1,7 @@
 package catalog
 
 // HasPackages reports whether pkgs.k8s.io has the release. The repositories that held older ones are shut down.
-// Read in kubernetes/release #3485; that 1.24 is the oldest there is not verified.
+// Read in kubernetes/release #3485, and in k/website, the blog post of 2023-08-15 that introduces pkgs.k8s.io.
 func (r Release) HasPackages() bool { return r >= 24 }
 
 // HasProportionalSwap reports whether LimitedSwap gives a Burstable container a share of the swap.
@@ -10,7 +10,7 @@ func (r Release) HasPackages() bool { return r >= 24 }
 func (r Release) HasProportionalSwap() bool { return r >= 28 }
 
 // HasBinDirs reports whether the CNI table takes the list bin_dirs, which deprecates bin_dir.
-// Measured on 2.0 and 2.4; that 2.1 is the first is not verified.
+// Measured on 2.0 and 2.4; read in containerd's internal/cri/config/config.go at v2.0.7 and v2.1.0.
 func (c Containerd) HasBinDirs() bool { return c.AtLeast(2, 1) }
 
 // HasUpgradeNode reports whether "kubeadm upgrade node" is one command for every kind of node. Read in k/k #78408.

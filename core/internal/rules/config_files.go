@@ -16,7 +16,7 @@ var configFileMissing = Rule{
 	ID: "config-file-missing", Title: "--config names no kubelet config file", Severity: Error,
 	Why:    "The kubelet exits when it cannot load the file. On a kubeadm node that is normal until \"kubeadm init\" or \"kubeadm join\" has written it.",
 	Fix:    "Point --config at the KubeletConfiguration file, or run kubeadm to write it.",
-	Log:    "failed to load Kubelet config file /var/lib/kubelet/config.yaml, error failed to read kubelet config file: no such file or directory",
+	Log:    "failed to load Kubelet config file /var/lib/kubelet/config.yaml, error failed to read kubelet config file",
 	Source: "Measured on the kubelet",
 	Check: func(p *Pass) {
 		for _, fault := range p.faults(node.ConfigIsKubeconfig) {

@@ -208,7 +208,7 @@ var containerdHandler = Rule{
 	Why: "On containerd 1.x, a file that declares any handler replaces the built-in runc one, so a snippet with only an options table leaves runtime_type empty. " +
 		"containerd 2 has removed the shims of runc v1.",
 	Fix:    "Give each handler runtime_type = \"" + catalog.RuncType + "\", and declare the one that default_runtime_name names.",
-	Log:    "create container failed validation: container.Runtime.Name required: invalid argument",
+	Log:    "create container failed validation: container.Runtime.Name must be set: invalid argument",
 	Source: "Measured with \"containerd config dump\"; containerd/containerd, pkg/cri/config/config.go",
 	Check: func(p *Pass) {
 		p.eachContainerd(func(c *cri.Containerd, report func(Finding)) {

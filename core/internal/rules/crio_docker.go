@@ -18,7 +18,7 @@ var crioConmonCgroup = Rule{
 	ID: "crio-conmon-cgroup", Title: "conmon's cgroup does not go with CRI-O's cgroup manager", Severity: Error,
 	Why:    "With cgroupfs, conmon cannot be put in a systemd slice, and the default is system.slice. With systemd it must be a slice or the pod. CRI-O does not start otherwise.",
 	Fix:    "Set conmon_cgroup = \"pod\" under [crio.runtime].",
-	Log:    "validating runtime config: cgroupfs manager conmon cgroup should be 'pod' or empty",
+	Log:    "cgroupfs manager conmon cgroup should be 'pod' or empty",
 	Source: "cri-o/cri-o, pkg/config/config.go; not measured",
 	Check: func(p *Pass) {
 		for _, r := range p.Runtimes {
@@ -97,10 +97,10 @@ func (p *Pass) checkCRIOKeys(doc *tree.Doc) {
 
 var dockerSetting = Rule{
 	ID: "docker-setting", Title: "Docker refuses a setting in daemon.json", Severity: Error,
-	Why:    "Docker does not start with a key that it does not know, an exec option other than native.cgroupdriver, or a setting that is also one of its flags.",
+	Why:    "Docker does not start with a key that it does not know, or a setting that is also one of its flags. It refuses an unknown exec option too; older versions ignore one.",
 	Fix:    "Write \"exec-opts\": [\"native.cgroupdriver=systemd\"], in daemon.json or as a flag but not both.",
 	Log:    "unable to configure the Docker daemon with file /etc/docker/daemon.json: the following directives don't match any configuration option",
-	Source: "moby/moby, daemon/config/config.go and daemon/daemon_unix.go; not measured",
+	Source: "moby/moby, daemon/config/config.go and daemon/daemon_unix.go; moby/moby#48979; not measured",
 	Check: func(p *Pass) {
 		for _, r := range p.Runtimes {
 			if r.Docker != nil && r.Docker.Doc != nil {

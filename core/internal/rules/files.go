@@ -113,7 +113,7 @@ var fileDamaged = Rule{
 	Why: "Windows editors and word processors add byte order marks, carriage returns and curly quotes. " +
 		"They look harmless on the screen, but become part of a name or a value, or stop the file from parsing.",
 	Fix:    "Save the file as plain UTF-8 with Unix line ends and straight quotes.",
-	Log:    "toml: invalid character at start of key: ï",
+	Log:    "toml: invalid character at start of key",
 	Source: "Measured on the kubelet, kubeadm and containerd; systemd's src/basic/env-file.c",
 	Check: func(p *Pass) {
 		for _, file := range p.Files {

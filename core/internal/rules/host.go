@@ -253,7 +253,7 @@ var reservedCgroupMissing = Rule{
 	ID: "reserved-cgroup-missing", Title: "Nothing creates a cgroup in which a reservation is enforced", Severity: Warning,
 	Why:    "The kubelet sets limits on kubeReservedCgroup and systemReservedCgroup, but does not create them. It exits if one is missing.",
 	Fix:    "Create the cgroup before the kubelet starts, as \"kgen generate --enforce-reserved\" does, or enforce only pods.",
-	Log:    "Failed to start ContainerManager: Failed to enforce Kube Reserved Cgroup Limits on \"/kube.slice\": cgroup does not exist",
+	Log:    "Failed to enforce Kube Reserved Cgroup Limits on \"/kube.slice\"",
 	Source: "kubernetes/kubernetes, pkg/kubelet/cm/node_container_manager_linux.go",
 	Check: func(p *Pass) {
 		for _, k := range p.Active() {
@@ -289,7 +289,7 @@ var resolverUnusable = Rule{
 		"and on a host without systemd-resolved its file does not exist, so no pod starts.",
 	Fix:    "Set resolvConf: " + resolvedPath + " with systemd-resolved, and /etc/resolv.conf without it.",
 	Log:    "plugin/loop: Loop (127.0.0.1:55953 -> :53) detected for zone \".\"",
-	Source: "kubernetes/kubeadm#949; not measured",
+	Source: "kubernetes/kubeadm#273 and #3034; not measured",
 	Check: func(p *Pass) {
 		for _, k := range p.Active() {
 			if knows(k, "resolvConf") {

@@ -29,7 +29,7 @@ var kubeadmAPIUnsupported = Rule{
 	ID: "kubeadm-api-unsupported", Title: "kubeadm does not read the file's apiVersion", Severity: Error,
 	Why:    "Each kubeadm reads one or two versions of its format. Its own \"config migrate\" needs a binary for each step, and drops the KubeletConfiguration document.",
 	Fix:    "Convert the file with \"kgen migrate\".",
-	Log:    "your configuration file uses an old API spec: \"kubeadm.k8s.io/v1beta2\". Please use kubeadm v1.22 instead and run 'kubeadm config migrate'",
+	Log:    "your configuration file uses an old API spec: \"kubeadm.k8s.io/v1beta2\". Please use kubeadm v1.22 instead",
 	Source: "Measured on kubeadm; kubernetes/kubernetes, cmd/kubeadm/app/util/config/common.go",
 	Check: func(p *Pass) {
 		p.eachKubeadmDoc(func(file *kubeadm.File, doc *kubeadm.Doc) {
@@ -173,7 +173,7 @@ var kubeadmNetworking = Rule{
 	ID: "kubeadm-networking", Title: "The cluster's address ranges do not fit together", Severity: Error,
 	Why:    "Pods and services need ranges of their own, and the kubelet's clusterDNS must be an address in the service range, or a cache on the node.",
 	Fix:    "Give pods and services separate ranges, and take the tenth service address for clusterDNS.",
-	Log:    "networking.podSubnet: Invalid value: couldn't parse subnet",
+	Log:    "networking.podSubnet: Invalid value: \"10.244.0.0\": couldn't parse subnet",
 	Source: "Measured on kubeadm",
 	Check: func(p *Pass) {
 		p.eachKubeadmDoc(func(file *kubeadm.File, doc *kubeadm.Doc) {

@@ -55,7 +55,7 @@ var kubeadmJoinIgnores = Rule{
 	ID: "kubeadm-join-ignores-document", Title: "\"kubeadm join\" ignores the KubeletConfiguration document", Severity: Error,
 	Why:    "A joining node takes its kubelet settings from the cluster's ConfigMap. What is particular to one node goes in a patch, or before 1.25 in kubeletExtraArgs.",
 	Fix:    "Move the settings to a kubeletconfiguration patch, and name its folder in patches.directory.",
-	Log:    "WARNING: Ignored YAML document with GroupVersionKind kubelet.config.k8s.io/v1beta1, Kind=KubeletConfiguration",
+	Log:    "WARNING: Ignored configuration document with GroupVersionKind kubelet.config.k8s.io/v1beta1, Kind=KubeletConfiguration",
 	Source: "kubernetes/kubeadm#2465",
 	Check: func(p *Pass) {
 		for _, file := range p.Kubeadm {
@@ -174,7 +174,7 @@ var kubeadmSharedResolver = Rule{
 	Why:    "kubeadm gives the KubeletConfiguration document to every node that joins. On one without systemd-resolved the file does not exist, and no pod starts.",
 	Fix:    "Remove resolvConf: kubeadm fills it in on each node that runs systemd-resolved.",
 	Log:    "open /run/systemd/resolve/resolv.conf: no such file or directory",
-	Source: "Measured on kubeadm; kubernetes/kubeadm#949",
+	Source: "Measured on kubeadm; kubernetes/kubeadm#3034",
 	Check: func(p *Pass) {
 		for _, file := range p.Kubeadm {
 			for _, doc := range file.Kubelets {

@@ -45,7 +45,7 @@ var kubeadmUnknownKey = Rule{
 	ID: "kubeadm-unknown-key", Title: "kubeadm ignores a key", Severity: Error,
 	Why:    "\"kubeadm init\" and \"kubeadm join\" print one warning about a key that is unknown, misplaced or repeated, and go on without it.",
 	Fix:    "Correct the key's name or place, or delete it.",
-	Log:    "error unmarshaling configuration schema.GroupVersionKind{Group:\"kubeadm.k8s.io\"}: strict decoding error: unknown field",
+	Log:    "error unmarshaling configuration schema.GroupVersionKind{...}: strict decoding error: unknown field",
 	Source: "Measured on kubeadm, 1.17 to 1.37",
 	Check: func(p *Pass) {
 		p.eachKubeadmDoc(func(file *kubeadm.File, doc *kubeadm.Doc) {

@@ -62,7 +62,7 @@ var socketMismatch = Rule{
 	Why: "The kubelet exits when nothing answers on its endpoint. From 1.27 the default is containerd's socket, whatever is installed; " +
 		"dockershim's socket went with 1.24, and Docker's own never spoke the CRI.",
 	Fix:    "Set containerRuntimeEndpoint, or kubeadm's criSocket, to the runtime's socket.",
-	Log:    "validate service connection: validate CRI v1 runtime API for endpoint: rpc error: code = Unavailable desc = connection error",
+	Log:    "validate service connection: validate CRI v1 runtime API for endpoint \"...\": rpc error: code = Unavailable desc = connection error",
 	Source: "Measured on the kubelet; each runtime's packaged defaults",
 	Check: func(p *Pass) {
 		for _, k := range p.Active() {
@@ -186,8 +186,8 @@ var runtimeVersion = Rule{
 	ID: "runtime-version", Title: "The runtime's version does not go with the release", Severity: Error,
 	Why:    "The kubelet needs version 1 of the CRI from 1.26, which containerd has from 1.6. Support for containerd 1.x is announced to end, and CRI-O follows Kubernetes minor by minor.",
 	Fix:    "Install a version of the runtime that supports the release.",
-	Log:    "validate CRI v1 runtime API for endpoint: rpc error: code = Unimplemented desc = unknown service runtime.v1.RuntimeService",
-	Source: "containerd, RELEASES.md; kubernetes/kubernetes#139122",
+	Log:    "validate CRI v1 runtime API for endpoint \"...\": rpc error: code = Unimplemented desc = unknown service runtime.v1.RuntimeService",
+	Source: "containerd, RELEASES.md and pkg/cri/server/service.go; kubernetes/kubernetes#139122",
 	Check: func(p *Pass) {
 		version := p.Facts.RuntimeVersion
 		if !version.Known() || len(p.Runtimes) == 0 {

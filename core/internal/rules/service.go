@@ -43,7 +43,7 @@ var serviceLineIgnored = Rule{
 	Why:    "systemd drops a line that it does not understand, with one remark in its own log, and starts the kubelet without it.",
 	Fix:    "Write the line in the form that systemd reads.",
 	Log:    "Assignment outside of section. Ignoring.",
-	Source: "systemd.syntax(7), systemd.exec(5); measured with systemd-analyze verify",
+	Source: "systemd.syntax(7), systemd.unit(5), systemd.exec(5); measured with systemd-analyze verify",
 	Check: func(p *Pass) {
 		for _, fault := range p.serviceFaults(service.StrayFlag, service.OutsideSection, service.MiscasedKey, service.ExportWord) {
 			finding := Finding{At: fault.At}
@@ -99,7 +99,7 @@ var serviceQuoting = Rule{
 		"and ${NAME} is not. OpenRC passes command_args through the shell once more.",
 	Fix:    "Quote the whole assignment, and name it as $NAME in ExecStart=.",
 	Log:    "Invalid environment assignment, ignoring: --max-pods=50",
-	Source: "systemd.service(5), \"Command lines\"; OpenRC/openrc, sh/supervise-daemon.sh",
+	Source: "systemd.service(5), systemd.exec(5); OpenRC/openrc, sh/supervise-daemon.sh",
 	Check: func(p *Pass) {
 		for _, fault := range p.serviceFaults(service.UnquotedValue, service.OpenQuote, service.JoinedFlags, service.Redirection) {
 			finding := Finding{At: fault.At}
