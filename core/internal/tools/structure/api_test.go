@@ -15,7 +15,7 @@ import (
 
 const (
 	repository  = "../../../.."
-	promisedAPI = repository + "/testdata/promises/api.txt"
+	promisedAPI = repository + "/testdata/promises/go-api.list"
 )
 
 // KGEN_UPDATE=1 adds new lines to the list. Nothing removes one.
