@@ -339,8 +339,8 @@ func misplacedDriver(r *cri.Runtime, key driverKey) Finding {
 		At: key.entry.KeySpan, Message: fmt.Sprintf("containerd ignores %s %s.", key.entry.Key, whereInTOML(key.keys)),
 		Fix: fmt.Sprintf("Write %s.", h.Spell(choice.DriverSystemd)), Edits: []edit.Op{edit.Delete(key.doc, key.keys...)},
 	}
-	switch {
-	case h.Driver == choice.DriverSystemd:
+	switch h.Driver {
+	case choice.DriverSystemd:
 		finding.Severity, finding.Fix = Warning, "Remove it: the handler's options already have SystemdCgroup = true."
 	default:
 		finding.Edits = append(h.Switch(choice.DriverSystemd), finding.Edits...)
