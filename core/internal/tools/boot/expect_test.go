@@ -24,7 +24,9 @@ func (n *node) meminfo(name string) string {
 }
 
 // size returns the choices that describe the guest.
-func (n *node) size() string { return " --cpus " + n.run("nproc") + " --memory " + n.meminfo("MemTotal") }
+func (n *node) size() string {
+	return " --cpus " + n.run("nproc") + " --memory " + n.meminfo("MemTotal")
+}
 
 // expectAllocatable waits for the Node to report what kgen said that it would.
 func (n *node) expectAllocatable(b bundle) {

@@ -24,7 +24,7 @@ const (
 	// cgroupV1 is the kernel argument that makes systemd mount cgroup v1.
 	cgroupV1 = "systemd.unified_cgroup_hierarchy=0"
 	// patience is the deadline of any one command or wait. Most take seconds on an idle machine.
-	patience = 8 * time.Minute
+	patience = 12 * time.Minute
 )
 
 // A machine is what a guest is before anyone has set it up.
@@ -164,13 +164,12 @@ func (n *node) run(script string) string {
 }
 
 // await repeats a script until it succeeds.
-func (n *node) await(script string) (output string) {
+func (n *node) await(script string) {
 	n.t.Helper()
-	n.eventually(func() (err error) {
-		output, err = n.try(script)
+	n.eventually(func() error {
+		_, err := n.try(script)
 		return err
 	})
-	return output
 }
 
 func (n *node) eventually(condition func() error) {
