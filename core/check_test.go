@@ -2,12 +2,14 @@ package core
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"testing/fstest"
 )
@@ -31,12 +33,29 @@ func (c nodeCase) choices() Choices {
 	return choices
 }
 
+// readNodeCases returns copies, which a test may change.
 func readNodeCases(t testing.TB) []nodeCase {
 	t.Helper()
+	cases, err := casesOnDisk()
+	if err != nil {
+		t.Fatal(err)
+	}
+	cases = slices.Clone(cases)
+	for i, c := range cases {
+		cases[i].Root = fstest.MapFS{}
+		for name, file := range c.Root {
+			cases[i].Root[name] = &fstest.MapFile{Data: slices.Clone(file.Data)}
+		}
+	}
+	return cases
+}
+
+// casesOnDisk reads them once: in a browser, each file costs several requests.
+var casesOnDisk = sync.OnceValues(func() ([]nodeCase, error) {
 	dir := os.DirFS("../testdata/cases")
 	descriptions, err := fs.Glob(dir, "*/case.json")
 	if err != nil || len(descriptions) == 0 {
-		t.Fatalf("found no cases: %v", err)
+		return nil, errors.Join(errors.New("found no cases"), err)
 	}
 	var cases []nodeCase
 	for _, description := range descriptions {
@@ -55,12 +74,12 @@ func readNodeCases(t testing.TB) []nodeCase {
 			})
 		}
 		if err != nil {
-			t.Fatalf("%s: %v", c.Name, err)
+			return nil, fmt.Errorf("%s: %w", c.Name, err)
 		}
 		cases = append(cases, c)
 	}
-	return cases
-}
+	return cases, nil
+})
 
 func mustCheck(t testing.TB, request Request) *Result {
 	t.Helper()
