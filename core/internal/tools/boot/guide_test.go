@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -24,6 +23,9 @@ const (
 	newNode      = "Set up a new node"
 	existingNode = "Move an existing node onto these settings"
 )
+
+// adminConfig is where the guest has the administrator's kubeconfig.
+const adminConfig = "/root/admin.conf"
 
 // A bundle is what kgen wrote into a folder of the guest.
 type bundle struct {
@@ -69,19 +71,12 @@ func (n *node) script(b bundle, step steps.Step, block string) string {
 		script += name + "=" + quote.Shell(n.variables[name]) + "\n"
 	}
 	if strings.Contains(step.Prose, "the cluster's admin") {
-		script += "export KUBECONFIG=" + n.adminConfig() + "\n"
+		script += "export KUBECONFIG=" + adminConfig + "\n"
 	}
 	if n.init == "openrc" {
 		return "exec busybox sh -ec " + quote.Shell(script+block)
 	}
 	return script + block
-}
-
-func (n *node) adminConfig() string {
-	if n.controlPlane {
-		return cluster.AdminConfig
-	}
-	return "/root/admin.conf"
 }
 
 func (n *node) runBlocks(b bundle, step steps.Step, blocks []string) {
@@ -143,12 +138,9 @@ func (n *node) setUp(choices string, failing ...string) bundle {
 	if failed := n.testAssumptions(b); !slices.Equal(failed, failing) {
 		n.t.Fatalf("these tests of the guide's fail: %q, want %q", failed, failing)
 	}
-	if !n.controlPlane {
-		n.startCluster(stockKubelet)
-	}
+	n.startCluster(clusterFile(n.releases[0], stockKubelet))
 	if b.choice("installer") == "manual" {
-		// The guide asks for this in words.
-		n.write("/etc/kubernetes/pki/ca.crt", string(read(n.t, n.box.Path("/etc/kubernetes/pki/ca.crt"))))
+		n.copyFromCluster("/etc/kubernetes/pki/ca.crt") // The guide asks for this in words.
 	}
 	n.follow(b, n.part(b, newNode))
 	return b
@@ -171,21 +163,19 @@ imageRepository: %[4]s
 }
 
 // startCluster starts the control plane beside the guest, and sets the variables that a join needs.
-func (n *node) startCluster(kubelet string) {
+func (n *node) startCluster(kubeadmFile string) {
 	n.t.Helper()
-	must(n.t, n.cluster.Start(n.deadline(), clusterFile(n.releases[0], kubelet)))
+	must(n.t, n.cluster.Start(n.deadline(), kubeadmFile))
 	join, err := n.cluster.Kubeadm(n.deadline(), "token", "create", "--print-join-command")
 	must(n.t, err)
 	var server, token, hash string
 	_, err = fmt.Sscanf(join, "kubeadm join %s --token %s --discovery-token-ca-cert-hash %s", &server, &token, &hash)
 	must(n.t, err)
 	maps.Copy(n.variables, map[string]string{"API_SERVER": server, "TOKEN": token, "CA_HASH": hash})
-	n.write(n.adminConfig(), string(read(n.t, n.box.Path(cluster.AdminConfig))))
+	n.write(adminConfig, string(read(n.t, n.box.Path(cluster.AdminConfig))))
 }
 
-// reachGuestCluster points the test's kubectl at the control plane in the guest.
-func (n *node) reachGuestCluster() {
+func (n *node) copyFromCluster(path string) {
 	n.t.Helper()
-	must(n.t, os.MkdirAll(n.box.Path("/etc/kubernetes"), 0o755))
-	must(n.t, os.WriteFile(n.box.Path(cluster.AdminConfig), []byte(n.run("cat "+cluster.AdminConfig)), 0o600))
+	n.write(path, string(read(n.t, n.box.Path(path))))
 }

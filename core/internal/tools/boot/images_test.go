@@ -15,7 +15,7 @@ import (
 )
 
 // saveImage writes a container image of executable files as `docker save` does, which containerd
-// imports too. Unless a pod names a command, the image sleeps.
+// imports too. The image sleeps.
 func saveImage(t *testing.T, path string, names []string, files map[string][]byte) {
 	t.Helper()
 	layer := archive(t, files)
@@ -24,7 +24,6 @@ func saveImage(t *testing.T, path string, names []string, files map[string][]byt
 		"os":           "linux",
 		"config": map[string]any{
 			"Entrypoint": []string{"/busybox", "sh", "-c", "trap exit TERM; /busybox sleep 2147483647 & wait", "--"},
-			"Env":        []string{"PATH=/usr/local/bin"},
 		},
 		"rootfs": map[string]any{"type": "layers", "diff_ids": []string{fmt.Sprintf("sha256:%x", sha256.Sum256(layer))}},
 	})

@@ -2,16 +2,48 @@
 
 package boot
 
-import "testing"
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/kgen-project/kgen/core/internal/tools/boot/vm"
+	"github.com/kgen-project/kgen/core/internal/tools/steps"
+)
+
+// nodePhases take the place of kubeadm init in the guest, where a control plane's pods would
+// miss its deadlines. The other phases run beside the guest, on the same file.
+const nodePhases = `kubeadm init phase kubeconfig kubelet --config /etc/kubernetes/kubeadm-config.yaml
+sed -i s/` + vm.GuestAddress + "/" + vm.HostAddress + `/ /etc/kubernetes/kubelet.conf
+kubeadm init phase kubelet-start --config`
+
+// initByPhases follows the guide for a new control plane node.
+func (n *node) initByPhases(b bundle) {
+	n.t.Helper()
+	must(n.t, os.MkdirAll(n.box.Path("/etc/kubernetes/patches"), 0o755))
+	release := n.releases[0]
+	n.startCluster(strings.Replace(n.run("cat "+b.dir+"/kubeadm-config.yaml"), "stable-"+release.String(), release.Binary(), 1))
+	n.copyFromCluster("/etc/kubernetes/pki/ca.crt")
+	n.copyFromCluster("/etc/kubernetes/pki/ca.key")
+
+	list := n.part(b, newNode)
+	create := slices.IndexFunc(list, func(s steps.Step) bool { return s.Title == "Create the cluster" })
+	if create < 0 {
+		n.t.Fatal("the guide creates no cluster")
+	}
+	list[create].Do = []string{strings.Replace(strings.Join(list[create].Do, ""), "kubeadm init --config", nodePhases, 1)}
+	n.variables["NETWORK_ADDON"] = "/tools/offline/network-add-on.yaml"
+	n.follow(b, list)
+}
 
 func TestKubeadmControlPlane(t *testing.T) {
-	n := boot(t, machine{init: "systemd", swap: true, releases: newestPackaged(), controlPlane: true})
+	n := boot(t, machine{init: "systemd", swap: true, releases: newestPackaged()})
 	n.run("systemctl enable --now systemd-resolved")
-	n.variables["NETWORK_ADDON"] = "/tools/offline/network-add-on.yaml"
-	b := n.setUp("--role control-plane --swap limited --harden --resolver systemd-resolved --reserve aks --max-pods 40" + n.size() +
+	b := n.generate("--role control-plane --swap limited --harden --resolver systemd-resolved --reserve aks --max-pods 40" + n.size() +
 		" --service-cidr 10.100.0.0/16 --pod-cidr 10.244.0.0/16 --cluster-domain cluster.test" +
 		" --set serializeImagePulls=false --set eventRecordQPS=0 --set imageGCHighThresholdPercent=90")
-	n.reachGuestCluster()
+	n.initByPhases(b)
 
 	n.then("every setting arrives", func(*testing.T) {
 		n.runPod("first", burstable, systemdBurstable)

@@ -22,7 +22,7 @@ const (
 func bootOldNode(t *testing.T) *node {
 	t.Helper()
 	n := boot(t, machine{init: "systemd", releases: []catalog.Release{23, 24}})
-	n.startCluster(stockKubelet + "cgroupDriver: cgroupfs\n")
+	n.startCluster(clusterFile(23, stockKubelet+"cgroupDriver: cgroupfs\n"))
 	n.write("/etc/docker/daemon.json", `{"exec-opts": ["native.cgroupdriver=cgroupfs"]}`+"\n")
 	n.write("/etc/default/kubelet", `KUBELET_EXTRA_ARGS="`+oldFlags+`"`+"\n")
 	n.write("/etc/modules-load.d/kubernetes.conf", "br_netfilter\n")

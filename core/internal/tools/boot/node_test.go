@@ -38,8 +38,6 @@ type machine struct {
 	releases []catalog.Release
 	// containerd is the release that gets installed in place of Debian's, if any.
 	containerd string
-	// controlPlane adds the images that kubeadm init pulls, and leaves the cluster to the guest.
-	controlPlane bool
 }
 
 // A node is a booted machine, with the cluster that it can reach.
@@ -71,10 +69,7 @@ func boot(t *testing.T, m machine) *node {
 	need.Program(t, "mmdebstrap", "install mmdebstrap")
 	need.Program(t, "mkfs.ext4", "install e2fsprogs")
 	need.Program(t, "micromamba", "install micromamba")
-	// A worker takes one core. A control plane takes two, and has timeouts of its own, so it runs alone.
-	if !m.controlPlane {
-		t.Parallel()
-	}
+	t.Parallel() // A guest takes one core.
 	tools := stageTools(t, m)
 
 	n := &node{machine: m, t: t, started: time.Now(), variables: map[string]string{"NODE": nodeName}}
@@ -90,13 +85,9 @@ func boot(t *testing.T, m machine) *node {
 	must(t, err)
 	t.Cleanup(n.cluster.Stop)
 
-	config := vm.Config{Dir: n.logs, Tools: tools, CPUs: 1, Kernel: m.kernel, Ports: []int{10250}, FirstBoot: "sh -e /tools/offline/first-boot\nsh -e /tools/" + m.init + "/first-boot\n"}
+	config := vm.Config{Dir: n.logs, Tools: tools, Kernel: m.kernel, Ports: []int{10250}, FirstBoot: "sh -e /tools/offline/first-boot\nsh -e /tools/" + m.init + "/first-boot\n"}
 	if m.swap {
 		config.FirstBoot += "sh -e /tools/add-swap\n"
-	}
-	if m.controlPlane {
-		// kubeadm init insists on two.
-		config.CPUs, config.Ports = 2, append(config.Ports, 6443)
 	}
 	n.guest, err = vm.Start(n.deadline(), n.box, config)
 	must(t, err)

@@ -47,8 +47,8 @@ func TestDebianContainerd(t *testing.T) {
 			n.deletePod("mismatched")
 		})
 	})
-	n.then("swap stays off across a reboot", func(t *testing.T) {
-		off := n.generate(worker + "--swap off")
+	n.then("swap off and an enforced reservation, across a reboot", func(t *testing.T) {
+		off := n.generate(worker + "--swap off --reserve eks --enforce-reserved" + n.size())
 		if failed := n.testAssumptions(off); len(failed) != 1 || failed[0] != "Test swap" {
 			t.Errorf("these tests of the guide's fail: %q, want the one of swap", failed)
 		}
@@ -58,14 +58,15 @@ func TestDebianContainerd(t *testing.T) {
 		n.expect("tail -n +2 /proc/swaps", "")
 		n.runPod("second", burstable, systemdBurstable)
 		n.expectSettings(off)
+		n.expectAllocatable(off)
+		n.expectEnforced(off, "kube.slice", "kubelet", "containerd")
 		n.expectNoErrorFound()
 	})
 }
 
 func TestNewestRelease(t *testing.T) {
 	n := boot(t, machine{init: "systemd", swap: true, releases: []catalog.Release{catalog.NewestVerified}, containerd: "2.4"})
-	choices := "--role worker --runtime-version 2.4 --swap limited --reserve eks" + n.size()
-	b := n.setUp(choices)
+	b := n.setUp("--role worker --runtime-version 2.4 --swap limited --reserve eks" + n.size())
 
 	n.then("limited swap", func(t *testing.T) {
 		share, err := core.ContainerSwap(core.SwapRequest{
@@ -77,21 +78,10 @@ func TestNewestRelease(t *testing.T) {
 		n.expect(n.runPod("burstable", burstable, systemdBurstable).swapMax(), fmt.Sprint(share.Bytes))
 		n.expect(n.runPod("guaranteed", guaranteed, systemdGuaranteed).swapMax(), "0")
 		t.Logf("kgen calculates %d bytes of swap", share.Bytes)
-		n.deletePod("burstable")
-		n.deletePod("guaranteed")
 	})
 	n.then("plain reservation", func(*testing.T) {
 		n.expectSettings(b)
 		n.expectAllocatable(b)
-		n.expectNoErrorFound()
-	})
-	n.then("enforced reservation", func(*testing.T) {
-		enforced := n.generate(choices + " --enforce-reserved --max-pods 60")
-		n.follow(enforced, n.part(enforced, existingNode))
-		n.runPod("enforced", burstable, systemdBurstable)
-		n.expectSettings(enforced)
-		n.expectAllocatable(enforced)
-		n.expectEnforced(enforced, "kube.slice", "kubelet", "containerd")
 		n.expectNoErrorFound()
 	})
 }

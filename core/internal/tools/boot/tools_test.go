@@ -4,10 +4,7 @@ package boot
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
-	"strings"
 	"sync"
 	"testing"
 
@@ -62,9 +59,6 @@ func stageTools(t *testing.T, m machine) string {
 	must(t, os.Mkdir(images, 0o755))
 	busybox := read(t, filepath.Join(image, "busybox"))
 	saveImage(t, filepath.Join(images, "pause.tar"), pause, map[string][]byte{"busybox": busybox})
-	if m.controlPlane {
-		saveControlPlane(t, filepath.Join(images, "control-plane.tar"), m.releases[0], busybox)
-	}
 	return tools
 }
 
@@ -87,41 +81,4 @@ func read(t *testing.T, path string) []byte {
 	content, err := os.ReadFile(path)
 	must(t, err)
 	return content
-}
-
-// saveControlPlane writes one image under every name that kubeadm init asks for. It holds the real
-// control plane and etcd. kube-proxy and CoreDNS, which no test needs, only sleep.
-func saveControlPlane(t *testing.T, path string, release catalog.Release, busybox []byte) {
-	t.Helper()
-	listed, ok, err := harness.Output(t.Context(), release, "kubeadm", "config", "images", "list",
-		"--kubernetes-version="+release.Binary(), "--image-repository="+repository)
-	if err != nil || !ok {
-		t.Fatalf("listing kubeadm's images: %v\n%s", err, listed)
-	}
-	var names []string
-	for _, name := range strings.Fields(listed) {
-		if strings.HasPrefix(name, repository+"/") && name != release.PauseImage(repository) {
-			names = append(names, name)
-		}
-	}
-
-	// The packaged etcd is too old for kubeadm's flags and probes.
-	etcd, err := cache.Dir("boot/etcd-3.6", func(dir string) error { return cache.Compile(dir, "", "go.etcd.io/etcd/server/v3@v3.6.17") })
-	must(t, err)
-	server, err := cluster.Programs(release)
-	must(t, err)
-	files := map[string][]byte{
-		"busybox":                  busybox,
-		"usr/local/bin/etcd":       read(t, filepath.Join(etcd, "server")),
-		"usr/local/bin/kube-proxy": []byte("#!/busybox sh\nexec /busybox sleep 2147483647\n"),
-	}
-	for _, program := range []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler"} {
-		files["usr/local/bin/"+program] = read(t, filepath.Join(server, program))
-		// ldd fails on a static program, which needs no library.
-		libraries, _ := exec.Command("ldd", filepath.Join(server, program)).Output()
-		for _, library := range regexp.MustCompile(`/\S+`).FindAllString(string(libraries), -1) {
-			files[library[1:]] = read(t, library)
-		}
-	}
-	saveImage(t, path, names, files)
 }

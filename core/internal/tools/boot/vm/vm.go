@@ -14,7 +14,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 
@@ -45,8 +44,6 @@ type Config struct {
 	Tools string
 	// FirstBoot is a script that runs once, before init. It must provide /sbin/init.
 	FirstBoot string
-	// CPUs is best left at one: emulating more costs barriers, and waits for preempted ones.
-	CPUs int
 	// Kernel holds further kernel arguments.
 	Kernel string
 	// Ports are the guest's TCP ports that the sandbox can reach, at GuestAddress.
@@ -129,7 +126,8 @@ func command(config Config, image, disk string) []string {
 		network += fmt.Sprintf(",hostfwd=tcp:%s:%d-:%[2]d", GuestAddress, port)
 	}
 	return []string{
-		"qemu-system-x86_64", "-accel", "tcg", "-cpu", "qemu64", "-smp", strconv.Itoa(config.CPUs), "-m", "4096", "-nodefaults", "-display", "none",
+		// One CPU: emulating more costs barriers, and waits for preempted ones.
+		"qemu-system-x86_64", "-accel", "tcg", "-cpu", "qemu64", "-smp", "1", "-m", "4096", "-nodefaults", "-display", "none",
 		"-kernel", filepath.Join(image, "vmlinuz"), "-append", kernel,
 		"-device", "nvme,serial=disks",
 		"-drive", "if=none,id=root,format=raw,snapshot=on,file=" + filepath.Join(image, "root.img"),
