@@ -96,7 +96,7 @@ func (n *node) follow(b bundle, list []steps.Step) {
 	for _, step := range list {
 		n.note("### %s", step.Title)
 		n.runBlocks(b, step, step.Do)
-		if strings.Contains(step.Prose, "network add-on") && step.Part == newNode {
+		if strings.Contains(step.Title+step.Prose, "network add-on") && step.Part == newNode {
 			n.run("sh -e /tools/offline/network-add-on " + cmp.Or(b.choice("cni-bin-dir"), "/opt/cni/bin"))
 		}
 		n.verify(b, step)
