@@ -71,6 +71,8 @@ func parseFlagValue(release catalog.Release, arg *Arg) (any, error) {
 		return parseAddress(text)
 	case "eviction-hard", "eviction-soft":
 		return parsePairs(text, pairSeparator(arg.Name), keepText)
+	case "cpu-manager-policy-options", "topology-manager-policy-options":
+		return parseOnePair(text)
 	case "node-labels":
 		return parseLabels(text), nil
 	case "manifest-url-header":
@@ -213,6 +215,15 @@ func parsePairs(text, separator string, parse func(string) (any, error)) (any, e
 		pairs[strings.TrimSpace(key)] = parsed
 	}
 	return pairs, nil
+}
+
+// parseOnePair reads a flag that is not split at commas, and so is repeated for each pair.
+func parseOnePair(text string) (any, error) {
+	key, value, found := strings.Cut(text, "=")
+	if !found {
+		return nil, errors.New("it must be one key=value; repeat the flag for more")
+	}
+	return map[string]any{strings.TrimSpace(key): strings.TrimSpace(value)}, nil
 }
 
 // parseLabels is parsePairs, but takes a key without a value.

@@ -281,15 +281,16 @@ func (m *merger) applyFlag(field *catalog.Field, uses []*Arg) {
 		case i > 0 && Accumulates(m.Release, arg):
 			setting.Origin = origin // The earlier uses add to the list; they did not lose.
 		default:
-			origin.Value = asField(field, total)
+			origin.Value = asField(setting, total)
 			setting.replace(origin)
 		}
 	}
 }
 
-// asField converts a flag's duration where its field holds nanoseconds.
-func asField(field *catalog.Field, value any) any {
-	if text, ok := value.(string); ok && field.Type == catalog.Int64 {
+// asField converts a flag's duration where its setting holds nanoseconds.
+func asField(setting *Setting, value any) any {
+	_, holdsNumber := setting.Value.(int64)
+	if text, ok := value.(string); ok && holdsNumber {
 		return int64(parseDuration(text))
 	}
 	return value

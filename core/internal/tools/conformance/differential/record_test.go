@@ -1,0 +1,89 @@
+//go:build conformance
+
+package differential
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/tools/harness"
+)
+
+// TestRealKubeletsGiveTheRecordedVerdicts asks again about every record with KGEN_RELEASES=all, and about
+// a few of each release otherwise. With KGEN_UPDATE=1 it makes the corpus anew and records it.
+func TestRealKubeletsGiveTheRecordedVerdicts(t *testing.T) {
+	for _, set := range Sets() {
+		for _, release := range harness.Releases(t) {
+			t.Run(set.Name+"/"+release.String(), func(t *testing.T) {
+				if os.Getenv("KGEN_UPDATE") == "1" {
+					record(t, set, release)
+				} else {
+					confirm(t, set, release)
+				}
+			})
+		}
+	}
+}
+
+// askAll starts several kubelets at a time, since those with dockershim spend five seconds asleep.
+func askAll(t *testing.T, release catalog.Release, inputs []Input) []Record {
+	t.Helper()
+	slots := make(chan struct{}, 3)
+	if release.HasDockershim() {
+		slots = make(chan struct{}, 16)
+	}
+	records := make([]Record, len(inputs))
+	var running sync.WaitGroup
+	for i, in := range inputs {
+		slots <- struct{}{}
+		running.Go(func() {
+			defer func() { <-slots }()
+			var err error
+			if records[i], err = Ask(t.Context(), release, in); err != nil {
+				t.Errorf("no verdict on %q: %v", in, err)
+			}
+		})
+	}
+	running.Wait()
+	return records
+}
+
+func record(t *testing.T, set Set, release catalog.Release) {
+	records := askAll(t, release, set.Inputs(release))
+	records = slices.DeleteFunc(records, func(record Record) bool { return record.Verdict == "" })
+	if err := set.Save(release, records); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func confirm(t *testing.T, set Set, release catalog.Release) {
+	records, err := set.Load(release)
+	if err != nil {
+		t.Fatal(err)
+	}
+	const sampleSize = 5
+	step := 1
+	if !harness.Full() {
+		step = len(records)/sampleSize + 1
+	}
+	var inputs []Input
+	for i := 0; i < len(records); i += step {
+		inputs = append(inputs, records[i].Input)
+	}
+	for i, got := range askAll(t, release, inputs) {
+		if reasons := records[i*step].Reason + got.Reason; strings.Contains(reasons, "online-cpus") || strings.Contains(reasons, "DeadlineExceeded") {
+			continue // The verdict depends on the machine's CPUs, or on its load.
+		}
+		// Of several faults, a kubelet may name any one first.
+		if diff := cmp.Diff(records[i*step], got, cmpopts.IgnoreFields(Record{}, "Reason")); diff != "" {
+			t.Errorf("%s:%d (-recorded +now):\n%s", set.Path(release), i*step+1, diff)
+		}
+	}
+}
