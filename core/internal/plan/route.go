@@ -22,6 +22,9 @@ type Routes struct {
 	Document Settings
 	// Patch is the kubeletconfiguration patch. It is empty where kubeadm applies none.
 	Patch Settings
+	// NeedsPatch is false where the patch only repeats the document, and so matters only to upgrades.
+	// kubeadm fails on a patch folder that is named but missing, so it is then not named.
+	NeedsPatch bool
 	// Flags are the kubeletExtraArgs.
 	Flags []Flag
 	// Stranded settings have no route of their own: they must be put in the cluster's ConfigMap, or
@@ -39,6 +42,7 @@ func (p *Plan) KubeadmRoutes() Routes {
 	}
 	if p.Kubernetes.HasKubeletPatches() {
 		routes.Patch = own
+		routes.NeedsPatch = len(own.Where(func(s Setting) bool { return p.Role != choice.ControlPlane || p.missesCluster(s) })) > 0
 		return routes
 	}
 	if p.UsesDockershim() && p.CNIBinDir != choice.DefaultCNIBinDir {

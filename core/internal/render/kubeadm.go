@@ -79,7 +79,7 @@ func registration(p *plan.Plan, routes plan.Routes) string {
 		body += "# No flag can carry " + setting.Field + ": the guide adds it once kubeadm has written the kubelet's file.\n"
 	}
 	text := "nodeRegistration:\n" + Indent(body, "  ")
-	if len(routes.Patch) > 0 {
+	if routes.NeedsPatch {
 		text += "patches:\n  # Holds this node's own kubelet settings.\n  directory: " + plan.PatchesDir + "\n"
 	}
 	return text

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -129,6 +130,9 @@ func (p *Pass) checkPatches(file *kubeadm.File, patch *tree.Doc) {
 		if named := doc.PatchDir().Text(); doc.Kind != kubeadm.Init && doc.Kind != kubeadm.Join || named != "" && (!file.Embedded || path.Clean(named) == dir) {
 			continue
 		}
+		if doc.Kind == kubeadm.Init && onlyRepeatsDocument(file) {
+			continue
+		}
 		finding := Finding{
 			At: doc.At("patches"), Message: fmt.Sprintf("%s has no patches.directory that names %s, so kubeadm does not apply the kubelet patch there.", doc.Kind, dir),
 			Fix: fmt.Sprintf("Set patches.directory: %s.", dir), Related: []Related{{patch.Root.Span, "the patch"}},
@@ -141,6 +145,21 @@ func (p *Pass) checkPatches(file *kubeadm.File, patch *tree.Doc) {
 		}
 		p.Report(finding)
 	}
+}
+
+// onlyRepeatsDocument reports whether init gives the same settings without the patches.
+func onlyRepeatsDocument(file *kubeadm.File) bool {
+	for _, patch := range file.Patches {
+		if len(file.Kubelets) == 0 || patch.Root.Kind != tree.Map {
+			return false
+		}
+		for _, entry := range patch.Root.Entries {
+			if !reflect.DeepEqual(entry.Value.Value(), file.Kubelets[0].Root.Get(entry.Key).Value()) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 var kubeadmOverrides = Rule{

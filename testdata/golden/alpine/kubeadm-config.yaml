@@ -5,9 +5,6 @@ kind: InitConfiguration
 nodeRegistration:
   # The runtime's socket. kubeadm passes it on to the kubelet.
   criSocket: unix:///run/containerd/containerd.sock
-patches:
-  # Holds this node's own kubelet settings.
-  directory: /etc/kubernetes/patches
 ---
 apiVersion: kubeadm.k8s.io/v1beta4
 kind: ClusterConfiguration
