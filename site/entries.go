@@ -113,7 +113,7 @@ func flagTable(flags []core.Entry) entryTable {
 func gateTable(gates []core.Entry) entryTable {
 	return entryTable{
 		link: gatesPage, Noun: "Gate", entries: gates,
-		Columns: []column{{"Stage and default", func(p core.Period) value {
+		Columns: []column{{"Stage", func(p core.Period) value {
 			state := map[string]string{"true": "on", "false": "off"}[p.Default]
 			if p.Locked {
 				state = "locked " + state
