@@ -192,39 +192,3 @@ func IntegerRange(fieldType catalog.Type) (low, high int64, ok bool) {
 		return 0, 0, false
 	}
 }
-
-// zero returns the value of a field that nothing has set.
-func zero(field *catalog.Field) any {
-	switch field.Type {
-	case catalog.Bool:
-		return false
-	case catalog.Int32, catalog.Int64, catalog.Uint32:
-		return int64(0)
-	case catalog.Float:
-		return 0.0
-	case catalog.Duration:
-		return "0s"
-	case catalog.Quantity:
-		return "0"
-	case catalog.List:
-		return []any{}
-	case catalog.Map, catalog.Object:
-		return map[string]any{}
-	default:
-		return ""
-	}
-}
-
-// IsZero reports whether a value is one that Go's JSON encoder calls empty, or a zero duration.
-func IsZero(field *catalog.Field, value any) bool {
-	switch value := value.(type) {
-	case nil:
-		return true
-	case []any:
-		return len(value) == 0
-	case map[string]any:
-		return len(value) == 0
-	default:
-		return value == zero(field) || value == int64(0)
-	}
-}

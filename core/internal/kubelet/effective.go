@@ -1,15 +1,11 @@
 package kubelet
 
 import (
-	"encoding/json"
 	"path"
 	"slices"
 	"strconv"
-	"strings"
-	"time"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
-	"github.com/kgen-project/kgen/core/internal/quantity"
 )
 
 // Effective returns what the kubelet's /configz has under "kubeletconfig".
@@ -98,46 +94,6 @@ func (s *Settings) showReservedCPUs(shown map[string]any) {
 		reserved["cpu"] = strconv.Itoa(cpus.Count)
 		shown["systemReserved"] = reserved
 	}
-}
-
-// Format writes a value on one line, as JSON does.
-func Format(value any) string {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if encoder.Encode(value) != nil {
-		return "a number that JSON cannot hold"
-	}
-	return strings.TrimSpace(text.String())
-}
-
-func parseDuration(text string) time.Duration {
-	duration, _ := time.ParseDuration(text)
-	return duration
-}
-
-// canonicalQuantity returns a quantity as the kubelet prints it: 1024Mi is 1Gi, and 0.5 is 500m.
-func canonicalQuantity(text string) (any, error) {
-	amount, err := quantity.Parse(strings.TrimSpace(text))
-	if err != nil {
-		return nil, err
-	}
-	whole := amount.Value()
-	switch {
-	case amount.Milli()%1000 != 0 && whole < quantity.Ti:
-		return quantity.FormatMilli(amount.Milli()), nil
-	case strings.HasSuffix(amount.Suffix, "i"):
-		return quantity.FormatBytes(whole), nil
-	}
-	exponent := 0
-	for ; whole != 0 && whole%1000 == 0; whole /= 1000 {
-		exponent += 3
-	}
-	suffix := []string{"", "k", "M", "G", "T", "P", "E"}[exponent/3]
-	if len(amount.Suffix) > 1 && exponent > 0 {
-		suffix = "e" + strconv.Itoa(exponent)
-	}
-	return strconv.FormatInt(whole, 10) + suffix, nil
 }
 
 // isShown reports whether /configz has a field, which for most of them means that it is not zero.

@@ -77,22 +77,3 @@ func (s *Settings) withReservedCPUs(explained []*Setting) []*Setting {
 	}
 	return explained
 }
-
-// Copy returns a value that shares no list or map with the original, which may be the catalog's.
-func Copy(value any) any {
-	switch value := value.(type) {
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = Copy(item)
-		}
-		return items
-	case map[string]any:
-		pairs := make(map[string]any, len(value))
-		for key, item := range value {
-			pairs[key] = Copy(item)
-		}
-		return pairs
-	}
-	return value
-}

@@ -140,15 +140,3 @@ func (m *migrator) writeInstanceConfig() bool {
 	return m.apply(m.describe(ruleKubeadm, at, "Create "+file, "From "+catalog.First(catalog.Release.HasInstanceConfig).String()+
 		" kubeadm looks for the runtime's socket there or in the flag, and never in the config file."), edit.CreateFile(file, text))
 }
-
-// running returns the kubelet that the node runs, or nil if the files only plan one.
-func (m *migrator) running() *node.Kubelet { return runningOn(m.node) }
-
-func runningOn(n *node.Node) *node.Kubelet {
-	for _, k := range n.Kubelets {
-		if k.Plan == nil && !k.Superseded {
-			return k
-		}
-	}
-	return nil
-}

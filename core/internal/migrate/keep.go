@@ -2,14 +2,11 @@ package migrate
 
 import (
 	"cmp"
-	"reflect"
-	"slices"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/node"
-	"github.com/kgen-project/kgen/core/internal/plan"
 )
 
 // The steps here write down what a node does today, where a new default would change it.
@@ -86,64 +83,4 @@ func (m *migrator) keepPodSwap(previous *node.Node) {
 			m.setField(index, ruleSwap, field, catalog.LimitedSwap, reason+" LimitedSwap needs cgroup v2, and gives swap to Burstable pods only.")
 		}
 	}
-}
-
-// sumUp records what the guide needs to know about a finished hop.
-func (m *migrator) sumUp() {
-	hop, before := m.hop, m.hop.before.node
-	hop.Files = slices.DeleteFunc(m.compare(hop.before), func(file File) bool { return !file.Changed() })
-	services := map[node.Kind]string{node.ContainerdFile: "containerd", node.CRIOFile: "crio", node.DockerFile: "docker"}
-	for file, kind := range m.node.Kinds {
-		if services[kind] != "" && slices.ContainsFunc(hop.Files, func(f File) bool { return f.Name == file.Name }) {
-			hop.Restarts = append(hop.Restarts, services[kind])
-		}
-	}
-	slices.Sort(hop.Restarts)
-	hop.Restarts = slices.Compact(hop.Restarts)
-	was, is := runningOn(before), m.running()
-	hop.NewDriver = hop.Switch == nil && (was != nil && is != nil && was.Text("cgroupDriver") != is.Text("cgroupDriver") ||
-		len(before.Runtimes) > 0 && len(m.node.Runtimes) > 0 && defaultDriver(before) != defaultDriver(m.node))
-	if was == nil || is == nil || was.Inputs.Config == nil || is.Inputs.Config == nil {
-		return
-	}
-	if file := is.Inputs.Config.Span.File; m.node.Facts.Installer == choice.Kubeadm && (file.Path == plan.KubeletConfigPath || file.Path == "") {
-		old, _ := was.Inputs.Config.Root.Value().(map[string]any)
-		updated, _ := is.Inputs.Config.Root.Value().(map[string]any)
-		hop.Patch = mergePatch(old, updated)
-	}
-}
-
-func defaultDriver(n *node.Node) choice.Driver {
-	if handlers := n.Runtimes[0].Handlers; len(handlers) > 0 {
-		return handlers[0].Driver
-	}
-	return ""
-}
-
-// mergePatch returns what turns one map into another, with null for a key that goes.
-func mergePatch(old, updated map[string]any) map[string]any {
-	patch := map[string]any{}
-	for key, value := range old {
-		if _, kept := updated[key]; kept {
-			continue
-		}
-		// Gates go by name, since the cluster may have others that this node's file lacks.
-		if gates, isMap := value.(map[string]any); isMap && key == "featureGates" {
-			patch[key] = mergePatch(gates, nil)
-		} else {
-			patch[key] = nil
-		}
-	}
-	for key, value := range updated {
-		inner, isMap := value.(map[string]any)
-		was, wasMap := old[key].(map[string]any)
-		switch {
-		case reflect.DeepEqual(old[key], value):
-		case isMap && wasMap:
-			patch[key] = mergePatch(was, inner)
-		default:
-			patch[key] = value
-		}
-	}
-	return patch
 }

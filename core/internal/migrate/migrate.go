@@ -223,3 +223,15 @@ func (m *migrator) load(sources *node.Sources, release catalog.Release) (*node.N
 	}
 	return node.Load(sources, facts)
 }
+
+// running returns the kubelet that the node runs, or nil if the files only plan one.
+func (m *migrator) running() *node.Kubelet { return runningOn(m.node) }
+
+func runningOn(n *node.Node) *node.Kubelet {
+	for _, k := range n.Kubelets {
+		if k.Plan == nil && !k.Superseded {
+			return k
+		}
+	}
+	return nil
+}

@@ -55,49 +55,6 @@ func (s *fileSet) addAll(files []*source.File, edited map[string]*source.File) {
 	}
 }
 
-// A File is one file before and after. Before is nil for a new file, and After for a removed one.
-type File struct {
-	Name, Path    string
-	Before, After *source.File
-}
-
-// Changed reports whether the file was edited, made or removed.
-func (f File) Changed() bool {
-	return f.Before == nil || f.After == nil || f.Before.Text != f.After.Text || f.Before.Encoding != f.After.Encoding
-}
-
-// Backup returns the name under which a migration in place keeps the original. CRI-O reads every file
-// in its drop-in folder, and containerd may import every one, so those copies go beside the folder.
-func (f File) Backup() string {
-	const suffix = ".kgen-backup"
-	for _, folder := range []string{"etc/crio/", "etc/containerd/"} {
-		if below, inside := strings.CutPrefix(f.Name, folder); inside {
-			return folder + strings.ReplaceAll(below, "/", "-") + suffix
-		}
-	}
-	return f.Name + suffix
-}
-
-// Diff returns the change as a unified diff, which "patch -p1" applies.
-func (f File) Diff() string {
-	before, after, old, updated := "/dev/null", "/dev/null", "", ""
-	if f.Before != nil {
-		before, old = "a/"+f.Name, textOf(f.Before)
-	}
-	if f.After != nil {
-		after, updated = "b/"+f.Name, textOf(f.After)
-	}
-	return udiff.Unified(before, after, old, updated)
-}
-
-// textOf returns a file's text with the byte order mark that "patch" would see.
-func textOf(file *source.File) string {
-	if file.Encoding == source.UTF8BOM {
-		return string(file.Encode(file.Text))
-	}
-	return file.Text
-}
-
 // fileIn returns a file as a state has it, or nil.
 func (m *migrator) fileIn(s state, name string) *source.File {
 	if file, changed := s.current[name]; changed {

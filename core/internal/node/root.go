@@ -1,18 +1,13 @@
 package node
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
-	"github.com/kgen-project/kgen/core/internal/service"
 	"github.com/kgen-project/kgen/core/internal/source"
-	"github.com/kgen-project/kgen/core/internal/tree"
 )
 
 // Where kubeadm keeps a node's kubelet files.
@@ -23,22 +18,6 @@ const (
 
 // maxDepth bounds how deep a folder is searched, which also ends a loop of links.
 const maxDepth = 8
-
-// usualConfigs are where installers put the kubelet's config file.
-func usualConfigs() []string {
-	return []string{
-		"/etc/kubernetes/kubelet-config.yaml", KubeadmConfigPath, "/var/lib/kubelet/kubelet-config.yaml",
-		"/etc/kubernetes/kubelet/config.json", "/etc/kubernetes/kubelet/kubelet-config.json", "/etc/kubernetes/kubelet/config.yaml",
-		"/etc/kubernetes/kubelet.yaml", "/etc/kubernetes/kubelet-config.json", "/etc/default/kubeletconfig.json", "/home/kubernetes/kubelet-config.yaml",
-		"/var/lib/kubelet/kubelet.conf.yaml", "/var/lib/kubelet/config.yml", "/var/lib/kubelet/config.json",
-	}
-}
-
-func usualEnvFiles() []string {
-	return []string{
-		service.KubeadmFlagsPath, "/etc/default/kubelet", "/etc/sysconfig/kubelet", "/etc/kubernetes/kubelet.env", "/etc/eks/kubelet/environment",
-	}
-}
 
 // discover follows the kubelet's service to its files, and looks in the usual places.
 func (l *loader) discover() {
@@ -139,203 +118,32 @@ func (l *loader) walk(dir string, depth int, skip func(name string) bool) (paths
 	return paths, exists
 }
 
-// finder returns a service.Finder that records what it finds as files of a kind.
-func (l *loader) finder(kind Kind) service.Finder {
-	return func(pattern string) []*source.File {
-		var files []*source.File
-		for _, nodePath := range l.glob(pattern) {
-			if file := l.open(nodePath); file != nil {
-				l.use(file, kind)
-				files = append(files, file)
-			}
-		}
-		return files
-	}
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
-// unitFiles returns a unit and its drop-ins in systemd's order, and the files among those that systemd skips.
-func (l *loader) unitFiles(unit string) (files []*source.File, skipped []string) {
-	dirs := []string{"/etc/systemd/system/", "/run/systemd/system/", "/usr/local/lib/systemd/system/", "/usr/lib/systemd/system/", "/lib/systemd/system/"}
-	dropIns := map[string]string{}
-	for _, dir := range dirs {
-		if len(files) == 0 {
-			files = l.finder(UnitFile)(dir + unit)
-		}
-		paths, _ := l.walk(dir+unit+".d", 1, nil)
-		for _, nodePath := range paths {
-			if name := path.Base(nodePath); strings.HasSuffix(name, ".conf") && name[0] != '.' {
-				// Of drop-ins with one name, the first folder's hides the others.
-				dropIns[name] = cmp.Or(dropIns[name], nodePath)
-			} else if !IsBackup(name) {
-				skipped = append(skipped, nodePath)
-			}
-		}
+// openIfAble opens a file that the node may do without.
+func (l *loader) openIfAble(nodePath string) *source.File {
+	before := l.err
+	file := l.open(nodePath)
+	if l.err != nil && before == nil {
+		l.fault(Fault{Kind: Unreadable, Path: nodePath, Cause: l.err.Error()})
+		l.err = nil
 	}
-	for _, name := range slices.Sorted(maps.Keys(dropIns)) {
-		if file := l.open(dropIns[name]); file != nil {
-			l.use(file, UnitFile)
-			files = append(files, file)
-		}
-	}
-	return files, skipped
+	return file
 }
 
-func (l *loader) discoverService() {
-	var units []*source.File
-	var skipped []string
-	if l.Facts.Init != choice.OpenRC {
-		units, skipped = l.unitFiles("kubelet.service")
-	}
-	if len(units) == 0 && l.discoverOpenRC() {
-		return
-	}
-	if l.Facts.Init == choice.OpenRC {
-		units, skipped = l.unitFiles("kubelet.service")
-	}
-	if len(units) > 0 {
-		l.Facts.Init = cmp.Or(l.Facts.Init, choice.Systemd)
-	}
-	var usual []*source.File
-	for _, nodePath := range usualEnvFiles() {
-		if file := l.open(nodePath); file != nil {
-			usual = append(usual, file)
-		}
-	}
-	l.Service = service.FromSystemd(service.Unit{Files: units, Find: l.finder(EnvFile), Assumed: usual})
-	for _, file := range usual {
-		if l.Kinds[file] == 0 && l.Service.Command.File != nil {
-			l.fault(Fault{Kind: UnreadEnvFile, At: file.Span(0, 0), Other: l.Service.Command, Words: service.FromEnvFiles(file).Args})
-		}
-		l.use(file, EnvFile)
-	}
-	for _, nodePath := range skipped {
-		if file := l.open(nodePath); file != nil && strings.Contains(file.Text, "[Service]") {
-			l.use(file, UnitFile)
-			l.fault(Fault{Kind: SkippedUnitDropIn, At: file.Span(0, 0)})
-		}
-	}
-}
-
-func (l *loader) discoverOpenRC() bool {
-	conf, script := l.open("/etc/conf.d/kubelet"), l.open("/etc/init.d/kubelet")
-	if script != nil && !strings.Contains(script.Text, "openrc-run") {
-		script = nil
-	}
-	if conf == nil && script == nil {
-		return false
-	}
-	for _, file := range []*source.File{script, conf} {
-		if file != nil {
-			l.use(file, ShellFile)
-		}
-	}
-	l.Facts.Init = cmp.Or(l.Facts.Init, choice.OpenRC)
-	l.Service = service.FromOpenRC(conf, script, l.finder(ShellFile))
-	return true
-}
-
-// absolute returns the path that the kubelet finds for a flag's value.
-func (l *loader) absolute(name string) string {
-	if path.IsAbs(name) {
-		return path.Clean(name)
-	}
-	return path.Join("/", l.Service.Dir, name)
-}
-
-func (l *loader) discoverKubelet() {
-	in := kubelet.Inputs{Args: l.Service.Args, WholeCommand: l.Service.Whole}
-	if file := l.configFile(); file != nil {
-		in.Config = l.readKubeletFile(file)
-		// With no flag at all, what is missing is the drop-in that names the file.
-		in.WholeCommand = in.WholeCommand && l.flag("config") != nil
-	}
-	if flag := l.flag("config-dir"); flag.Text() != "" && flag.Fault == kubelet.ArgOK {
-		paths, exists := l.walk(l.absolute(flag.Value), maxDepth, nil)
-		if !exists {
-			l.fault(Fault{Kind: MissingDropInDir, At: flag.Span, Path: l.absolute(flag.Value), Words: flag.Words})
-		}
-		in.DropIns = l.readDropIns(paths, flag.Span)
-	} else if flag == nil {
-		in.DropIns = l.usualDropIns(in.Config)
-	}
-	if in.Config != nil || len(in.DropIns)+len(in.Args) > 0 || l.Service.Command.File != nil {
-		l.running = append(l.running, in)
-	}
-	if file := l.open(InstanceConfigPath); file != nil {
-		l.InstanceConfig = l.readKubeletFile(file)
-	}
-}
-
-// configFile returns the kubelet's config file, or nil.
-func (l *loader) configFile() *source.File {
-	flag := l.flag("config")
-	if flag.Text() != "" && l.isSecret(l.absolute(flag.Value)) {
-		l.fault(Fault{Kind: ConfigIsKubeconfig, At: flag.Span, Path: flag.Value, Words: flag.Words})
+// consult opens a file that tells about the host. One that cannot be read tells nothing.
+func (l *loader) consult(nodePath string) *source.File {
+	if l.isSecret(nodePath) {
 		return nil
 	}
-	if flag.Text() != "" && l.sources.exists(l.absolute(flag.Value)) {
-		return l.open(l.absolute(flag.Value))
-	}
-	var usual *source.File
-	for _, nodePath := range usualConfigs() {
-		if usual == nil {
-			usual = l.open(nodePath)
-		}
-	}
-	switch {
-	case flag.Text() != "":
-		fault := Fault{Kind: MissingConfig, At: flag.Span, Path: l.absolute(flag.Value), Words: flag.Words}
-		if usual != nil {
-			fault.Other = usual.Span(0, 0)
-		}
-		l.fault(fault)
-	case usual != nil && l.Service.Whole:
-		l.use(usual, KubeletFile)
-		l.fault(Fault{Kind: UnreadConfig, At: l.Service.Command, Other: usual.Span(0, 0), Path: usual.Path})
-		if len(l.Service.Args) > 0 {
-			return nil
-		}
-	}
-	return usual
-}
-
-func (l *loader) readDropIns(paths []string, flag source.Span) []*tree.Doc {
-	var docs []*tree.Doc
-	for _, nodePath := range paths {
-		if !strings.HasSuffix(nodePath, ".conf") && IsBackup(nodePath) {
-			continue
-		}
-		switch file := l.open(nodePath); {
-		case file == nil:
-		case strings.HasSuffix(nodePath, ".conf"):
-			if doc := l.readKubeletFile(file); doc != nil {
-				docs = append(docs, doc)
-			}
-		case l.Kinds[file] == 0 && l.mentionsKubelet(file.Text):
-			l.use(file, KubeletFile)
-			l.fault(Fault{Kind: SkippedDropIn, At: file.Span(0, 0), Other: flag})
-		}
-	}
-	return docs
-}
-
-// usualDropIns returns the drop-ins of a kubelet whose --config-dir was not seen.
-func (l *loader) usualDropIns(config *tree.Doc) []*tree.Doc {
-	dirs := []string{"/etc/kubernetes/kubelet.conf.d", "/var/lib/kubelet/kubelet.conf.d", "/etc/kubelet.conf.d"}
-	if config != nil {
-		dirs = append(dirs, config.Span.File.Path+".d")
-	}
-	for _, dir := range dirs {
-		paths, _ := l.walk(dir, maxDepth, nil)
-		if len(paths) == 0 {
-			continue
-		}
-		docs := l.readDropIns(paths, source.Span{})
-		if len(docs) == 0 || !l.Service.Whole && l.Release.HasDropInDir() {
-			return docs
-		}
-		l.fault(Fault{Kind: UnreadDropIn, At: docs[0].Root.Span, Other: l.Service.Command, Path: dir})
+	file, _ := l.sources.open(nodePath)
+	if file == nil || len(file.Text) > MaxFileSize {
 		return nil
 	}
-	return nil
+	if !slices.Contains(l.Consulted, file) {
+		l.Consulted = append(l.Consulted, file)
+	}
+	return file
 }

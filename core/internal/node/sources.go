@@ -14,13 +14,6 @@ import (
 	"github.com/kgen-project/kgen/core/internal/source"
 )
 
-// The limits on what is read for one node.
-const (
-	MaxFileSize  = 4 << 20
-	MaxTotalSize = 16 << 20
-	MaxFiles     = 1000
-)
-
 // An Input is a loose file or a paste.
 type Input struct {
 	Name    string

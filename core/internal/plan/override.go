@@ -179,3 +179,13 @@ func holdsZero(value any) bool {
 	}
 	return value == false || value == "" || value == int64(0) || value == 0.0
 }
+
+// ReadAssignment checks one path=value against a release, and returns its keys and its value.
+// Its error is a *choice.Error.
+func ReadAssignment(r catalog.Release, assignment choice.Assignment) (keys []string, value any, err error) {
+	overrides, err := readOverrides(r, []choice.Assignment{assignment})
+	if err != nil {
+		return nil, nil, err
+	}
+	return overrides[0].keys, overrides[0].value, nil
+}

@@ -11,17 +11,9 @@ import (
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/edit"
-	"github.com/kgen-project/kgen/core/internal/quote"
 	"github.com/kgen-project/kgen/core/internal/suggest"
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
-
-func containerdRules() []*Rule {
-	return []*Rule{
-		&containerdCRIDisabled, &containerdVersionLine, &containerdTableIgnored, &containerdImport,
-		&containerdDriverKey, &containerdKeyIgnored, &containerdHandler, &containerdRegistry, &containerdCNIDir,
-	}
-}
 
 var containerdCRIDisabled = Rule{
 	ID: "containerd-cri-disabled", Title: "containerd's CRI plugin is turned off", Severity: Error,
@@ -133,76 +125,6 @@ func checkPluginNames(c *cri.Containerd, doc *tree.Doc, report func(Finding)) {
 	}
 }
 
-var containerdKeyIgnored = Rule{
-	ID: "containerd-key-ignored", Title: "containerd ignores a misplaced, misspelt or removed key", Severity: Error,
-	Why:    "A TOML key belongs to the nearest table header above it, whatever its indentation. containerd 1.x says nothing about a key that it does not know.",
-	Fix:    "Write the key under its own table.",
-	Log:    "Ignoring unknown key in TOML",
-	Source: "Measured with \"containerd config dump\" on 1.6, 1.7, 2.0 and 2.4",
-	Check: func(p *Pass) {
-		p.eachContainerd(func(c *cri.Containerd, report func(Finding)) {
-			for _, table := range c.Tables {
-				if !table.Ignored && table.ReplacedBy == nil {
-					checkContainerdKeys(c, table, report)
-				}
-			}
-			for _, doc := range c.Docs {
-				for _, home := range containerdHomes() {
-					if entry := doc.Root.Entry(home[len(home)-1]); entry != nil && (p.IsRoot || doc.Root.Get("version") != nil) {
-						report(strayContainerdKey(c, doc, []string{entry.Key}, entry, home))
-					}
-				}
-			}
-			dir := c.Get("cni", "bin_dir")
-			if dir.Text() != "" && dir.Text() != choice.DefaultCNIBinDir && dir.Keys[1] == catalog.NewestSchema.RuntimePlugin() && c.Version.IgnoresCNIBinDir() {
-				dirs := append(slices.Clone(dir.Keys[:len(dir.Keys)-1]), "bin_dirs")
-				report(Finding{
-					At: dir.At, Message: fmt.Sprintf("containerd %s ignores cni.bin_dir, and reads bin_dirs.", c.Version), Fix: fmt.Sprintf("Write bin_dirs = [%q].", dir.Text()),
-					Edits: []edit.Op{edit.Set(dir.Doc, []string{dir.Text()}, dirs...), edit.Delete(dir.Doc, dir.Keys...)},
-				})
-			}
-		})
-	},
-}
-
-// containerdHomes are the paths, in schema 2, of the CRI settings that people write by hand.
-func containerdHomes() [][]string {
-	return [][]string{
-		{"sandbox_image"}, {"containerd", "default_runtime_name"}, {"containerd", "runtimes"},
-		{"cni", "bin_dir"}, {"cni", "conf_dir"}, {"registry", "config_path"}, {"registry", "mirrors"},
-	}
-}
-
-func checkContainerdKeys(c *cri.Containerd, table *cri.Table, report func(Finding)) {
-	homes := containerdHomes()
-	cri.Walk(table.Entry.Value, nil, func(keys []string, entry *tree.Entry) {
-		at := slices.IndexFunc(homes, func(home []string) bool { return suggest.Fold(home[len(home)-1]) == suggest.Fold(entry.Key) })
-		// A handler's options are its shim's own.
-		if at < 0 || len(keys) > 1 && keys[len(keys)-2] == "options" && entry.Key == "config_path" || entry.Key == "ConfigPath" || table.Misplaces(keys) {
-			return
-		}
-		if !slices.EqualFunc(keys, homes[at], strings.EqualFold) && entry.Value.Scalar != "" {
-			report(strayContainerdKey(c, table.Doc, slices.Concat(table.Keys, keys), entry, homes[at]))
-		}
-	})
-}
-
-func strayContainerdKey(c *cri.Containerd, doc *tree.Doc, keys []string, entry *tree.Entry, home []string) Finding {
-	place := cri.Place(c.Names(doc), home...)
-	return Finding{
-		At: entry.KeySpan, Message: fmt.Sprintf("containerd ignores %s %s.", entry.Key, whereInTOML(keys)),
-		Fix:   fmt.Sprintf("Write %s under %s.", place[len(place)-1], cri.TableName(place[:len(place)-1]...)),
-		Edits: []edit.Op{edit.Move(doc, keys, place)},
-	}
-}
-
-func whereInTOML(keys []string) string {
-	if len(keys) == 1 {
-		return "at the top of the file"
-	}
-	return "under " + cri.TableName(keys[:len(keys)-1]...)
-}
-
 var containerdHandler = Rule{
 	ID: "containerd-handler", Title: "A runtime handler is missing or has no usable type", Severity: Error,
 	Why: "On containerd 1.x, a file that declares any handler replaces the built-in runc one, so a snippet with only an options table leaves runtime_type empty. " +
@@ -252,62 +174,6 @@ func checkRuntimeType(c *cri.Containerd, name string, runtimeType cri.Setting, r
 		return
 	}
 	report(finding)
-}
-
-var containerdRegistry = Rule{
-	ID: "containerd-registry", Title: "Inline registry settings are set together with config_path", Severity: Error,
-	Why:    "Mirrors are described either in config.toml or in hosts.toml files under config_path. With both, containerd starts but its CRI plugin does not.",
-	Fix:    "Describe each mirror in a hosts.toml under config_path, and delete the registry.mirrors tables.",
-	Log:    "invalid plugin config: `mirrors` cannot be set when `config_path` is provided",
-	Source: "containerd/containerd, pkg/cri/config/config.go and docs/hosts.md",
-	Check: func(p *Pass) {
-		p.eachContainerd(func(c *cri.Containerd, report func(Finding)) {
-			dir := c.Get("registry", "config_path")
-			if dir.Text() == "" || !c.Version.AtLeast(1, 5) {
-				return
-			}
-			related := []Related{{dir.At, "config_path is set here"}}
-			if hosts := c.Keys("registry", "mirrors"); len(hosts) > 0 {
-				mirrors := c.Get("registry", "mirrors")
-				report(Finding{
-					At: mirrors.At, Message: "registry.mirrors is set together with config_path, so the CRI plugin does not load.",
-					Related: related, Edits: p.moveMirrors(mirrors, dir.Text()),
-				})
-			}
-			for _, host := range c.Keys("registry", "configs") {
-				if tls := c.Get("registry", "configs", host, "tls"); tls.Written() && !c.Version.SplitsCRIPlugin() {
-					report(Finding{
-						At: tls.At, Message: "registry.configs has a tls table together with config_path, so the CRI plugin does not load.", Related: related,
-						Fix: fmt.Sprintf("Put ca, client or skip_verify in %s/hosts.toml under config_path, and delete the tls table.", host),
-					})
-				}
-			}
-		})
-	},
-}
-
-// moveMirrors returns the edits that turn inline mirrors into hosts.toml files, if none is there yet.
-func (p *Pass) moveMirrors(mirrors cri.Setting, configPath string) []edit.Op {
-	dir, _, _ := strings.Cut(configPath, ":")
-	var edits []edit.Op
-	for _, mirror := range mirrors.Node.Entries {
-		endpoints, host := mirror.Value.Get("endpoint"), strings.Replace(mirror.Key, "*", "_default", 1)
-		file := strings.TrimSuffix(dir, "/") + "/" + host + "/hosts.toml"
-		if endpoints == nil || len(mirror.Value.Entries) > 1 || strings.Contains(file, "..") || strings.Contains(host, "/") || !strings.HasPrefix(dir, "/") || p.Exists(file) {
-			return nil
-		}
-		var tables []string
-		for _, endpoint := range endpoints.Items {
-			table := fmt.Sprintf("[host.%s]\n  capabilities = [\"pull\", \"resolve\"]\n", quote.Double(endpoint.Text()))
-			// An inline endpoint with a path is the API's root itself.
-			if _, rest, _ := strings.Cut(endpoint.Text(), "://"); strings.Contains(strings.TrimSuffix(rest, "/"), "/") {
-				table += "  override_path = true\n"
-			}
-			tables = append(tables, table)
-		}
-		edits = append(edits, edit.CreateFile(file, strings.Join(tables, "\n")))
-	}
-	return append(edits, edit.Delete(mirrors.Doc, mirrors.Keys...))
 }
 
 var containerdCNIDir = Rule{

@@ -3,18 +3,14 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
-	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/node"
-	"github.com/kgen-project/kgen/core/internal/suggest"
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
 
@@ -63,8 +59,6 @@ func lostSettings(c *cri.Containerd, table *cri.Table) []lostSetting {
 	return lost
 }
 
-func isDriverKey(key string) bool { return suggest.Fold(key) == "systemdcgroup" }
-
 func lostNames(lost []lostSetting) string {
 	var names []string
 	for _, setting := range lost {
@@ -76,19 +70,6 @@ func lostNames(lost []lostSetting) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:3], ", "), len(names)-3)
 	}
 	return strings.Join(names, ", ")
-}
-
-// losesDriver reports whether a SystemdCgroup is written where containerd does not read it.
-func losesDriver(c *cri.Containerd) bool {
-	lost := len(misplacedDriverKeys(c)) > 0
-	for _, table := range c.Tables {
-		cri.Walk(table.Entry.Value, nil, func(keys []string, entry *tree.Entry) {
-			if !lost && entry.Value.Scalar == true && isDriverKey(entry.Key) && c.Drops(table, keys) {
-				lost = !c.Get(table.Path(keys)...).True()
-			}
-		})
-	}
-	return lost
 }
 
 var containerdTableIgnored = Rule{
@@ -164,186 +145,3 @@ func longPluginNames(doc *tree.Doc) ([]edit.Op, bool) {
 }
 
 func isPluginURI(name string) bool { return strings.Count(name, ".") >= 3 }
-
-var containerdImport = Rule{
-	ID: "containerd-import", Title: "An import of containerd's loses settings, or is not read", Severity: Error,
-	Why: "On containerd 1.x an imported file that touches the CRI plugin replaces that plugin's whole table, SystemdCgroup included. " +
-		"And conf.d is read only if config.toml itself lists it under imports, although \"containerd config dump\" always prints that line.",
-	Fix:    "On containerd 1.x, keep all CRI settings in one file.",
-	Source: "Measured with \"containerd config dump\"; containerd/containerd#6389",
-	Check: func(p *Pass) {
-		p.eachContainerd(func(c *cri.Containerd, report func(Finding)) {
-			for _, table := range c.Tables {
-				if lost := lostSettings(c, table); table.ReplacedBy != nil && len(lost) > 0 && p.imports(c) {
-					report(replacedTable(table, lost))
-				}
-			}
-			for _, fault := range p.faults(node.MissingImport) {
-				if c.Version.RefusesMissingImport() {
-					report(Finding{At: fault.At, Message: fmt.Sprintf("imports names %s, which does not exist, so containerd does not start.", fault.Path), Fix: "Create the file, or remove it from imports."})
-				}
-			}
-			for _, fault := range p.faults(node.UnimportedFile) {
-				pattern := path.Dir(fault.Path) + "/*.toml"
-				finding := Finding{At: fault.At, Message: fmt.Sprintf("containerd does not read %s: config.toml does not list it under imports.", fault.Path)}
-				if finding.Fix = fmt.Sprintf("Add %q to imports in config.toml.", pattern); len(c.Docs) > 0 {
-					finding.Edits = []edit.Op{edit.Append(c.Docs[0], pattern, "imports")}
-				} else if c.Version.AtLeast(2, 2) {
-					continue // With no config.toml at all, the default one applies.
-				}
-				report(finding)
-			}
-			p.checkImportPatterns(c, report)
-		})
-	},
-}
-
-// imports reports whether the files are known to be one's imports, and not rival copies.
-func (p *Pass) imports(c *cri.Containerd) bool {
-	return p.IsRoot || c.Docs[0].Root.Get("imports") != nil
-}
-
-func replacedTable(table *cri.Table, lost []lostSetting) Finding {
-	winner := table.ReplacedBy
-	importer := fileName(winner.Doc.Span.File)
-	finding := Finding{
-		At: lost[0].entry.KeySpan,
-		Message: fmt.Sprintf("imports brings in %s, whose %s replaces this file's whole table, so containerd loses %s.",
-			importer, cri.TableName(table.Keys...), lostNames(lost)),
-		Fix:     fmt.Sprintf("Move the CRI settings of %s into %s, so that one file has them all.", importer, fileName(table.Doc.Span.File)),
-		Related: []Related{{winner.Entry.KeySpan, "this table wins"}},
-		Edits:   []edit.Op{edit.MoveTo(winner.Doc, winner.Keys, table.Doc, table.Keys)},
-	}
-	if imports := table.Doc.Root.Entry("imports"); imports != nil {
-		finding.Related = append(finding.Related, Related{imports.KeySpan, "it is imported here"})
-	}
-	return finding
-}
-
-func (p *Pass) checkImportPatterns(c *cri.Containerd, report func(Finding)) {
-	for _, doc := range c.Docs {
-		if version := cri.SchemaOf(doc); c.Version.RefusesNewerImport() && version > max(cri.SchemaOf(c.Docs[0]), 1) {
-			finding := Finding{
-				At:      doc.Root.Entry("version").KeySpan,
-				Message: "containerd 2.3.0 to 2.3.4 refuse an import with a higher version than config.toml's.", Fix: "Give both files the same version.",
-			}
-			if c.Version.Patch == catalog.AnyPatch {
-				finding.Severity = Warning
-			}
-			report(finding)
-		}
-		for i, item := range cmp.Or(doc.Root.Get("imports"), &tree.Node{}).Items {
-			if pattern := item.Text(); strings.Contains(pattern, "*") && !path.IsAbs(pattern) && !c.Version.ResolvesGlobsBesideFile() {
-				right := path.Join(path.Dir(cmp.Or(doc.Span.File.Path, cri.ContainerdPath)), pattern)
-				report(Finding{
-					At: item.Span, Severity: Warning, Fix: fmt.Sprintf("Write %q.", right), Edits: []edit.Op{edit.Set(doc, right, "imports", fmt.Sprint(i))}, ChangesBehaviour: true,
-					Message: "Before containerd 1.6.29 and 1.7.16, a relative pattern in imports starts at the working directory, and so matches nothing.",
-				})
-			}
-		}
-	}
-}
-
-type driverKey struct {
-	doc   *tree.Doc
-	keys  []string
-	entry *tree.Entry
-}
-
-// misplacedDriverKeys returns each SystemdCgroup = true that is not a handler's option, outside the tables that are lost as a whole.
-func misplacedDriverKeys(c *cri.Containerd) []driverKey {
-	var found []driverKey
-	for _, doc := range c.Docs {
-		cri.Walk(doc.Root, nil, func(keys []string, entry *tree.Entry) {
-			if entry.Value.Scalar != true || len(found) >= cri.MaxHandlers ||
-				!isDriverKey(entry.Key) && (len(keys) < 2 || keys[len(keys)-2] != "options" || suggest.Nearest(entry.Key, []string{"SystemdCgroup"}) == "") {
-				return
-			}
-			at := slices.IndexFunc(c.Tables, func(t *cri.Table) bool {
-				return t.Doc == doc && len(keys) > len(t.Keys) && slices.Equal(keys[:len(t.Keys)], t.Keys)
-			})
-			if at >= 0 {
-				below := keys[len(c.Tables[at].Keys):]
-				isOption := len(below) >= 4 && below[0] == "containerd" && below[len(below)-2] == "options" && (below[1] == "runtimes") == (len(below) == 5)
-				switch {
-				case c.Tables[at].Ignored || c.Tables[at].ReplacedBy != nil:
-					return
-				case isOption && strings.EqualFold(entry.Key, "SystemdCgroup") && (len(below) == 5 || c.LegacyHandler().Text() != ""):
-					return
-				case len(below) == 1 && entry.Key == "systemd_cgroup":
-					return
-				}
-			}
-			found = append(found, driverKey{doc, slices.Clone(keys), entry})
-		})
-	}
-	return found
-}
-
-var containerdDriverKey = Rule{
-	ID: "containerd-systemd-cgroup", Title: "SystemdCgroup is misplaced or misspelt", Severity: Error,
-	Why: "The driver is an option of each handler, and containerd checks no handler's options. The older systemd_cgroup is another switch: " +
-		"on 1.x it stops the CRI plugin from loading, and on 2.x it is ignored.",
-	Fix:    "Write SystemdCgroup = true in the options table of each runc handler.",
-	Log:    "invalid plugin config: `systemd_cgroup` only works for runtime io.containerd.runtime.v1.linux",
-	Source: "Measured with \"containerd config dump\"; containerd/containerd, pkg/cri/config/config.go",
-	Check: func(p *Pass) {
-		p.eachRuntime(func(r *cri.Runtime, report func(Finding)) {
-			c := r.Containerd
-			if c == nil || len(r.Handlers) == 0 {
-				return
-			}
-			for _, key := range misplacedDriverKeys(c) {
-				if p.IsRoot || len(key.keys) > 1 || key.doc.Root.Get("plugins") != nil {
-					report(misplacedDriver(r, key))
-				}
-			}
-			for _, h := range r.Handlers {
-				if h.Driver == "" {
-					finding := Finding{At: h.Setting.At, Fix: "Write true or false, without quotes."}
-					finding.Message = fmt.Sprintf("%s must be a boolean, not %s, so no container of the handler %s starts.", h.Setting.Name, h.Setting.Node.Kind, h.Name)
-					if meant, err := strconv.ParseBool(h.Setting.Text()); err == nil {
-						finding.Edits = h.Setting.Set(meant)
-					}
-					report(finding)
-				}
-			}
-			h, legacy := r.Handlers[0], c.Get("systemd_cgroup")
-			if !legacy.True() || h.Setting.Node == legacy.Node {
-				return
-			}
-			finding := Finding{At: legacy.At, Message: "systemd_cgroup is the switch of a runtime that containerd no longer uses, and stops the CRI plugin from loading."}
-			finding.Fix, finding.Edits = "Remove systemd_cgroup.", []edit.Op{edit.Delete(legacy.Doc, legacy.Keys...)}
-			if c.Version.IgnoresLegacySystemdCgroup() {
-				finding.Message = "containerd 2 ignores systemd_cgroup. The driver is each handler's SystemdCgroup."
-			}
-			if h.Driver != choice.DriverSystemd {
-				finding.Fix = fmt.Sprintf("Remove systemd_cgroup, and set %s.", h.Spell(choice.DriverSystemd))
-				finding.Edits = append(h.Switch(choice.DriverSystemd), finding.Edits...)
-			} else if c.Version.IgnoresLegacySystemdCgroup() {
-				finding.Severity = Warning
-			}
-			report(finding)
-		})
-	},
-}
-
-func misplacedDriver(r *cri.Runtime, key driverKey) Finding {
-	h := r.Handlers[0]
-	if at := slices.Index(key.keys, "runtimes"); at >= 0 && at+2 < len(key.keys) {
-		if named := slices.IndexFunc(r.Handlers, func(h cri.Handler) bool { return h.Name == key.keys[at+1] }); named >= 0 {
-			h = r.Handlers[named]
-		}
-	}
-	finding := Finding{
-		At: key.entry.KeySpan, Message: fmt.Sprintf("containerd ignores %s %s.", key.entry.Key, whereInTOML(key.keys)),
-		Fix: fmt.Sprintf("Write %s.", h.Spell(choice.DriverSystemd)), Edits: []edit.Op{edit.Delete(key.doc, key.keys...)},
-	}
-	switch h.Driver {
-	case choice.DriverSystemd:
-		finding.Severity, finding.Fix = Warning, "Remove it: the handler's options already have SystemdCgroup = true."
-	default:
-		finding.Edits = append(h.Switch(choice.DriverSystemd), finding.Edits...)
-	}
-	return finding
-}

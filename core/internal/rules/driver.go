@@ -13,10 +13,6 @@ import (
 	"github.com/kgen-project/kgen/core/internal/source"
 )
 
-func driverRules() []*Rule {
-	return []*Rule{&driverMismatch, &driverOverridden, &driverUnsuited}
-}
-
 // A driverSide is the kubelet's own choice of cgroup driver.
 type driverSide struct {
 	*node.Kubelet

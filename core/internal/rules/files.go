@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -15,13 +14,6 @@ import (
 	"github.com/kgen-project/kgen/core/internal/service"
 	"github.com/kgen-project/kgen/core/internal/source"
 )
-
-func fileRules() []*Rule {
-	return []*Rule{
-		&syntaxError, &fileDamaged, &inputLimit, &inputSkipped, &releaseAssumed,
-		&configFileMissing, &configFileUnread, &configExtraDocument, &dropInDirUnusable, &dropInSkipped, &dropInOrder,
-	}
-}
 
 // faults returns the node's faults of some kinds.
 func (p *Pass) faults(kinds ...node.FaultKind) []node.Fault {
@@ -47,16 +39,6 @@ func (p *Pass) idle(file *source.File) bool {
 	}
 }
 
-func fileName(file *source.File) string {
-	if file.Path != "" {
-		return path.Base(file.Path)
-	}
-	if file.Name == "-" || file.Wrapping != nil {
-		return "the file"
-	}
-	return path.Base(file.Name)
-}
-
 var syntaxError = Rule{
 	ID: "syntax-error", Title: "A file does not parse", Severity: Error,
 	Why:    "The program that reads the file stops at the first syntax error, and does not start.",
@@ -77,14 +59,6 @@ var syntaxError = Rule{
 			p.Report(finding)
 		}
 	},
-}
-
-// sentence starts a sentence with a name, unless that is always written in lower case.
-func sentence(name string) string {
-	if rest, ok := strings.CutPrefix(name, "the "); ok {
-		return "The " + rest
-	}
-	return name
 }
 
 // describeMend says what the first line that an edit changes should be.

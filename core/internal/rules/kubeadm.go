@@ -17,14 +17,6 @@ import (
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
 
-func kubeadmRules() []*Rule {
-	return []*Rule{
-		&kubeadmAPIUnsupported, &kubeadmAPIDeprecated, &kubeadmDocument, &kubeadmUnknownKey, &kubeadmWrongType,
-		&kubeadmWrongDocument, &kubeadmFeatureGate, &kubeadmVersionSkew, &kubeadmNetworking, &kubeadmExtraArg,
-		&kubeadmJoinIgnores, &kubeadmPatchIgnored, &kubeadmOverrides, &kubeadmSharedResolver, &kubeadmPreflight, &kubeadmInstanceConfig,
-	}
-}
-
 var kubeadmAPIUnsupported = Rule{
 	ID: "kubeadm-api-unsupported", Title: "kubeadm does not read the file's apiVersion", Severity: Error,
 	Why:    "Each kubeadm reads one or two versions of its format. Its own \"config migrate\" needs a binary for each step, and drops the KubeletConfiguration document.",

@@ -11,7 +11,6 @@ import (
 	"github.com/kgen-project/kgen/core/internal/convert"
 	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/kubeadm"
-	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/suggest"
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
@@ -26,8 +25,6 @@ func (p *Pass) eachKubeadmDoc(check func(file *kubeadm.File, doc *kubeadm.Doc)) 
 		}
 	}
 }
-
-func dotted(keys []string) string { return brief(strings.Join(keys, ".")) }
 
 // isKubeletSetting reports whether an unknown key of kubeadm's is a field of the kubelet, or a map of them.
 func (p *Pass) isKubeletSetting(doc *kubeadm.Doc, fault kubeadm.Fault) bool {
@@ -92,14 +89,6 @@ func unknownKubeadmKey(file *kubeadm.File, doc *kubeadm.Doc, fault kubeadm.Fault
 		}
 	}
 	return finding
-}
-
-// nest returns the maps that lead to a value.
-func nest(keys []string, value any) edit.Pairs {
-	if len(keys) > 1 {
-		value = nest(keys[1:], value)
-	}
-	return edit.Pairs{{Key: keys[0], Value: value}}
 }
 
 // homeOf returns the one place that a misplaced key has, in its own kind of document or else in another.
@@ -257,12 +246,6 @@ func (p *Pass) strayKubeletSetting(file *kubeadm.File, doc *kubeadm.Doc, fault k
 		finding.Edits = []edit.Op{addKubeletDocument(file, added), edit.Delete(doc.Doc, fault.Keys...)}
 	}
 	return finding
-}
-
-// addKubeletDocument returns the edit that gives a kubeadm file a KubeletConfiguration with some settings.
-func addKubeletDocument(file *kubeadm.File, settings edit.Pairs) edit.Op {
-	header := edit.Pairs{{Key: "apiVersion", Value: kubelet.APIVersion}, {Key: "kind", Value: kubelet.Kind}}
-	return edit.AddDocument(file.Docs[len(file.Docs)-1].Doc, append(header, settings...))
 }
 
 var kubeadmFeatureGate = Rule{

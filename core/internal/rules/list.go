@@ -8,13 +8,40 @@ type Topic struct {
 
 // Topics returns every rule.
 func Topics() []Topic {
-	return append(kubeletTopics(), []Topic{
-		{"Files", fileRules()},
-		{"The kubelet's service", serviceRules()},
-		{"The host", hostRules()},
-		{"The cgroup driver", driverRules()},
-		{"Container runtimes", runtimeRules()},
-		{"containerd", containerdRules()},
-		{"kubeadm", kubeadmRules()},
-	}...)
+	return []Topic{
+		{"Kubelet file", []*Rule{&kubeletHeader, &unknownField, &duplicateField, &wrongType, &settingIgnored, &zeroMeansDefault}},
+		{"Kubelet flags", []*Rule{
+			&removedFlag, &unknownFlag, &flagSyntax, &deprecatedFlag, &flagOverridesFile, &repeatedFlag,
+			&nodeLabels, &nodeIP, &runtimeEndpoint, &inTreeCloudProvider,
+		}},
+		{"Feature gates", []*Rule{&removedGate, &unknownGate, &lockedGate, &needlessGate, &gateDependency, &fieldNeedsGate}},
+		{"Kubelet values", []*Rule{
+			&valueOutOfRange, &valueNotAllowed, &malformedValue, &conflictingSettings, &unknownCgroupDriver,
+			&swapBehavior, &tlsSettings, &kubeletCannotServe, &standaloneWebhook, &clusterDNSAddress,
+		}},
+		{"Reservations and eviction", []*Rule{
+			&invalidReservation, &wrongUnit, &nothingReserved, &enforceAllocatable, &invalidEviction, &evictionHardPartial,
+			&staticCPUNoReservation, &policyOptions, &memoryManager,
+		}},
+		{"Hardening", []*Rule{&kubeletOpen, &cisKubelet}},
+		{"Files", []*Rule{
+			&syntaxError, &fileDamaged, &inputLimit, &inputSkipped, &releaseAssumed,
+			&configFileMissing, &configFileUnread, &configExtraDocument, &dropInDirUnusable, &dropInSkipped, &dropInOrder,
+		}},
+		{"The kubelet's service", []*Rule{&serviceLineIgnored, &serviceQuoting, &execStartRepeated, &envFileMissing, &variableHidden, &flagsUnused}},
+		{"The host", []*Rule{
+			&swapOn, &swapNotAsMeant, &swapNeedsCgroupV2, &cgroupVersionRefused, &reservedAboveCapacity, &reservedCgroupMissing, &resolverUnusable,
+		}},
+		{"The cgroup driver", []*Rule{&driverMismatch, &driverOverridden, &driverUnsuited}},
+		{"Container runtimes", []*Rule{&socketMismatch, &runtimeVersion, &sandboxImage, &crioConmonCgroup, &crioSetting, &dockerSetting}},
+		{"containerd", []*Rule{
+			&containerdCRIDisabled, &containerdVersionLine, &containerdTableIgnored, &containerdImport,
+			&containerdDriverKey, &containerdKeyIgnored, &containerdHandler, &containerdRegistry, &containerdCNIDir,
+		}},
+		{"kubeadm", []*Rule{
+			&kubeadmAPIUnsupported, &kubeadmAPIDeprecated, &kubeadmDocument, &kubeadmUnknownKey, &kubeadmWrongType,
+			&kubeadmWrongDocument, &kubeadmFeatureGate, &kubeadmVersionSkew, &kubeadmNetworking, &kubeadmExtraArg,
+			&kubeadmJoinIgnores, &kubeadmPatchIgnored, &kubeadmOverrides, &kubeadmSharedResolver, &kubeadmPreflight, &kubeadmInstanceConfig,
+		}},
+	}
 }

@@ -15,10 +15,6 @@ import (
 	"github.com/kgen-project/kgen/core/internal/suggest"
 )
 
-func runtimeRules() []*Rule {
-	return []*Rule{&socketMismatch, &runtimeVersion, &sandboxImage, &crioConmonCgroup, &crioSetting, &dockerSetting}
-}
-
 // eachRuntime runs a check on every reading of the runtime's files. What only some of them
 // report depends on a version that is unknown, and so is no error.
 func (p *Pass) eachRuntime(check func(r *cri.Runtime, report func(Finding))) {

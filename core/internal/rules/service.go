@@ -12,31 +12,9 @@ import (
 	"github.com/kgen-project/kgen/core/internal/source"
 )
 
-func serviceRules() []*Rule {
-	return []*Rule{&serviceLineIgnored, &serviceQuoting, &execStartRepeated, &envFileMissing, &variableHidden, &flagsUnused}
-}
-
 func (p *Pass) serviceFaults(kinds ...service.FaultKind) []service.Fault {
 	return slices.DeleteFunc(slices.Clone(p.Service.Faults), func(fault service.Fault) bool { return !slices.Contains(kinds, fault.Kind) })
 }
-
-// brief shortens a user's text for a message.
-func brief(text string) string {
-	text = source.Mask(strings.Join(strings.Fields(text[:min(len(text), 400)]), " "))
-	if len(text) > 80 {
-		return strings.ToValidUTF8(text[:77], "") + "..."
-	}
-	return text
-}
-
-func lineEnd(file *source.File) string {
-	if strings.Contains(file.Text, "\r\n") {
-		return "\r\n"
-	}
-	return "\n"
-}
-
-func insertBefore(at source.Span, text string) edit.Op { return edit.Replace(at.Slice(0, 0), text) }
 
 var serviceLineIgnored = Rule{
 	ID: "service-line-ignored", Title: "systemd ignores a line of the service", Severity: Error,

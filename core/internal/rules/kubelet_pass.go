@@ -4,34 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
-	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/node"
 	"github.com/kgen-project/kgen/core/internal/source"
 )
-
-// kubeletTopics returns the rules that need nothing but a kubelet's own files and flags.
-func kubeletTopics() []Topic {
-	return []Topic{
-		{"Kubelet file", []*Rule{&kubeletHeader, &unknownField, &duplicateField, &wrongType, &settingIgnored, &zeroMeansDefault}},
-		{"Kubelet flags", []*Rule{
-			&removedFlag, &unknownFlag, &flagSyntax, &deprecatedFlag, &flagOverridesFile, &repeatedFlag,
-			&nodeLabels, &nodeIP, &runtimeEndpoint, &inTreeCloudProvider,
-		}},
-		{"Feature gates", []*Rule{&removedGate, &unknownGate, &lockedGate, &needlessGate, &gateDependency, &fieldNeedsGate}},
-		{"Kubelet values", []*Rule{
-			&valueOutOfRange, &valueNotAllowed, &malformedValue, &conflictingSettings, &unknownCgroupDriver,
-			&swapBehavior, &tlsSettings, &kubeletCannotServe, &standaloneWebhook, &clusterDNSAddress,
-		}},
-		{"Reservations and eviction", []*Rule{
-			&invalidReservation, &wrongUnit, &nothingReserved, &enforceAllocatable, &invalidEviction, &evictionHardPartial,
-			&staticCPUNoReservation, &policyOptions, &memoryManager,
-		}},
-		{"Hardening", []*Rule{&kubeletOpen, &cisKubelet}},
-	}
-}
 
 // measuredOnKubelets is the source of rules that the differential test holds to real kubelets.
 const measuredOnKubelets = "Measured on real kubelets; see docs/kubelet-agreement.md."
@@ -114,36 +92,6 @@ func (k kubeletPass) describe(path string) string {
 	return path + " (unset)"
 }
 
-// describeSetting names a setting with its value, and its flag if it came from one.
-func describeSetting(setting *kubelet.Setting) string {
-	text := setting.Path() + ": " + showValue(setting.Value)
-	switch setting.Kind {
-	case kubelet.FromFlag:
-		return text + " (from --" + setting.Arg.Name + ")"
-	case kubelet.FromDefault:
-		return text + " (the default)"
-	default:
-		return text
-	}
-}
-
-// showValue writes a value for a message, cut short if it is long.
-func showValue(value any) string {
-	text, isText := value.(string)
-	if !isText || text == "" || strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' }) {
-		text = kubelet.Format(value)
-	}
-	return brief(text)
-}
-
-// listWords joins words as a sentence does: "a, b or c".
-func listWords(words []string, conjunction string) string {
-	if len(words) < 2 {
-		return strings.Join(words, "")
-	}
-	return strings.Join(words[:len(words)-1], ", ") + " " + conjunction + " " + words[len(words)-1]
-}
-
 // itemSpan returns where a list's item was written, or else where the list was.
 func itemSpan(setting *kubelet.Setting, index int) source.Span {
 	if node := setting.Node(); node != nil && index < len(node.Items) {
@@ -159,3 +107,6 @@ func (k kubeletPass) commandLine() source.Span {
 	}
 	return k.Args[0].Span
 }
+
+// knows reports whether a setting's value is known: it is written, or nothing unseen could write it.
+func knows(k *node.Kubelet, path string) bool { return k.Complete() || k.Setting(path).Written() }

@@ -1,0 +1,59 @@
+package node
+
+import (
+	"github.com/kgen-project/kgen/core/internal/source"
+	"github.com/kgen-project/kgen/core/internal/tree"
+)
+
+// FaultKind is a way in which a file fails to be read.
+type FaultKind int
+
+// The faults.
+const (
+	// BadSyntax is a file that its program cannot parse. Cause says why.
+	BadSyntax FaultKind = iota
+	// PastLimit is input that kgen will not read. Cause names the limit.
+	PastLimit
+	// Unreadable is a file, Path, that may be kubeadm's but could not be opened.
+	Unreadable
+	// Unrecognised is a loose file that holds nothing of a node's.
+	Unrecognised
+	// ExtraDocument is a document after the first in a kubelet's file.
+	ExtraDocument
+	// MissingConfig is a --config that names no file. Other is a likely one.
+	MissingConfig
+	// ConfigIsKubeconfig is a --config that names a kubeconfig.
+	ConfigIsKubeconfig
+	// UnreadConfig is a kubelet config file that no --config names.
+	UnreadConfig
+	// MissingDropInDir is a --config-dir that names no folder.
+	MissingDropInDir
+	// SkippedDropIn is a file in --config-dir that does not end in .conf.
+	SkippedDropIn
+	// UnreadDropIn is a drop-in of a kubelet that has no --config-dir.
+	UnreadDropIn
+	// SkippedUnitDropIn is a file in kubelet.service.d that does not end in .conf.
+	SkippedUnitDropIn
+	// UnreadEnvFile is a file of flags that the service does not read. Words are the flags.
+	UnreadEnvFile
+	// MisnamedPatch is a kubelet patch that kubeadm skips for its name.
+	MisnamedPatch
+	// MissingPatchDir is a patches.directory that names no folder.
+	MissingPatchDir
+	// MissingImport is an import of containerd's that names no file.
+	MissingImport
+	// UnimportedFile is a file in containerd's conf.d that nothing imports.
+	UnimportedFile
+)
+
+// A Fault is a file that is not read as its writer meant.
+type Fault struct {
+	Kind FaultKind
+	// At is the file or the reference to it, and Other the second place involved.
+	At, Other source.Span
+	Path      string
+	Cause     string
+	Format    tree.Format
+	// Words are the flag that names the file, or the flags that the file holds.
+	Words []source.Word
+}

@@ -1,0 +1,89 @@
+package node
+
+import (
+	"slices"
+
+	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/cri"
+	"github.com/kgen-project/kgen/core/internal/kubeadm"
+	"github.com/kgen-project/kgen/core/internal/kubelet"
+	"github.com/kgen-project/kgen/core/internal/service"
+	"github.com/kgen-project/kgen/core/internal/source"
+)
+
+// A Kubelet is one kubelet's merged settings.
+type Kubelet struct {
+	*kubelet.Settings
+	// Plan is the kubeadm file that would set this kubelet up; nil for the one that the node runs.
+	Plan *kubeadm.File
+	// PlanDoc is the document of Plan with the flags. It may be nil.
+	PlanDoc *kubeadm.Doc
+	// Superseded is true for a plan on a node that has its kubelet's own config file.
+	Superseded bool
+	// LocalResolver is the line of the kubelet's resolvConf file that names a loopback server,
+	// if the file names no other kind.
+	LocalResolver source.Span
+	// ResolverSeen is true if that file was read.
+	ResolverSeen bool
+}
+
+// Anchor returns the place to show for a setting: where it is written, or else the top of the kubelet's files.
+func (k *Kubelet) Anchor(path string) source.Span {
+	if setting := k.Setting(path); setting != nil && setting.Kind != kubelet.FromRuntime && setting.Span.File != nil {
+		return setting.Span
+	}
+	switch in := k.Inputs; {
+	case in.Config != nil && in.Config.Root != nil:
+		if kind := in.Config.Root.Entry("kind"); kind != nil {
+			return kind.KeySpan
+		}
+		return in.Config.Root.Span
+	case k.PlanDoc != nil:
+		return k.PlanDoc.At()
+	case len(in.Args) > 0:
+		return in.Args[0].Span
+	case len(in.Patches) > 0:
+		return in.Patches[0].Span
+	}
+	return source.Span{}
+}
+
+// UsesDockershim reports whether the kubelet is known to talk to Docker by itself.
+func (k *Kubelet) UsesDockershim() bool {
+	if !k.Release.HasDockershim() {
+		return false
+	}
+	if flag := k.Flag("container-runtime"); flag != nil {
+		return flag.Value == "docker"
+	}
+	if k.Plan != nil {
+		return k.Inputs.Kubeadm.CRISocket != "" && cri.SocketPath(k.Inputs.Kubeadm.CRISocket) == cri.SocketPath(catalog.DockershimSocket)
+	}
+	// kubeadm writes --container-runtime=remote to its own file, or not at all.
+	return k.Inputs.WholeCommand || slices.ContainsFunc(k.Inputs.Args, func(arg source.Word) bool {
+		return arg.Span.File != nil && arg.Span.File.Path == service.KubeadmFlagsPath
+	})
+}
+
+// Endpoint returns the runtime endpoint that the kubelet is given, and where. It is empty if none is written.
+func (k *Kubelet) Endpoint() (string, source.Span) {
+	if flag := k.Flag("container-runtime-endpoint"); flag.Text() != "" {
+		return flag.Value, flag.Span
+	}
+	if socket := k.Inputs.Kubeadm; socket.CRISocket != "" {
+		return socket.CRISocket, socket.CRISocketSpan
+	}
+	if setting := k.Setting("containerRuntimeEndpoint"); setting.Written() {
+		return setting.Text(), setting.Span
+	}
+	return "", source.Span{}
+}
+
+// AsksForDriver reports whether the kubelet takes the cgroup driver from a runtime that reports one.
+func (k *Kubelet) AsksForDriver() bool {
+	const gate = "KubeletCgroupDriverFromCRI"
+	if k.Release.Gate(gate) == nil {
+		return k.Release.TakesDriverFromCRI()
+	}
+	return k.Gate(gate)
+}

@@ -1,0 +1,113 @@
+package node
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/kubeadm"
+	"github.com/kgen-project/kgen/core/internal/kubelet"
+	"github.com/kgen-project/kgen/core/internal/source"
+	"github.com/kgen-project/kgen/core/internal/tree"
+)
+
+// mayBeKubeadm reports whether a file under /etc/kubernetes is worth opening. Most there are credentials.
+func mayBeKubeadm(nodePath string) bool {
+	name := strings.ToLower(path.Base(nodePath))
+	if IsBackup(name) || containsAny(name, "admin", "secret", "token", "encrypt", "cred", "key", "cloud", "azure", "webhook", "discovery", "images") {
+		return false
+	}
+	return strings.HasSuffix(name, ".yaml") || strings.HasSuffix(name, ".yml") ||
+		containsAny(name, "kubeadm", "init", "join", "kubeletconfiguration", "cluster-config", "clusterconfig")
+}
+
+func (l *loader) discoverKubeadm() {
+	paths, _ := l.walk("/etc/kubernetes", 3, func(dir string) bool {
+		return IsBackup(dir) || containsAny(dir, "pki", "ssl", "cert", "manifests", "tmp", "addons", "secret", "token", "backup", "static-pod")
+	})
+	paths = slices.DeleteFunc(paths, func(nodePath string) bool { return !mayBeKubeadm(nodePath) })
+	// Those of kind, minikube, Cluster API and Kubespray's like.
+	paths = append(paths, "/kind/kubeadm.conf", "/var/tmp/minikube/kubeadm.yaml", "/run/kubeadm/kubeadm.yaml",
+		"/run/kubeadm/kubeadm-join-config.yaml", "/etc/kubeadm/kubeadm.yaml", "/etc/kubeadm/kubeadm-config.yaml", "/etc/kubeadm.yaml", "/etc/kubeadm.conf")
+	var others []*source.File
+	for _, nodePath := range paths {
+		file := l.openIfAble(nodePath)
+		if file == nil || l.Kinds[file] != 0 {
+			continue
+		}
+		docs, err := []*tree.Doc(nil), error(nil)
+		if containsAny(file.Text, kubeadm.Group, kubeadm.Init, kubeadm.Cluster, kubeadm.Join) {
+			docs, err = l.parse(file, tree.YAML)
+		}
+		switch {
+		case err != nil && strings.Contains(file.Text, kubeadm.Group) && !strings.HasPrefix(file.Text, "#!"):
+			l.refuse(file, KubeadmFile, tree.YAML, err)
+		case slices.ContainsFunc(docs, kubeadm.IsDoc):
+			l.use(file, KubeadmFile)
+			l.Kubeadm = append(l.Kubeadm, kubeadm.Read(file, docs))
+		default:
+			others = append(others, file)
+		}
+	}
+	for _, file := range l.Kubeadm {
+		l.discoverPatches(file)
+	}
+	for _, file := range others {
+		if l.Kinds[file] == 0 && kubeadm.IsPatchName(path.Base(file.Path)) {
+			l.patches = append(l.patches, l.read(file, KubeadmFile, tree.YAML)...)
+		} else if l.Kinds[file] == 0 && len(l.running) == 0 && strings.Contains(file.Text, "kind: KubeletConfiguration") {
+			l.running = append(l.running, kubelet.Inputs{Config: l.readKubeletFile(file)})
+		}
+	}
+	if l.Facts.Kubernetes == 0 {
+		l.discoverRelease()
+	}
+}
+
+func (l *loader) discoverPatches(file *kubeadm.File) {
+	var seen []string
+	for _, doc := range file.Docs {
+		named := doc.PatchDir()
+		dir := named.Text()
+		if dir == "" || slices.Contains(seen, dir) {
+			continue
+		}
+		seen = append(seen, dir)
+		if !path.IsAbs(dir) {
+			// kubeadm is most often run where its file is.
+			dir = path.Join(path.Dir(file.Source.Path), dir)
+		}
+		paths, exists := l.walk(dir, 1, nil)
+		if !exists && path.IsAbs(named.Text()) {
+			l.fault(Fault{Kind: MissingPatchDir, At: named.Span, Path: dir})
+		}
+		for _, nodePath := range paths {
+			name := path.Base(nodePath)
+			if IsBackup(name) || !strings.Contains(strings.ToLower(name), "kubelet") {
+				continue
+			}
+			switch patch := l.open(nodePath); {
+			case patch == nil:
+			case kubeadm.IsPatchName(name):
+				file.Patches = append(file.Patches, l.read(patch, KubeadmFile, tree.YAML)...)
+			case l.Kinds[patch] == 0 && l.mentionsKubelet(patch.Text):
+				l.use(patch, KubeadmFile)
+				l.fault(Fault{Kind: MisnamedPatch, At: patch.Span(0, 0), Other: named.Span})
+			}
+		}
+	}
+}
+
+// discoverRelease reads the API server's image tag, which unlike a kubeadm file follows every upgrade.
+func (l *loader) discoverRelease() {
+	const image = "/kube-apiserver:v"
+	file := l.consult("/etc/kubernetes/manifests/kube-apiserver.yaml")
+	if file == nil {
+		return
+	}
+	if at := strings.Index(file.Text, image); at >= 0 {
+		start := at + len(image)
+		end := len(file.Text) - len(strings.TrimLeft(file.Text[start:], "0123456789."))
+		l.versions = append(l.versions, &tree.Node{Kind: tree.String, Scalar: file.Text[start:end], Span: file.Span(start, end)})
+	}
+}

@@ -1,0 +1,98 @@
+package node
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/cri"
+	"github.com/kgen-project/kgen/core/internal/service"
+	"github.com/kgen-project/kgen/core/internal/tree"
+)
+
+func (l *loader) discoverRuntimes() {
+	l.discoverContainerd(l.daemonFile(choice.Containerd, "containerd", cri.ContainerdPath, "--config", "-c"))
+
+	paths, _ := l.walk(cri.CRIODir, maxDepth, nil)
+	for _, nodePath := range slices.Insert(paths, 0, l.daemonFile(choice.CRIO, "crio", cri.CRIOPath, "--config", "-c")) {
+		if file := l.open(nodePath); file != nil {
+			l.CRIODocs = append(l.CRIODocs, l.read(file, CRIOFile, tree.TOML)...)
+		}
+	}
+
+	switch file := l.open(l.daemonFile(choice.Docker, "dockerd", cri.DockerPath, "--config-file")); {
+	case file == nil:
+	case strings.TrimSpace(file.Text) == "":
+		l.use(file, DockerFile)
+	default:
+		if docs := l.read(file, DockerFile, tree.JSON); docs != nil {
+			l.DockerDoc = docs[0]
+		}
+	}
+}
+
+// daemonFile reads a runtime's unit for its flags, and returns the path of the file that the daemon reads.
+func (l *loader) daemonFile(runtime choice.Runtime, program, usual string, flags ...string) string {
+	unit := program + ".service"
+	if runtime == choice.Docker {
+		unit = "docker.service"
+	}
+	units, _ := l.unitFiles(unit)
+	args := service.FromSystemd(service.Unit{Program: program, Files: units, Find: l.finder(EnvFile)}).Args
+	l.runtimeArgs[runtime] = args
+	if values, _ := cri.FlagValues(args, flags...); len(values) > 0 && values[len(values)-1] != "" {
+		return values[len(values)-1]
+	}
+	return usual
+}
+
+// discoverContainerd reads a file and then its imports, breadth first and each once, as containerd does.
+func (l *loader) discoverContainerd(main string) {
+	queue := []string{path.Clean(main)}
+	for i := 0; i < len(queue); i++ {
+		file := l.open(queue[i])
+		if file == nil {
+			continue
+		}
+		for _, doc := range l.read(file, ContainerdFile, tree.TOML) {
+			l.ContainerdDocs = append(l.ContainerdDocs, doc)
+			queue = l.addImports(queue, doc)
+		}
+	}
+	paths, _ := l.walk(path.Join(path.Dir(main), "conf.d"), 1, nil)
+	for _, nodePath := range paths {
+		if !strings.HasSuffix(nodePath, ".toml") || slices.Contains(queue, nodePath) || l.broken[ContainerdFile] {
+			continue
+		}
+		if file := l.open(nodePath); file != nil && strings.Contains(file.Text, "=") {
+			l.use(file, ContainerdFile)
+			l.fault(Fault{Kind: UnimportedFile, At: file.Span(0, 0), Path: nodePath})
+		}
+	}
+}
+
+func (l *loader) addImports(queue []string, doc *tree.Doc) []string {
+	imports := cmp.Or(doc.Root.Get("imports"), &tree.Node{})
+	for n, item := range imports.Items {
+		pattern := path.Clean(item.Text())
+		if !path.IsAbs(pattern) {
+			pattern = path.Join(path.Dir(doc.Span.File.Path), pattern)
+		}
+		if !strings.Contains(pattern, "*") && !l.sources.exists(pattern) {
+			l.fault(Fault{Kind: MissingImport, At: item.Span, Path: pattern})
+		}
+		for _, nodePath := range l.glob(pattern) {
+			if len(queue) <= MaxImports+1 && !slices.Contains(queue, nodePath) {
+				queue = append(queue, nodePath)
+			}
+		}
+		if len(queue) > MaxImports+1 || n >= MaxImports {
+			l.stop(item.Span, fmt.Sprintf("containerd's files have more than %d imports", MaxImports))
+			break
+		}
+	}
+	return queue
+}

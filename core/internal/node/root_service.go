@@ -1,0 +1,114 @@
+package node
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/service"
+	"github.com/kgen-project/kgen/core/internal/source"
+)
+
+func usualEnvFiles() []string {
+	return []string{
+		service.KubeadmFlagsPath, "/etc/default/kubelet", "/etc/sysconfig/kubelet", "/etc/kubernetes/kubelet.env", "/etc/eks/kubelet/environment",
+	}
+}
+
+// finder returns a service.Finder that records what it finds as files of a kind.
+func (l *loader) finder(kind Kind) service.Finder {
+	return func(pattern string) []*source.File {
+		var files []*source.File
+		for _, nodePath := range l.glob(pattern) {
+			if file := l.open(nodePath); file != nil {
+				l.use(file, kind)
+				files = append(files, file)
+			}
+		}
+		return files
+	}
+}
+
+// unitFiles returns a unit and its drop-ins in systemd's order, and the files among those that systemd skips.
+func (l *loader) unitFiles(unit string) (files []*source.File, skipped []string) {
+	dirs := []string{"/etc/systemd/system/", "/run/systemd/system/", "/usr/local/lib/systemd/system/", "/usr/lib/systemd/system/", "/lib/systemd/system/"}
+	dropIns := map[string]string{}
+	for _, dir := range dirs {
+		if len(files) == 0 {
+			files = l.finder(UnitFile)(dir + unit)
+		}
+		paths, _ := l.walk(dir+unit+".d", 1, nil)
+		for _, nodePath := range paths {
+			if name := path.Base(nodePath); strings.HasSuffix(name, ".conf") && name[0] != '.' {
+				// Of drop-ins with one name, the first folder's hides the others.
+				dropIns[name] = cmp.Or(dropIns[name], nodePath)
+			} else if !IsBackup(name) {
+				skipped = append(skipped, nodePath)
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(dropIns)) {
+		if file := l.open(dropIns[name]); file != nil {
+			l.use(file, UnitFile)
+			files = append(files, file)
+		}
+	}
+	return files, skipped
+}
+
+func (l *loader) discoverService() {
+	var units []*source.File
+	var skipped []string
+	if l.Facts.Init != choice.OpenRC {
+		units, skipped = l.unitFiles("kubelet.service")
+	}
+	if len(units) == 0 && l.discoverOpenRC() {
+		return
+	}
+	if l.Facts.Init == choice.OpenRC {
+		units, skipped = l.unitFiles("kubelet.service")
+	}
+	if len(units) > 0 {
+		l.Facts.Init = cmp.Or(l.Facts.Init, choice.Systemd)
+	}
+	var usual []*source.File
+	for _, nodePath := range usualEnvFiles() {
+		if file := l.open(nodePath); file != nil {
+			usual = append(usual, file)
+		}
+	}
+	l.Service = service.FromSystemd(service.Unit{Files: units, Find: l.finder(EnvFile), Assumed: usual})
+	for _, file := range usual {
+		if l.Kinds[file] == 0 && l.Service.Command.File != nil {
+			l.fault(Fault{Kind: UnreadEnvFile, At: file.Span(0, 0), Other: l.Service.Command, Words: service.FromEnvFiles(file).Args})
+		}
+		l.use(file, EnvFile)
+	}
+	for _, nodePath := range skipped {
+		if file := l.open(nodePath); file != nil && strings.Contains(file.Text, "[Service]") {
+			l.use(file, UnitFile)
+			l.fault(Fault{Kind: SkippedUnitDropIn, At: file.Span(0, 0)})
+		}
+	}
+}
+
+func (l *loader) discoverOpenRC() bool {
+	conf, script := l.open("/etc/conf.d/kubelet"), l.open("/etc/init.d/kubelet")
+	if script != nil && !strings.Contains(script.Text, "openrc-run") {
+		script = nil
+	}
+	if conf == nil && script == nil {
+		return false
+	}
+	for _, file := range []*source.File{script, conf} {
+		if file != nil {
+			l.use(file, ShellFile)
+		}
+	}
+	l.Facts.Init = cmp.Or(l.Facts.Init, choice.OpenRC)
+	l.Service = service.FromOpenRC(conf, script, l.finder(ShellFile))
+	return true
+}

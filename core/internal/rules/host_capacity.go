@@ -1,0 +1,67 @@
+package rules
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/kubelet"
+	"github.com/kgen-project/kgen/core/internal/node"
+	"github.com/kgen-project/kgen/core/internal/quantity"
+)
+
+var reservedAboveCapacity = Rule{
+	ID: "reserved-above-capacity", Title: "The reservations leave nothing for pods", Severity: Error,
+	Why:    "kubeReserved, systemReserved and the hard eviction threshold come off the node's capacity. The kubelet exits if they exceed it, but only once the runtime is up.",
+	Fix:    "Reserve less; \"kgen generate --reserve\" sizes the amounts to the node.",
+	Log:    "invalid Node Allocatable configuration. Resource \"memory\" has a reservation of {...} but capacity of {...}. Expected capacity >= reservation.",
+	Source: "kubernetes/kubernetes, pkg/kubelet/cm/node_container_manager_linux.go",
+	Check: func(p *Pass) {
+		for _, k := range p.Active() {
+			if memory := p.Facts.Memory; memory > 0 {
+				p.checkCapacity(k, memory, quantity.Quantity.Value, quantity.FormatBytes,
+					k.Entry("kubeReserved", "memory"), k.Entry("systemReserved", "memory"), k.Entry("evictionHard", "memory.available"))
+			}
+			cpus, err := kubelet.ParseCPUSet(k.Text("reservedSystemCPUs"))
+			switch milli := p.Facts.MilliCPUs; {
+			case milli == 0:
+			case err != nil || cpus.Count == 0:
+				p.checkCapacity(k, milli, quantity.Quantity.Milli, quantity.FormatMilli, k.Entry("kubeReserved", "cpu"), k.Entry("systemReserved", "cpu"))
+			case int64(cpus.Highest)*1000 >= milli || int64(cpus.Count)*1000 >= milli:
+				p.Report(Finding{
+					At: k.Anchor("reservedSystemCPUs"), Fix: "List fewer CPUs, numbered from 0.",
+					Message: fmt.Sprintf("reservedSystemCPUs is %q, but the node has only %s CPUs.", k.Text("reservedSystemCPUs"), quantity.FormatMilli(milli)),
+				})
+			}
+		}
+	},
+}
+
+func (p *Pass) checkCapacity(k *node.Kubelet, capacity int64, amountOf func(quantity.Quantity) int64, format func(int64) string, parts ...*kubelet.Setting) {
+	finding := Finding{At: k.Anchor("kubeReserved")}
+	var total, largest int64
+	var terms []string
+	for _, part := range parts {
+		var amount int64
+		if percent, isShare := strings.CutSuffix(part.Text(), "%"); isShare {
+			// The kubelet reads 100% as "no threshold".
+			if share, _ := strconv.ParseFloat(percent, 64); share > 0 && share < 100 {
+				amount = int64(float64(capacity) * share / 100)
+			}
+		} else if parsed, err := quantity.Parse(part.Text()); err == nil {
+			amount = min(amountOf(parsed), 1<<61)
+		}
+		if amount <= 0 {
+			continue
+		}
+		total, terms = total+amount, append(terms, part.Path()+" "+part.Text())
+		finding.Related = append(finding.Related, Related{part.Span, "this counts too"})
+		if amount > largest && part.Span.File != nil {
+			largest, finding.At = amount, part.Span
+		}
+	}
+	if total >= capacity {
+		finding.Message = fmt.Sprintf("The node's capacity is %s, and %s is kept from pods: %s.", format(capacity), format(total), strings.Join(terms, ", "))
+		p.Report(finding)
+	}
+}

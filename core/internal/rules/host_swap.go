@@ -1,0 +1,128 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/node"
+)
+
+var swapOn = Rule{
+	ID: "swap-on", Title: "The host has swap, and the kubelet refuses to run with it", Severity: Error,
+	Why: "failSwapOn defaults to true in every release, whatever the NodeSwap gate says. " +
+		"Since 1.23 kubeadm only warns about swap, and then waits for a kubelet that never starts.",
+	Fix:    "Set failSwapOn: false, or turn swap off on the host.",
+	Log:    "running with swap on is not supported, please disable swap or set --fail-swap-on flag to false",
+	Source: "Measured on the kubelet, 1.17 to 1.37",
+	Check: func(p *Pass) {
+		for _, k := range p.Active() {
+			if !k.Bool("failSwapOn") || !knows(k, "failSwapOn") {
+				continue
+			}
+			finding := Finding{At: k.Anchor("failSwapOn"), Related: []Related{{p.SwapEntry, "swap is turned on here"}}}
+			setting := "failSwapOn " + isOrDefaults(k, "failSwapOn") + " true"
+			switch {
+			case p.Facts.Swap.OnHost():
+				finding.Message, finding.Edits = fmt.Sprintf("The host has swap and %s, so the kubelet exits.", setting), setField(k, "failSwapOn", false)
+			case p.SwapEntry.File != nil:
+				finding.Severity, finding.Message = Warning, fmt.Sprintf("/etc/fstab turns swap on at boot and %s, so the kubelet will exit after a reboot.", setting)
+				finding.Fix = "Comment out the swap line in /etc/fstab, or set failSwapOn: false."
+			case p.Facts.Swap == "" && !k.Inputs.Dump:
+				finding.Severity, finding.Message = Info, fmt.Sprintf("It is unknown whether the host has swap. If it has, the kubelet exits, since %s.", setting)
+				finding.Fix = "Say what the host has with --swap. With swap, set failSwapOn: false."
+			default:
+				continue
+			}
+			p.Report(finding)
+		}
+	},
+}
+
+const swapBehaviorPath = "memorySwap.swapBehavior"
+
+// podSwap returns the swapBehavior in effect, or "" if none gives swap to pods.
+func podSwap(k *node.Kubelet) string {
+	behavior := k.Text(swapBehaviorPath)
+	if !k.Release.HasPodSwap() || !k.Feature("NodeSwap") || behavior == catalog.NoSwap {
+		return ""
+	}
+	return behavior
+}
+
+var swapNotAsMeant = Rule{
+	ID: "swap-not-as-meant", Title: "Pods do not get the swap that they are meant to", Severity: Error,
+	Why:    "failSwapOn: false only lets the kubelet start. Whether pods may swap is decided by memorySwap.swapBehavior, which from 1.30 defaults to NoSwap.",
+	Fix:    "Set memorySwap.swapBehavior to match the intent.",
+	Source: "Measured on booted nodes; kubernetes/website, swap-memory-management.md",
+	Check: func(p *Pass) {
+		wanted := p.Facts.Swap.Behavior()
+		for _, k := range p.Active() {
+			if actual := podSwap(k); p.Facts.Swap.OnHost() && !p.Facts.SwapFromHost && knows(k, swapBehaviorPath) && actual != wanted {
+				p.Report(p.swapFinding(k, actual, wanted))
+			}
+		}
+	},
+}
+
+func (p *Pass) swapFinding(k *node.Kubelet, actual, wanted string) Finding {
+	finding := Finding{At: k.Anchor(swapBehaviorPath)}
+	switch {
+	case wanted == "":
+		finding.Severity, finding.Message = Warning, fmt.Sprintf("Swap is meant for the host alone, but swapBehavior is %s, which gives it to pods too.", actual)
+		finding.Fix, finding.Edits, finding.ChangesBehaviour = "Set memorySwap.swapBehavior: NoSwap.", setField(k, swapBehaviorPath, catalog.NoSwap), true
+		if !p.Release.HasNoSwap() {
+			finding.Fix, finding.Edits = "Remove memorySwap and the NodeSwap gate.", nil
+		}
+		return finding
+	case !slices.Contains(p.Release.SwapBehaviors(), wanted):
+		finding.Message = fmt.Sprintf("Pods are meant to get %s swap, but Kubernetes %s has no swapBehavior %s.", p.Facts.Swap, p.Release, wanted)
+		finding.Fix = "Choose another use of swap, or another release."
+		return finding
+	case actual == "":
+		finding.Message = fmt.Sprintf("Pods are meant to get %s swap, but memorySwap.swapBehavior is not set to %s.", p.Facts.Swap, wanted)
+	default:
+		finding.Message = fmt.Sprintf("Pods are meant to get %s swap, but memorySwap.swapBehavior is %s, not %s.", p.Facts.Swap, actual, wanted)
+	}
+	finding.Fix = fmt.Sprintf("Set memorySwap.swapBehavior: %s.", wanted)
+	if k.Text(swapBehaviorPath) != wanted {
+		finding.Edits = setField(k, swapBehaviorPath, wanted)
+	}
+	if !k.Feature("NodeSwap") {
+		finding.Message = fmt.Sprintf("Pods are meant to get %s swap, but get none: swapBehavior %s needs the NodeSwap gate, which is off.", p.Facts.Swap, wanted)
+		finding.Fix = fmt.Sprintf("Set memorySwap.swapBehavior: %s, and turn the NodeSwap gate on.", wanted)
+		if k.Inputs.Config != nil {
+			finding.Edits = append(finding.Edits, k.SetEntry("featureGates", "NodeSwap", true)...)
+		}
+	}
+	return finding
+}
+
+var swapNeedsCgroupV2 = Rule{
+	ID: "swap-needs-cgroup-v2", Title: "LimitedSwap is set on a cgroup v1 host", Severity: Error,
+	Why:    "Only cgroup v2 can limit a container's swap apart from its memory. From 1.30 the kubelet exits rather than go without.",
+	Fix:    "Boot the host with cgroup v2, or set memorySwap.swapBehavior: NoSwap.",
+	Log:    "swap feature is enabled and LimitedSwap but it is only supported with cgroupv2",
+	Source: "Measured on the kubelet; kubernetes/kubernetes#123738",
+	Check: func(p *Pass) {
+		for _, k := range p.Active() {
+			if podSwap(k) != catalog.LimitedSwap || p.Facts.Cgroup == choice.CgroupV2 {
+				continue
+			}
+			finding := Finding{At: k.Anchor(swapBehaviorPath), Message: "swapBehavior is LimitedSwap and the host has cgroup v1, so the kubelet exits."}
+			switch {
+			case p.Facts.Cgroup == "":
+				finding.Severity, finding.Message = Info, "LimitedSwap needs cgroup v2, and the host's cgroup version is unknown."
+				finding.Fix = "Say what the host has with --cgroup; \"stat -fc %T /sys/fs/cgroup\" prints cgroup2fs for v2."
+			case !p.Release.RefusesLimitedSwapOnCgroupV1():
+				finding.Severity, finding.Fix = Warning, "Boot the host with cgroup v2."
+				finding.Message = fmt.Sprintf("LimitedSwap needs cgroup v2, and the host has v1. From %s the kubelet exits on that.",
+					catalog.First(catalog.Release.RefusesLimitedSwapOnCgroupV1))
+			case !p.Facts.Swap.ForPods() && p.Facts.Swap != "" && !p.Facts.SwapFromHost:
+				finding.Fix, finding.Edits = "Set memorySwap.swapBehavior: NoSwap.", k.Set(swapBehaviorPath, catalog.NoSwap)
+			}
+			p.Report(finding)
+		}
+	},
+}
