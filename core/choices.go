@@ -30,11 +30,7 @@ func (c Choices) MarshalJSON() ([]byte, error) {
 			object[name] = values
 		}
 	}
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(object)
-	return out.Bytes(), err
+	return encodeJSON(object, "")
 }
 
 // UnmarshalJSON reads strings, booleans, numbers and arrays of them. A number keeps its digits: 1.30 is not 1.3.

@@ -1,10 +1,5 @@
 package core
 
-import (
-	"bytes"
-	"encoding/json"
-)
-
 // A Result is the answer to any request. Parts that do not apply are empty.
 type Result struct {
 	Choices  Choices   `json:"choices"`
@@ -122,10 +117,5 @@ type Change struct {
 
 // JSON returns the result as every front end prints it.
 func (r *Result) JSON() ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err := encoder.Encode(r)
-	return out.Bytes(), err
+	return encodeJSON(r, "  ")
 }

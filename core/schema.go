@@ -1,9 +1,6 @@
 package core
 
 import (
-	"bytes"
-	"encoding/json"
-
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 )
@@ -21,10 +18,5 @@ func Schema(release string) ([]byte, error) {
 	if values.Kubernetes == 0 {
 		values.Kubernetes = catalog.NewestVerified
 	}
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err = encoder.Encode(kubelet.Schema(values.Kubernetes))
-	return out.Bytes(), err
+	return encodeJSON(kubelet.Schema(values.Kubernetes), "  ")
 }

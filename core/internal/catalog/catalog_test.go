@@ -91,7 +91,6 @@ func TestHistory(t *testing.T) {
 		{FlagHistory, "container-runtime", History{Removed: 27}},
 		{FlagHistory, "pod-infra-container-image", History{Removed: 35}},
 		{GateHistory, "TTLAfterFinished", History{12, 25}},
-		{KubeadmGateHistory, "NodeLocalCRISocket", History{32, 37}},
 	} {
 		if got, ok := test.history(test.name); !ok || got != test.want {
 			t.Errorf("%s: %v, %v; want %v", test.name, got, ok, test.want)

@@ -98,10 +98,6 @@ func (r Release) KubeadmWritesPauseFlag() bool { return r >= 21 && r <= 34 }
 // KubeadmDetectsDockerDriver reports whether kubeadm gives the kubelet Docker's cgroup driver. Measured.
 func (r Release) KubeadmDetectsDockerDriver() bool { return r <= 21 }
 
-// KubeadmWritesDriverFlag reports whether that driver goes in a flag, not in the file.
-// Measured; 1.19 read in k/k #90513.
-func (r Release) KubeadmWritesDriverFlag() bool { return r <= 18 }
-
 // KubeadmInitDefaultsToSystemd reports whether init fills an unset cgroupDriver with systemd. Measured.
 func (r Release) KubeadmInitDefaultsToSystemd() bool { return r >= 21 }
 

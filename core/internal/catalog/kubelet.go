@@ -64,9 +64,6 @@ func (r Release) MayNeedDriverFromCRI() bool { return r >= 38 }
 // HasDockershim reports whether the kubelet talks to Docker by itself. Measured.
 func (r Release) HasDockershim() bool { return r <= 23 }
 
-// NeedsRemoteRuntimeFlag reports whether a CRI runtime takes --container-runtime=remote. Measured.
-func (r Release) NeedsRemoteRuntimeFlag() bool { return r.HasDockershim() }
-
 // HasEndpointField reports whether containerRuntimeEndpoint exists, with containerd's socket as its
 // default. Before, the endpoint is a flag. Measured; read in kubernetes/kubelet types.go.
 func (r Release) HasEndpointField() bool { return r >= 27 }

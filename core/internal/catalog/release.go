@@ -84,6 +84,12 @@ func Last(has func(Release) bool) Release {
 	return 0
 }
 
+// Gains reports whether the release has a capability that the one before it lacks.
+func (r Release) Gains(has func(Release) bool) bool { return has(r) && !has(r-1) }
+
+// Loses reports whether the release lacks a capability that the one before it has.
+func (r Release) Loses(has func(Release) bool) bool { return has(r-1) && !has(r) }
+
 // binaries lists the kubelet and kubeadm versions that facts were measured on.
 const binaries = "1.17.5 1.18.8 1.20.3 1.21.2 1.22.4 1.23.6 1.24.3 1.25.3 " +
 	"1.29.4 1.30.3 1.31.4 1.32.3 1.33.4 1.34.3 1.35.4 1.36.3 1.37.2"

@@ -129,25 +129,6 @@ func (c Containerd) ResolvesGlobsBesideFile() bool {
 // unless the runtime is io.containerd.runtime.v1.linux. Measured on 2.4.
 func (c Containerd) IgnoresLegacySystemdCgroup() bool { return c.AtLeast(2, 0) }
 
-// PauseTag returns the tag of its default sandbox image; empty before 1.5.
-func (c Containerd) PauseTag() string {
-	switch {
-	case c.AtLeast(2, 3):
-		return "3.10.2"
-	case c.AtLeast(2, 2):
-		return "3.10.1"
-	case c.AtLeast(2, 0):
-		return "3.10"
-	case c.AtLeast(1, 7):
-		return "3.8"
-	case c.AtLeast(1, 6):
-		return "3.6"
-	case c.AtLeast(1, 5):
-		return "3.5"
-	}
-	return ""
-}
-
 // RunsContainerd reports whether the release's kubelet and that containerd share a version of the CRI.
 func (r Release) RunsContainerd(c Containerd) bool {
 	if r.NeedsCRIv1() {

@@ -120,9 +120,6 @@ func FlagHistory(name string) (History, bool) { return flagTable.history(name) }
 // GateHistory returns when a kubelet gate was added and removed, and false if no release has it.
 func GateHistory(name string) (History, bool) { return gateTable.history(name) }
 
-// KubeadmGateHistory is [GateHistory] for kubeadm's own gates.
-func KubeadmGateHistory(name string) (History, bool) { return kubeadmGateTable.history(name) }
-
 // AllFieldPaths returns the path of every field of any release, sorted.
 // The items of a list or a map are included, as "clusterDNS[]".
 func AllFieldPaths() []string { return fieldTable.names() }

@@ -51,6 +51,18 @@ const (
 	Docker     Runtime = "docker"
 )
 
+// Program returns the name of the runtime's daemon.
+func (r Runtime) Program() string {
+	switch r {
+	case CRIO:
+		return "crio"
+	case Docker:
+		return "dockerd"
+	default:
+		return "containerd"
+	}
+}
+
 // Init is an init system.
 type Init string
 

@@ -343,7 +343,7 @@ func (c *Containerd) handler(name string, runtimeType Setting, table ...string) 
 		if setting.Doc == nil {
 			text := fmt.Sprintf("version = 2\n\n%s\n  runtime_type = %q\n\n%s\n  SystemdCgroup = %t\n",
 				TableName(setting.Keys[:len(setting.Keys)-2]...), catalog.RuncType, TableName(setting.Keys[:len(setting.Keys)-1]...), isSystemd)
-			return []edit.Op{edit.CreateFile(ContainerdPath, text)}
+			return []edit.Op{edit.CreateFile(catalog.ContainerdPath, text)}
 		}
 		if !runtimeType.Written() && !setting.Written() {
 			return append(runtimeType.Set(catalog.RuncType), setting.Set(isSystemd)...)
@@ -383,7 +383,7 @@ func ReadCrictlInfo(doc *tree.Doc) *Runtime {
 			h.Driver = choice.DriverSystemd
 		}
 		h.Spell = func(driver choice.Driver) string {
-			return fmt.Sprintf("SystemdCgroup = %t in the options of the handler %s in %s", driver == choice.DriverSystemd, entry.Key, ContainerdPath)
+			return fmt.Sprintf("SystemdCgroup = %t in the options of the handler %s in %s", driver == choice.DriverSystemd, entry.Key, catalog.ContainerdPath)
 		}
 		if entry.Key == doc.Root.Get("config", "containerd", "defaultRuntimeName").Text() {
 			r.Handlers = slices.Insert(r.Handlers, 0, h)

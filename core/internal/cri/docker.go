@@ -40,7 +40,7 @@ func ReadDocker(doc *tree.Doc, args []source.Word, host choice.Values) *Runtime 
 	}
 	h.Switch = func(driver choice.Driver) []edit.Op {
 		if doc == nil {
-			return []edit.Op{edit.CreateFile(DockerPath, fmt.Sprintf("{\n  \"exec-opts\": [%q]\n}\n", option(driver)))}
+			return []edit.Op{edit.CreateFile(catalog.DockerPath, fmt.Sprintf("{\n  \"exec-opts\": [%q]\n}\n", option(driver)))}
 		}
 		return []edit.Op{edit.Append(doc, option(driver), "exec-opts")}
 	}

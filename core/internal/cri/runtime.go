@@ -12,12 +12,10 @@ import (
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
 
-// Where the runtimes read their settings.
+// Where CRI-O reads its settings.
 const (
-	ContainerdPath = "/etc/containerd/config.toml"
-	CRIOPath       = "/etc/crio/crio.conf"
-	CRIODir        = "/etc/crio/crio.conf.d"
-	DockerPath     = "/etc/docker/daemon.json"
+	CRIOPath = "/etc/crio/crio.conf"
+	CRIODir  = "/etc/crio/crio.conf.d"
 )
 
 // A Runtime is one version's reading of a runtime's files.

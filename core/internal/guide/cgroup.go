@@ -1,8 +1,8 @@
 package guide
 
 import (
+	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
-	"github.com/kgen-project/kgen/core/internal/plan"
 	"github.com/kgen-project/kgen/core/internal/quote"
 )
 
@@ -16,8 +16,8 @@ func (h Host) faceCgroupV1() Step {
 		Title: "Stay on cgroup v1",
 		Do: Join("A "+next+" kubelet refuses to start on cgroup v1 unless `failCgroupV1` is false. Support will end altogether, so plan the move to v2.",
 			Sh("cat >"+name+".yaml "+quote.Heredoc(yaml), mergeIntoNode(name+".yaml", ".before-"+next))),
-		Verify: Test("grep -x 'failCgroupV1: false' " + plan.KubeletConfigPath),
-		Back:   "take the line out of " + Code(plan.KubeletConfigPath) + If(h.Kubeadm, " and the ConfigMap") + ".",
+		Verify: Test("grep -x 'failCgroupV1: false' " + catalog.KubeletConfigPath),
+		Back:   "take the line out of " + Code(catalog.KubeletConfigPath) + If(h.Kubeadm, " and the ConfigMap") + ".",
 	}
 	if h.Kubeadm {
 		step.Do = Join(step.Do, "The upgrade takes its settings from the cluster. "+WithKubectl, Sh(h.ChangeClusterSettings(name, yaml)))

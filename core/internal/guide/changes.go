@@ -51,45 +51,62 @@ func (h Host) kubeadmNotes() []string {
 		}
 	}
 	return append(notes,
-		If(r.KubeadmDefaultsToSystemd() && !before.KubeadmDefaultsToSystemd(), "An unset `cgroupDriver` now becomes `systemd` in every kubeadm command, this upgrade included."),
+		If(r.Gains(catalog.Release.KubeadmDefaultsToSystemd), "An unset `cgroupDriver` now becomes `systemd` in every kubeadm command, this upgrade included."),
 		If(r.KubeletConfigMap() != before.KubeletConfigMap() && r.KubeletConfigMap() == catalog.Newest.KubeletConfigMap(),
 			"The kubelet's ConfigMap is now "+Code(r.KubeletConfigMap())+", with no release in its name."),
-		If(r.HasKubeletPatches() && !before.HasKubeletPatches(), "kubeadm can now patch one node's kubelet settings, but only when asked: every join and upgrade from here on names the folder."),
-		If(r.ImageRepository() != before.ImageRepository(), "Images now come from "+Code(r.ImageRepository())+", as "+Code(before.ImageRepository())+
-			" is frozen. Let it through any firewall or mirror, and update the runtime's pause image."),
-		If(r.HasInstanceConfig() && !before.HasInstanceConfig(), "kubeadm moves the runtime's socket from a flag to `/var/lib/kubelet/instance-config.yaml`. Later upgrades need that file."),
-		If(h.Swap.OnHost() && before.SwapFailsPreflight() && !r.SwapFailsPreflight(), "Swap is now only a warning in kubeadm's preflight. The kubelet still exits unless `failSwapOn` is false."))
+		If(r.Gains(catalog.Release.HasKubeletPatches), "kubeadm can now patch one node's kubelet settings, but only when asked: every join and upgrade from here on names the folder."),
+		h.imageNote(),
+		If(r.Gains(catalog.Release.HasInstanceConfig), "kubeadm moves the runtime's socket from a flag to `/var/lib/kubelet/instance-config.yaml`. Later upgrades need that file."),
+		If(h.Swap.OnHost() && r.Loses(catalog.Release.SwapFailsPreflight), "Swap is now only a warning in kubeadm's preflight. The kubelet still exits unless `failSwapOn` is false."))
+}
+
+// RuntimeNeeds returns those of the changes that no edit to a node's files settles. The version may be unknown.
+func (h Host) RuntimeNeeds(version catalog.Version) []string {
+	return append([]string{h.imageNote()}, h.versionNotes(version)...)
+}
+
+func (h Host) imageNote() string {
+	now, before := h.Release.ImageRepository(), (h.Release - 1).ImageRepository()
+	return If(h.Kubeadm && now != before,
+		"Images now come from "+Code(now)+", as "+Code(before)+" is frozen. Let it through any firewall or mirror, and update the runtime's pause image.")
 }
 
 func (h Host) runtimeNotes() []string {
-	r, before := h.Release, h.Release-1
-	notes := []string{
-		If(r.TakesDriverFromCRI() && !before.TakesDriverFromCRI(), "A runtime that reports its cgroup driver now overrides the kubelet's `cgroupDriver`. Make sure that the two agree first."),
-		If(h.Runtime == choice.Docker && !r.HasDockershim() && before.HasDockershim(), "dockershim is gone: Docker now needs cri-dockerd."),
-		If(h.Runtime == choice.CRIO, "CRI-O's minor follows Kubernetes': install CRI-O "+r.String()+" while the node is drained."),
+	r := h.Release
+	return append([]string{
+		If(r.Gains(catalog.Release.TakesDriverFromCRI), "A runtime that reports its cgroup driver now overrides the kubelet's `cgroupDriver`. Make sure that the two agree first."),
+		If(h.Runtime == choice.Docker && r.Loses(catalog.Release.HasDockershim), "dockershim is gone: Docker now needs cri-dockerd."),
+	}, h.versionNotes(catalog.Version{})...)
+}
+
+func (h Host) versionNotes(version catalog.Version) []string {
+	r := h.Release
+	if h.Runtime == choice.CRIO {
+		return []string{"CRI-O's minor follows Kubernetes': install CRI-O " + r.String() + " while the node is drained."}
 	}
-	if h.Runtime != choice.Containerd {
-		return notes
+	if h.Runtime != choice.Containerd || version.AtLeast(2, 0) {
+		return nil
 	}
 	supports1 := func(r catalog.Release) bool {
 		versions := r.RecommendedContainerd()
 		return len(versions) > 0 && versions[0].Major == 1
 	}
-	return append(notes,
-		If(r.NeedsCRIv1() && !before.NeedsCRIv1(), "The kubelet no longer works with containerd 1.5 or older. Install 1.6 or later first."),
-		If(supports1(before) && !supports1(r), "containerd 1.x is no longer supported with this release, though it still starts. Plan the move to containerd 2."),
-		If(r.MayNeedDriverFromCRI() && !before.MayNeedDriverFromCRI(), "This release was announced to refuse containerd 1.x. Install containerd 2 first."))
+	return []string{
+		If(r.Gains(catalog.Release.NeedsCRIv1), "The kubelet no longer works with containerd 1.5 or older. Install 1.6 or later first."),
+		If(r.Loses(supports1), "containerd 1.x is no longer supported with this release, though it still starts. Plan the move to containerd 2."),
+		If(r.Gains(catalog.Release.MayNeedDriverFromCRI), "This release was announced to refuse containerd 1.x. Install containerd 2 first."),
+	}
 }
 
 func (h Host) defaultNotes() []string {
-	r, before := h.Release, h.Release-1
-	gate, was := r.Gate("NodeSwap"), before.Gate("NodeSwap")
+	r := h.Release
+	gate, was := r.Gate("NodeSwap"), (r - 1).Gate("NodeSwap")
 	return []string{
-		If(r.RefusesCgroupV1() && !before.RefusesCgroupV1(), "The kubelet refuses to start on cgroup v1, unless `failCgroupV1` is false."),
-		If(r.HasPackages() && !before.HasPackages() && h.usesInstaller(), "This is the first release in the package repositories at `pkgs.k8s.io`."),
-		If(h.Swap.OnHost() && r.HasPodSwap() && !before.HasPodSwap(), "Pods can now be given swap, behind the gate `NodeSwap`."),
-		If(h.Swap.OnHost() && r.HasProportionalSwap() && !before.HasProportionalSwap(), "`LimitedSwap` now gives swap to Burstable pods only, in proportion to their memory request, and needs cgroup v2."),
-		If(h.Swap.OnHost() && r.HasNoSwap() && !before.HasNoSwap(), "`swapBehavior: UnlimitedSwap` is now fatal, and the default gives pods no swap. Change it to `LimitedSwap` before this upgrade."),
+		If(r.Gains(catalog.Release.RefusesCgroupV1), "The kubelet refuses to start on cgroup v1, unless `failCgroupV1` is false."),
+		If(r.Gains(catalog.Release.HasPackages) && h.usesInstaller(), "This is the first release in the package repositories at `pkgs.k8s.io`."),
+		If(h.Swap.OnHost() && r.Gains(catalog.Release.HasPodSwap), "Pods can now be given swap, behind the gate `NodeSwap`."),
+		If(h.Swap.OnHost() && r.Gains(catalog.Release.HasProportionalSwap), "`LimitedSwap` now gives swap to Burstable pods only, in proportion to their memory request, and needs cgroup v2."),
+		If(h.Swap.OnHost() && r.Gains(catalog.Release.HasNoSwap), "`swapBehavior: UnlimitedSwap` is now fatal, and the default gives pods no swap. Change it to `LimitedSwap` before this upgrade."),
 		If(h.Swap.OnHost() && gate != nil && gate.Locked && was != nil && !was.Locked, "The gate `NodeSwap` is locked on, and setting it to false stops the kubelet. Take it out of `featureGates`."),
 	}
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
-	"github.com/kgen-project/kgen/core/internal/plan"
 	"github.com/kgen-project/kgen/core/internal/quantity"
 )
 
@@ -91,7 +90,7 @@ func (w writer) whoSwaps() string {
 func (w writer) checkResolver() Step {
 	const title, why = "Test the resolver", "Pods cannot reach a name server on the host's loopback address, and CoreDNS loops and crashes if it is given one."
 	const plain = `test "$(grep -cE '^nameserver[[:space:]]+(127\.|::1)' /etc/resolv.conf)" = 0`
-	const resolved = "grep '^nameserver' " + plan.ResolvedConfPath
+	const resolved = "grep '^nameserver' " + catalog.ResolvedConfPath
 	switch {
 	case w.p.Resolver == choice.Resolved:
 		return check(title, why+" So the kubelet reads the list of real servers that systemd-resolved keeps.", resolved)
@@ -106,19 +105,8 @@ func (w writer) checkResolver() Step {
 	return check(title, why+how, "if systemctl is-active --quiet systemd-resolved; then\n  "+resolved+"\nelse\n  "+plain+"\nfi")
 }
 
-func (w writer) runtimeProgram() string {
-	switch w.Runtime {
-	case choice.CRIO:
-		return "crio"
-	case choice.Docker:
-		return "dockerd"
-	default:
-		return "containerd"
-	}
-}
-
 func (w writer) checkRuntime() Step {
-	program, pattern, text := w.runtimeProgram(), "", ""
+	program, pattern, text := w.Runtime.Program(), "", ""
 	switch version := w.p.RuntimeVersion; {
 	case version.Known():
 		text, pattern = "The runtime's file is for "+w.runtimeName()+" "+version.String()+".", fmt.Sprintf(`%d\.0?%d\.`, version.Major, version.Minor)

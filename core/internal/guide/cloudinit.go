@@ -24,7 +24,7 @@ func Preparation(p *plan.Plan, files []render.File) string {
 	// A runtime on the wrong driver starts and looks well, so its test runs too.
 	runtime := w.configureRuntime()
 	return Lines(commands(w.prepareOpenRC(), w.prepareKernel(), w.prepareSwap()),
-		unless(w.runtimeProgram(), w.installRuntime()), commands(runtime), shellBlocks(runtime.Verify),
+		unless(w.Runtime.Program(), w.installRuntime()), commands(runtime), shellBlocks(runtime.Verify),
 		unless("kubelet", w.PrepareInstaller(), w.installKubernetes()), commands(w.prepareServices(false), last))
 }
 

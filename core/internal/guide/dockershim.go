@@ -22,20 +22,28 @@ func (w writer) leaveDockershim(h Host) Step {
 			If(w.Runtime != choice.Docker, "Images are pulled again, and mirrors in `daemon.json` do not carry over."), WithKubectl),
 			Sh(drain(h.Release)), install.Do,
 			"Stop the kubelet, and remove the containers that it made:",
-			Sh(h.Service("stop", "kubelet"), "docker ps -aq --filter name=k8s_ | xargs -r docker rm -f"),
+			Sh(h.Service("stop", "kubelet"), RemoveDockershimContainers),
 			configure.Do,
 			"Point the kubelet at the new socket, with the runtime's cgroup driver:",
 			Sh(h.DropFlags(dropped, suffix),
 				h.addFlags([]plan.Flag{{Name: "container-runtime", Value: "remote"}, {Name: "container-runtime-endpoint", Value: endpoint}}),
 				"cat >driver.yaml "+quote.Heredoc(driver), mergeIntoNode("driver.yaml", suffix), h.Restart("kubelet"))),
 		Verify: Test(h.KubeletHealthy()),
-		Back: Join("undo the runtime's file, and then:", Sh(h.RestoreFlags(suffix), restoreFrom(plan.KubeletConfigPath, suffix), h.Restart("docker", "kubelet")),
+		Back: Join("undo the runtime's file, and then:", Sh(h.RestoreFlags(suffix), restoreFrom(catalog.KubeletConfigPath, suffix), h.Restart("docker", "kubelet")),
 			If(h.Kubeadm, "Set the annotation back to "+Code(catalog.DockershimSocket)+".")),
 	}
 	if h.Kubeadm {
 		step.Do = Join(step.Do, "kubeadm finds the socket in an annotation, and the driver in the ConfigMap. "+
 			"That driver reaches every node at its next upgrade, so move them all before going on. "+WithKubectl,
-			Sh("kubectl annotate --overwrite node "+NodeName+" kubeadm.alpha.kubernetes.io/cri-socket="+endpoint, h.ChangeClusterSettings("cri-driver", driver)))
+			Sh(AnnotateSocket(endpoint), h.ChangeClusterSettings("cri-driver", driver)))
 	}
 	return step
+}
+
+// RemoveDockershimContainers is the command that removes the containers which the kubelet made in Docker.
+const RemoveDockershimContainers = "docker ps -aq --filter name=k8s_ | xargs -r docker rm -f"
+
+// AnnotateSocket returns the command that tells kubeadm the node's runtime.
+func AnnotateSocket(endpoint string) string {
+	return "kubectl annotate --overwrite node " + NodeName + " kubeadm.alpha.kubernetes.io/cri-socket=" + quote.Shell(endpoint)
 }

@@ -63,7 +63,7 @@ func (w writer) driverWays() Part {
 func (w writer) driverWay(title, text string, driver choice.Driver) Step {
 	line := "cgroupDriver: " + string(driver)
 	if !w.Kubeadm {
-		return Step{Title: title, Do: text, Verify: Join("after that part.", Test("grep -x '"+line+"' "+plan.KubeletConfigPath)), Back: "take the ways back of that part."}
+		return Step{Title: title, Do: text, Verify: Join("after that part.", Test("grep -x '"+line+"' "+catalog.KubeletConfigPath)), Back: "take the ways back of that part."}
 	}
 	name := "driver-" + string(driver)
 	return Step{
@@ -87,7 +87,7 @@ func (w writer) existingNode() Part {
 	}
 	return Part{
 		Title: "Move an existing node onto these settings",
-		Intro: "This is for a node that runs " + w.Release.String() + " with " + w.runtimeName() + ", and whose kubelet reads " + Code(plan.KubeletConfigPath) +
+		Intro: "This is for a node that runs " + w.Release.String() + " with " + w.runtimeName() + ", and whose kubelet reads " + Code(catalog.KubeletConfigPath) +
 			". It keeps every setting that the choices do not touch. For any other node, `kgen migrate` writes a guide from the node's own files. Do one node at a time.",
 		Steps: []Step{
 			w.changeCluster(), w.Drain(), stop, w.prepareOpenRC(), w.prepareKernel(), w.prepareSwap(), w.configureRuntime(),
@@ -133,19 +133,19 @@ func (w writer) mergeSettings() Step {
 			"Read the list first: if the node reserves more than this, choose that with `--reserve` or `--set`. A flag would override the file, so the loop takes out the flags for these settings.",
 			Sh("cat >"+name+" "+quote.Heredoc(render.Bare(w.p.Settings.Chosen())), mergeIntoNode(name, BackupSuffix), w.detectResolver(),
 				w.DropFlags(w.supersededFlags(nil), BackupSuffix))),
-		Verify: Test("grep -x 'cgroupDriver: " + string(w.p.CgroupDriver) + "' " + plan.KubeletConfigPath),
-		Back:   Sh(Restore(plan.KubeletConfigPath), w.RestoreFlags(BackupSuffix)),
+		Verify: Test("grep -x 'cgroupDriver: " + string(w.p.CgroupDriver) + "' " + catalog.KubeletConfigPath),
+		Back:   Sh(Restore(catalog.KubeletConfigPath), w.RestoreFlags(BackupSuffix)),
 	}
 }
 
 // keepSettings makes the node's own settings outlast the next time that kubeadm writes its file.
 func (w writer) keepSettings() Step {
 	const title = "Keep the settings across upgrades"
-	if files := w.named(render.PatchName); len(files) > 0 {
+	if files := w.named(catalog.PatchName); len(files) > 0 {
 		return Step{
 			Title: title,
 			Do: Join("Each upgrade writes the kubelet's file anew from the cluster's settings. The patch puts this node's own back, but only when asked for: always run "+
-				Code("kubeadm upgrade node --patches "+plan.PatchesDir)+", and give the same flag when you apply an upgrade.", Sh(create(files))),
+				Code("kubeadm upgrade node --patches "+catalog.PatchesDir)+", and give the same flag when you apply an upgrade.", Sh(create(files))),
 			Verify: Join(Test(created(files)), ifDifferent),
 			Back:   Sh(remove(files)),
 		}
@@ -163,7 +163,7 @@ func (w writer) keepSettings() Step {
 			" kubeadm cannot patch it for one node. So this node's own settings are also flags.",
 			If(stranded != nil, "No flag can carry "+Codes(stranded)+": repeat the step before this one after each upgrade.")),
 			Sh(w.addFlags(w.routes.Flags))),
-		Verify: Test("grep -F -e " + quote.Shell(w.routes.Flags[0].String()) + " " + plan.KubeadmFlagsPath),
+		Verify: Test("grep -F -e " + quote.Shell(w.routes.Flags[0].String()) + " " + catalog.KubeadmFlagsPath),
 		Back:   "the way back of the step before restores this file too.",
 	}
 }

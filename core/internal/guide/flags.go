@@ -3,6 +3,7 @@ package guide
 import (
 	"strings"
 
+	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/plan"
 	"github.com/kgen-project/kgen/core/internal/quote"
 	"github.com/kgen-project/kgen/core/internal/render"
@@ -10,7 +11,7 @@ import (
 
 // flagFiles returns the files that usually hold the kubelet's flags, as words of the shell.
 func (h Host) flagFiles() string {
-	files := If(h.Kubeadm, plan.KubeadmFlagsPath+" ")
+	files := If(h.Kubeadm, catalog.KubeadmFlagsPath+" ")
 	if h.openRC() {
 		return files + "/etc/conf.d/kubelet /etc/init.d/kubelet"
 	}
@@ -46,7 +47,7 @@ func (h Host) addFlags(flags []plan.Flag) string {
 	case len(flags) == 0:
 		return ""
 	case h.Kubeadm:
-		return `sed -E -i 's|^(KUBELET_KUBEADM_ARGS="?)|\1` + words + ` |' ` + plan.KubeadmFlagsPath
+		return `sed -E -i 's|^(KUBELET_KUBEADM_ARGS="?)|\1` + words + ` |' ` + catalog.KubeadmFlagsPath
 	case h.openRC():
 		return "cat >>/etc/conf.d/kubelet " + quote.Heredoc(`command_args="${command_args} `+words+`"`)
 	}

@@ -3,6 +3,7 @@ package guide
 import (
 	"strings"
 
+	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/plan"
 	"github.com/kgen-project/kgen/core/internal/quote"
@@ -35,7 +36,7 @@ func (w writer) installKubernetes() Step {
 	step.Do = Join(w.InstallNote(), Sh(w.Install("kubelet", "kubeadm", "kubectl")))
 	if !w.openRC() && !w.Release.HasPackages() {
 		const unit = "/etc/systemd/system/kubelet.service"
-		environment := "EnvironmentFile=-" + plan.KubeadmFlagsPath + "\nEnvironmentFile=-/etc/default/kubelet\n"
+		environment := "EnvironmentFile=-" + catalog.KubeadmFlagsPath + "\nEnvironmentFile=-/etc/default/kubelet\n"
 		arguments := render.JoinFlags(plan.CredentialFlags(), " \\\n  ") + " \\\n  $KUBELET_KUBEADM_ARGS $KUBELET_EXTRA_ARGS"
 		step.Do = Join(step.Do, "kubeadm also needs `conntrack`, `crictl` and the CNI plugins, and a service for the kubelet:",
 			Sh("systemctl cat kubelet >/dev/null 2>&1 || cat >"+unit+" "+quote.Heredoc(render.SystemdKubelet(w.RuntimeServices(), environment, arguments)),
@@ -45,11 +46,11 @@ func (w writer) installKubernetes() Step {
 }
 
 func (w writer) installKubeadmFiles() Step {
-	files := w.named(render.KubeadmConfigName, render.PatchName)
+	files := w.named(render.KubeadmConfigName, catalog.PatchName)
 	why := "Before " + firstPatches() + ", kubeadm cannot patch one node's kubelet settings, so this node's own are flags in `kubeletExtraArgs`. The kubelet calls them deprecated, but they work."
 	if w.Release.HasKubeletPatches() {
 		why = "kubeadm gives every node the cluster's kubelet settings, and writes them again at each upgrade. The patch holds this node's own. " +
-			"It applies only when asked for, so give `--patches " + plan.PatchesDir + "` to every join and upgrade on this node."
+			"It applies only when asked for, so give `--patches " + catalog.PatchesDir + "` to every join and upgrade on this node."
 	} else if len(w.routes.Flags) == 0 {
 		why = ""
 	}
@@ -115,7 +116,7 @@ func (w writer) join() Step {
 	}
 	checks := plan.IgnoredPreflightErrors(w.Release, w.Swap, w.Cgroup)
 	step.Do = Join(Sentences(joinVariables, w.addressNote()), Sh(w.Enable("kubelet"),
-		`kubeadm join "${API_SERVER:?}" --patches `+plan.PatchesDir+` \
+		`kubeadm join "${API_SERVER:?}" --patches `+catalog.PatchesDir+` \
   --token "${TOKEN:?}" --discovery-token-ca-cert-hash "${CA_HASH:?}" \
   --cri-socket `+quote.Shell(w.p.Endpoint)+If(checks != nil, " --ignore-preflight-errors="+strings.Join(checks, ","))),
 		"Or put the three values into "+Code(render.KubeadmConfigPath)+" and pass that with `--config`. It names the patches itself, and kubeadm refuses `--patches` beside it.")
@@ -134,7 +135,7 @@ func (w writer) applyStranded() Step {
 			"Each upgrade undoes this: repeat it then, or put them in the ConfigMap "+Code(w.Release.KubeletConfigMap())+" if they suit every node.",
 			Sh("cat >"+name+" "+quote.Heredoc(render.Bare(w.routes.Stranded)), mergeIntoNode(name, BackupSuffix), w.Restart("kubelet"))),
 		Verify: Test(w.healthy()),
-		Back:   Sh(Restore(plan.KubeletConfigPath), w.Restart("kubelet")),
+		Back:   Sh(Restore(catalog.KubeletConfigPath), w.Restart("kubelet")),
 	}
 }
 
@@ -143,8 +144,8 @@ func (w writer) detectResolver() string {
 	if w.Kubeadm || w.openRC() || w.p.Settings.Value("resolvConf") != nil {
 		return ""
 	}
-	return "if systemctl is-active --quiet systemd-resolved && ! grep -q '^resolvConf:' " + plan.KubeletConfigPath + "; then\n" +
-		"  echo 'resolvConf: " + plan.ResolvedConfPath + "' >>" + plan.KubeletConfigPath + "\nfi"
+	return "if systemctl is-active --quiet systemd-resolved && ! grep -q '^resolvConf:' " + catalog.KubeletConfigPath + "; then\n" +
+		"  echo 'resolvConf: " + catalog.ResolvedConfPath + "' >>" + catalog.KubeletConfigPath + "\nfi"
 }
 
 func (w writer) installKubeletConfig() Step {
@@ -156,8 +157,8 @@ func (w writer) installKubeletConfig() Step {
 		Back:   Sh(remove(files)),
 	}
 	if w.detectResolver() != "" {
-		step.Verify = Join(Test("grep -vx 'resolvConf: "+plan.ResolvedConfPath+"' "+plan.KubeletConfigPath+" | diff - "+render.KubeletConfigName), ifDifferent)
-		step.Back = Sh("sed -i '\\|^resolvConf: "+plan.ResolvedConfPath+"$|d' "+plan.KubeletConfigPath, remove(files))
+		step.Verify = Join(Test("grep -vx 'resolvConf: "+catalog.ResolvedConfPath+"' "+catalog.KubeletConfigPath+" | diff - "+render.KubeletConfigName), ifDifferent)
+		step.Back = Sh("sed -i '\\|^resolvConf: "+catalog.ResolvedConfPath+"$|d' "+catalog.KubeletConfigPath, remove(files))
 	}
 	return step
 }

@@ -31,7 +31,7 @@ func (w writer) installRuntime() Step {
 	return Step{
 		Title:  "Install the runtime",
 		Do:     Join(Sentences("Install "+w.runtimeName()+", unless the node has it.", text), Sh(command)),
-		Verify: Test(w.runtimeProgram()+" --version", If(w.p.UsesCRIDockerd(), "cri-dockerd --version")),
+		Verify: Test(w.Runtime.Program()+" --version", If(w.p.UsesCRIDockerd(), "cri-dockerd --version")),
 		Back:   "remove the package.",
 	}
 }
@@ -54,7 +54,7 @@ func (w writer) configureRuntime() Step {
 		step.Do = Join("If the node has a `daemon.json`, this adds the cgroup driver to it and keeps the rest. Restarting Docker stops its containers.",
 			Sh(mergeDocker(driver), create(files[1:]), start))
 		step.Verify = Test("docker info --format '{{.CgroupDriver}}' | grep -x "+driver, w.Running(services...))
-		step.Back = Sh(undo(render.DockerPath), remove(files[1:]), w.Restart("docker"))
+		step.Back = Sh(undo(catalog.DockerPath), remove(files[1:]), w.Restart("docker"))
 	default:
 		systemd := w.p.CgroupDriver == choice.DriverSystemd
 		step.Do = Join("If the node has a `config.toml`, this edits the bundle's keys into it, in that file's own schema, and keeps the rest: mirrors, GPU handlers, comments. "+
@@ -67,7 +67,7 @@ func (w writer) configureRuntime() Step {
 			"containerd config dump | grep -F "+quote.Shell(w.p.PauseImage),
 			w.Running(services...)),
 			"If it fails, an imported file has overridden a value, or containerd 2 is ignoring a file that has no `version` line. `kgen migrate --root / --kubernetes "+w.Release.String()+"` repairs both.")
-		step.Back = Sh(undo(render.ContainerdPath), w.Restart(services...))
+		step.Back = Sh(undo(catalog.ContainerdPath), w.Restart(services...))
 	}
 	return step
 }
@@ -96,7 +96,7 @@ func (w writer) mergeContainerd() string {
 	systemd := fmt.Sprint(w.p.CgroupDriver == choice.DriverSystemd)
 	folder := quote.Double(w.p.CNIBinDir)
 	return Lines(
-		"config="+render.ContainerdPath+" new=containerd-merged.toml",
+		"config="+catalog.ContainerdPath+" new=containerd-merged.toml",
 		`if [ ! -e "$config" ]; then
   install -D -m 644 `+render.ContainerdName+` "$config"
 else
@@ -128,7 +128,7 @@ fi`)
 
 func mergeDocker(driver string) string {
 	option := "native.cgroupdriver=" + driver
-	return strings.NewReplacer("OPTION", option, "SUFFIX", BackupSuffix).Replace(`config=` + render.DockerPath + `
+	return strings.NewReplacer("OPTION", option, "SUFFIX", BackupSuffix).Replace(`config=` + catalog.DockerPath + `
 if [ ! -s "$config" ]; then
   install -D -m 644 ` + render.DockerName + ` "$config"
 else

@@ -1,7 +1,7 @@
 package guide
 
 import (
-	"github.com/kgen-project/kgen/core/internal/plan"
+	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/quote"
 )
 
@@ -41,6 +41,6 @@ func (h Host) upload(file string) string {
 
 // mergeIntoNode returns the commands that lay a YAML file over the kubelet's own, and keep a copy under a suffix.
 func mergeIntoNode(changes, suffix string) string {
-	return Lines(keepAs(plan.KubeletConfigPath, suffix),
-		mergeYAML(plan.KubeletConfigPath, changes)+" >kubelet-merged.yaml &&\n  cat kubelet-merged.yaml >"+plan.KubeletConfigPath)
+	return Lines(keepAs(catalog.KubeletConfigPath, suffix),
+		mergeYAML(catalog.KubeletConfigPath, changes)+" >kubelet-merged.yaml &&\n  cat kubelet-merged.yaml >"+catalog.KubeletConfigPath)
 }

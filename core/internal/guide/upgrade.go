@@ -39,7 +39,7 @@ func (h Host) upgradeControlPlane() string {
 	}
 	options, prepare := "", ""
 	if h.Release.HasKubeletPatches() {
-		folder := quote.Shell(cmp.Or(h.PatchesDir, plan.PatchesDir))
+		folder := quote.Shell(cmp.Or(h.PatchesDir, catalog.PatchesDir))
 		options, prepare = " --patches "+folder, "mkdir -p "+folder
 	}
 	if checks := plan.IgnoredPreflightErrors(h.Release, choice.SwapOff, h.Cgroup); checks != nil {
@@ -63,16 +63,15 @@ func (h Host) upgradeControlPlane() string {
 // hop returns the steps from the release before to r, with only what touches the plan's choices.
 func (w writer) hop(r catalog.Release) []Step {
 	h := w.At(r)
-	arrives := func(has func(catalog.Release) bool) bool { return has(r) && !has(r-1) }
 	var steps []Step
 	firstHop := r-1 == w.p.From
-	if h.Kubeadm && (arrives(catalog.Release.KubeadmInitDefaultsToSystemd) || firstHop && arrives(catalog.Release.KubeadmDefaultsToSystemd)) {
+	if h.Kubeadm && (r.Gains(catalog.Release.KubeadmInitDefaultsToSystemd) || firstHop && r.Gains(catalog.Release.KubeadmDefaultsToSystemd)) {
 		steps = append(steps, h.At(r-1).pinCurrentDriver())
 	}
-	if (r - 1).HasDockershim() && !r.HasDockershim() {
+	if r.Loses(catalog.Release.HasDockershim) {
 		steps = append(steps, w.leaveDockershim(h.At(r-1)))
 	}
-	if arrives(catalog.Release.RefusesCgroupV1) {
+	if r.Gains(catalog.Release.RefusesCgroupV1) {
 		steps = append(steps, h.At(r-1).faceCgroupV1())
 	}
 	removed := h.removedFlags()

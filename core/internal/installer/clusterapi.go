@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/plan"
 	"github.com/kgen-project/kgen/core/internal/render"
@@ -32,7 +33,7 @@ func ClusterAPI(p *plan.Plan) ([]render.File, error) {
 			"metadata:\n  # Only kubeadmConfigSpec is here. Merge it into your own KubeadmControlPlane.\n  name: control-plane\n" +
 			section("spec", section("kubeadmConfigSpec", configSpec(p)))
 	}
-	files := []render.File{manifest, view(p, p.Settings.Chosen(), plan.KubeletConfigPath, "Cluster API's kubeadm")}
+	files := []render.File{manifest, view(p, p.Settings.Chosen(), catalog.KubeletConfigPath, "Cluster API's kubeadm")}
 	for _, file := range render.RuntimeFiles(p) {
 		if file.Apply == render.Merge {
 			file.Note = "What the machine image's runtime must have. It is not in the manifest, where it would replace the image's own file."
@@ -52,7 +53,7 @@ func TemplateName(p *plan.Plan) string {
 // configSpec returns a KubeadmConfigSpec. Cluster API has no KubeletConfiguration, so the patch holds every chosen setting.
 func configSpec(p *plan.Plan) string {
 	patch := render.File{Content: render.KubeletDocument(p.Settings.Chosen())}
-	items := "# kubeadm lays this over the cluster's kubelet settings.\n" + fileItem(plan.PatchesDir+"/"+render.PatchName, patch)
+	items := "# kubeadm lays this over the cluster's kubelet settings.\n" + fileItem(catalog.PatchesDir+"/"+catalog.PatchName, patch)
 	commands := []string{"modprobe -a " + strings.Join(p.Modules, " "), "sysctl --system"}
 	if !p.Swap.OnHost() {
 		commands = append(commands, "swapoff -a")
@@ -84,5 +85,5 @@ func registration(p *plan.Plan) string {
 		body += render.Entry("ignorePreflightErrors", list(checks))
 	}
 	return section("nodeRegistration", body) +
-		section("patches", "# Without this, the patch is ignored.\n"+render.Entry("directory", plan.PatchesDir))
+		section("patches", "# Without this, the patch is ignored.\n"+render.Entry("directory", catalog.PatchesDir))
 }

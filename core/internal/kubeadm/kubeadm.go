@@ -165,6 +165,9 @@ func (f *File) Cluster() *tree.Node {
 // Initializes reports whether "kubeadm init" can take the file.
 func (f *File) Initializes() bool { return f.Doc(Init, Cluster, Master) != nil }
 
+// Joins reports whether the document is for "kubeadm join". It accepts a nil Doc.
+func (d *Doc) Joins() bool { return d != nil && (d.Kind == Join || d.Kind == Node) }
+
 // Registration returns the keys of the map that holds criSocket and kubeletExtraArgs.
 func (d *Doc) Registration() []string {
 	if d.Body.Get("nodeRegistration") == nil && (d.API.EmbedsKubeletConfig() && d.API != "" || d.API == "" && d.Body.Get("kubeletExtraArgs") != nil) {
@@ -225,14 +228,14 @@ func (f *File) Inputs(d *Doc) kubelet.Inputs {
 		DNSDomain:       networking.Get("dnsDomain").Text(),
 		CertificatesDir: f.Cluster().Get("certificatesDir").Text(),
 	}
-	if len(f.Kubelets) > 0 && (d == nil || d.Kind != Join && d.Kind != Node) {
+	if len(f.Kubelets) > 0 && !d.Joins() {
 		in.Config = f.Kubelets[len(f.Kubelets)-1]
 	}
 	if d == nil {
 		return in
 	}
 	// A joining node gets its settings from the cluster, which is not seen here.
-	in.ViaKubeadm = d.Kind != Join && d.Kind != Node && (!f.Embedded || len(d.Prefix) > 0)
+	in.ViaKubeadm = !d.Joins() && (!f.Embedded || len(d.Prefix) > 0)
 	if base := d.Body.Get("kubeletConfiguration", "baseConfig"); base != nil && d.Kind == Master {
 		in.Config, in.Fragment = Within(d.Doc, "kubeletConfiguration", "baseConfig"), true
 	}

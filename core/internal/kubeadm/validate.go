@@ -11,26 +11,14 @@ import (
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
 
-// FaultKind is what is wrong with a part of a document.
-type FaultKind int
-
-// The faults.
-const (
-	// UnknownKey is a key that init and join drop with a warning. Type is that of the map around it.
-	UnknownKey FaultKind = iota
-	// RepeatedKey is a key that a later one replaces.
-	RepeatedKey
-	// WrongType is a value that kubeadm cannot decode. Type is what it takes.
-	WrongType
-)
-
 // A Fault is a key or value that kubeadm refuses or ignores.
 type Fault struct {
-	Kind FaultKind
+	Kind tree.FaultKind
 	// Keys lead from the document's root to Entry.
 	Keys  []string
 	Entry *tree.Entry
-	Type  string
+	// Type is what a value of the wrong type should be, and otherwise that of the map around Entry.
+	Type string
 }
 
 const maxFaults = 200
@@ -50,7 +38,7 @@ func validate(doc *Doc) []Fault {
 	return v.faults
 }
 
-func (v *validator) fault(kind FaultKind, keys []string, entry *tree.Entry, typeName string) {
+func (v *validator) fault(kind tree.FaultKind, keys []string, entry *tree.Entry, typeName string) {
 	if len(v.faults) < maxFaults {
 		v.faults = append(v.faults, Fault{kind, slices.Clone(keys), entry, typeName})
 	}
@@ -60,7 +48,7 @@ func (v *validator) value(typeName string, keys []string, entry *tree.Entry) {
 	switch node := entry.Value; {
 	case node.Kind == tree.Null || typeName == "any":
 	case !fits(typeName, node):
-		v.fault(WrongType, keys, entry, typeName)
+		v.fault(tree.WrongType, keys, entry, typeName)
 	case node.Kind == tree.List:
 		for i, item := range node.Items {
 			v.value(typeName[2:], append(keys, strconv.Itoa(i)), &tree.Entry{KeySpan: item.Span, Value: item})
@@ -86,12 +74,12 @@ func (v *validator) entries(typeName string, keys []string, node *tree.Node) {
 		switch {
 		case last[entry.Key] != i:
 			if !entry.Merged {
-				v.fault(RepeatedKey, below, entry, typeName)
+				v.fault(tree.RepeatedKey, below, entry, typeName)
 			}
 		case !isObject(typeName):
 			v.value(typeName[2:], below, entry)
 		case at < 0:
-			v.fault(UnknownKey, below, entry, typeName)
+			v.fault(tree.UnknownKey, below, entry, typeName)
 		default:
 			v.value(known[at].Type, below, entry)
 		}

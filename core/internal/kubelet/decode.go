@@ -11,22 +11,9 @@ import (
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
 
-// FaultKind is what is wrong with a part of a document.
-type FaultKind int
-
-// The faults of a document.
-const (
-	// UnknownKey is a key that the kubelet ignores.
-	UnknownKey FaultKind = iota
-	// RepeatedKey is a key whose value a later one of the same name replaces.
-	RepeatedKey
-	// WrongType is a value that the kubelet cannot decode.
-	WrongType
-)
-
 // A Fault is a key or value that the kubelet refuses or ignores.
 type Fault struct {
-	Kind FaultKind
+	Kind tree.FaultKind
 	// Origin places the key or the value. For WrongType, its Value is what was plainly meant, or nil.
 	Origin
 	// Field describes the value for WrongType, and the object or map around the key otherwise.
@@ -73,7 +60,7 @@ func (d *decoder) entries(field *catalog.Field, node *tree.Node, at Origin) []*t
 		fault := Fault{Origin: at.below(entry.Key, entry.KeySpan), Field: field, Written: entry.Value, Entry: entry, Parent: node}
 		switch {
 		case last[entry.Key] != entry:
-			fault.Kind, fault.Winner = RepeatedKey, last[entry.Key]
+			fault.Kind, fault.Winner = tree.RepeatedKey, last[entry.Key]
 			d.fault(fault)
 		case field.Path == "" && (entry.Key == "apiVersion" || entry.Key == "kind"):
 		case at.Kind == FromPatch && entry.Key == "$patch":
@@ -104,7 +91,7 @@ func (d *decoder) value(field *catalog.Field, node *tree.Node, at Origin) any {
 		return value
 	}
 	at.Value = meant(d.release, field, node)
-	d.fault(Fault{Kind: WrongType, Origin: at, Field: field, Written: node})
+	d.fault(Fault{Kind: tree.WrongType, Origin: at, Field: field, Written: node})
 	if value, ok := scalar(d.release, field, at.Value); ok {
 		return value
 	}

@@ -102,7 +102,7 @@ func (m *merger) fillInAsKubeadm() {
 	m.dropEmptyCollections()
 	facts := m.Inputs.Kubeadm
 	m.fillIn("staticPodPath", "/etc/kubernetes/manifests")
-	m.fillIn("clusterDNS", []any{dnsAddress(facts.ServiceSubnet)})
+	m.fillIn("clusterDNS", []any{DNSAddress(facts.ServiceSubnet)})
 	m.fillIn("clusterDomain", cmp.Or(facts.DNSDomain, "cluster.local"))
 	m.fillIn("authentication.x509.clientCAFile", path.Join(cmp.Or(facts.CertificatesDir, "/etc/kubernetes/pki"), "ca.crt"))
 	if !m.Bool("rotateCertificates") {
@@ -112,7 +112,7 @@ func (m *merger) fillInAsKubeadm() {
 		m.fillIn("cgroupDriver", "systemd")
 	}
 	if facts.SystemdResolved && !m.Release.KubeadmWritesResolverFlag() {
-		m.fillIn("resolvConf", "/run/systemd/resolve/resolv.conf")
+		m.fillIn("resolvConf", catalog.ResolvedConfPath)
 	}
 }
 
@@ -147,9 +147,9 @@ func (m *merger) setKubeadmSocket() {
 	}
 }
 
-// dnsAddress returns the tenth address of the first service range.
-func dnsAddress(subnets string) string {
-	first, _, _ := strings.Cut(subnets, ",")
+// DNSAddress returns the address that kubeadm gives the DNS Service: the tenth of the first service range.
+func DNSAddress(serviceRanges string) string {
+	first, _, _ := strings.Cut(serviceRanges, ",")
 	prefix, err := netip.ParsePrefix(strings.TrimSpace(first))
 	if err != nil {
 		return "10.96.0.10"

@@ -2,6 +2,7 @@
 package kubelet
 
 import (
+	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/source"
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
@@ -44,4 +45,9 @@ type KubeadmFacts struct {
 	CRISocketSpan source.Span
 	// SystemdResolved is true when the host is known to run systemd-resolved.
 	SystemdResolved bool
+}
+
+// Header returns the keys that start a new file.
+func Header() edit.Pairs {
+	return edit.Pairs{{Key: "apiVersion", Value: APIVersion}, {Key: "kind", Value: Kind}}
 }

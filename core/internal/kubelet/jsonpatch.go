@@ -36,7 +36,7 @@ func (m *merger) patchAt(keys []string, node *tree.Node, inserts bool, at Origin
 		child := field.Field(keys[0])
 		if child == nil {
 			entry := &tree.Entry{Key: keys[0], KeySpan: at.Span, Value: node}
-			m.fault(Fault{Kind: UnknownKey, Origin: at, Field: field, Written: node, Entry: entry})
+			m.fault(Fault{Kind: tree.UnknownKey, Origin: at, Field: field, Written: node, Entry: entry})
 			return
 		}
 		field, keys = child, keys[1:]

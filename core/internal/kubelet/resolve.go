@@ -155,7 +155,7 @@ func (m *merger) mergeWrongCase(object *catalog.Field, firstFault int) {
 	for i, end := firstFault, len(m.faults); i < end; i++ {
 		fault := m.faults[i]
 		for _, field := range object.Fields {
-			if fault.Kind != UnknownKey || !strings.EqualFold(field.Name, fault.Entry.Key) {
+			if fault.Kind != tree.UnknownKey || !strings.EqualFold(field.Name, fault.Entry.Key) {
 				continue
 			}
 			properKey := field.Name

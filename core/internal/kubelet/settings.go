@@ -121,6 +121,9 @@ type Settings struct {
 // Setting returns a field's setting, or nil if nothing gives it a value.
 func (s *Settings) Setting(path string) *Setting { return s.fields[path] }
 
+// OwnDriver returns cgroupDriver as the kubelet itself has it, whatever a runtime says.
+func (s *Settings) OwnDriver() *Setting { return s.fields["cgroupDriver"].AsWritten() }
+
 // Entry returns the setting for one key of a map field, or nil if the map lacks it.
 func (s *Settings) Entry(path, key string) *Setting {
 	if setting := s.fields[path]; setting != nil {
@@ -199,15 +202,6 @@ func (s *Settings) Strings(path string) []string {
 	return texts
 }
 
-// StringMap returns a map of strings.
-func (s *Settings) StringMap(path string) map[string]string {
-	texts := map[string]string{}
-	for _, entry := range s.Entries(path) {
-		texts[entry.Key] = entry.Text()
-	}
-	return texts
-}
-
 // Gate reports whether a feature gate is on. A gate that the release lacks is off:
 // see Feature for one that may have graduated.
 func (s *Settings) Gate(name string) bool {
@@ -241,7 +235,7 @@ func (s *Settings) GateOrigin(name string) Origin {
 // its gate is on, or there is no such gate any more.
 func (s *Settings) Feature(gate string) bool { return s.Release.Gate(gate) == nil || s.Gate(gate) }
 
-// Flag returns the last use of a flag, or nil.
+// Flag returns the last use of a flag, whether or not the release has it, or nil.
 func (s *Settings) Flag(name string) *Arg {
 	for _, arg := range slices.Backward(s.Args) {
 		if arg.Name == name {

@@ -5,17 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/node"
-	"github.com/kgen-project/kgen/core/internal/plan"
-	"github.com/kgen-project/kgen/core/internal/render"
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
-
-func kubeletHeader() edit.Pairs {
-	return edit.Pairs{{Key: "apiVersion", Value: kubelet.APIVersion}, {Key: "kind", Value: kubelet.Kind}}
-}
 
 // withPlaceForFields returns a state in which a kubelet has a document for its fields, and how that came about.
 func (m *migrator) withPlaceForFields(index int) (state, []Change, bool) {
@@ -25,19 +20,19 @@ func (m *migrator) withPlaceForFields(index int) (state, []Change, bool) {
 	switch {
 	case fileOf(k) != nil:
 		return m.state, nil, true
-	case k.Plan != nil && (k.Plan.Embedded || k.PlanDoc == nil), joins(k) && !k.Release.HasKubeletPatches():
+	case k.Plan != nil && (k.Plan.Embedded || k.PlanDoc == nil), k.PlanDoc.Joins() && !k.Release.HasKubeletPatches():
 		return m.state, nil, false
-	case joins(k):
+	case k.PlanDoc.Joins():
 		folder := k.PlanDoc.PatchDir().Text()
 		if folder == "" {
-			folder = plan.PatchesDir
+			folder = catalog.PatchesDir
 			ops = append(ops, edit.Set(k.PlanDoc.Doc, folder, "patches", "directory"))
 		}
-		ops = append(ops, edit.CreateFile(path.Join(folder, render.PatchName), edit.Render(kubeletHeader())))
-		changes = append(changes, m.describe(ruleFlags, k.PlanDoc.At(), "Add the patch "+path.Join(folder, render.PatchName),
+		ops = append(ops, edit.CreateFile(path.Join(folder, catalog.PatchName), edit.Render(kubelet.Header())))
+		changes = append(changes, m.describe(ruleFlags, k.PlanDoc.At(), "Add the patch "+path.Join(folder, catalog.PatchName),
 			"A joining node takes the kubelet's file from the cluster, so its own settings go in a patch."))
 	case k.Plan != nil:
-		ops = append(ops, edit.AddDocument(k.PlanDoc.Doc, kubeletHeader()))
+		ops = append(ops, edit.AddDocument(k.PlanDoc.Doc, kubelet.Header()))
 	case k.FlagsOnly() && len(k.Inputs.Args) > 0:
 		ops, changes = m.firstConfigFile(k)
 	}
@@ -48,7 +43,7 @@ func (m *migrator) withPlaceForFields(index int) (state, []Change, bool) {
 
 // firstConfigFile gives a kubelet that has only flags a file, which holds the defaults that a file would flip.
 func (m *migrator) firstConfigFile(k *node.Kubelet) ([]edit.Op, []Change) {
-	file := plan.KubeletConfigPath
+	file := catalog.KubeletConfigPath
 	if m.Root != nil && m.exists(m.state, file[1:]) {
 		file = path.Join(path.Dir(file), "kgen-config.yaml")
 	}
@@ -60,7 +55,7 @@ func (m *migrator) firstConfigFile(k *node.Kubelet) ([]edit.Op, []Change) {
 	changes := []Change{m.describe(ruleFlags, anchor.Span, "Add --config="+file+", and create that file", "The kubelet had no config file.")}
 	inputs := k.Inputs
 	inputs.Config = &tree.Doc{Root: &tree.Node{Kind: tree.Map}}
-	text, kept := edit.Render(kubeletHeader()), map[string]any{}
+	text, kept := edit.Render(kubelet.Header()), map[string]any{}
 	for _, field := range differences(k, &node.Kubelet{Settings: kubelet.Resolve(k.Release, inputs)}) {
 		value := k.Value(field)
 		if value == nil {

@@ -68,7 +68,7 @@ func (m *migrator) prepareRuntimeFile() {
 	case m.newRuntime == choice.CRIO:
 		m.apply(Change{Rule: ruleDockershim, Summary: "Create " + crioDropIn, Reason: reason}, edit.CreateFile(crioDropIn, "[crio.runtime]\nconmon_cgroup = \"pod\"\n"))
 	case len(m.node.ContainerdDocs) == 0:
-		m.apply(Change{Rule: ruleDockershim, Summary: "Create " + cri.ContainerdPath, Reason: reason}, edit.CreateFile(cri.ContainerdPath, "version = 2\n"))
+		m.apply(Change{Rule: ruleDockershim, Summary: "Create " + catalog.ContainerdPath, Reason: reason}, edit.CreateFile(catalog.ContainerdPath, "version = 2\n"))
 	default:
 		// Docker's packages ship a file of schema 1, whose table names containerd 2 does not read.
 		if cri.SchemaOf(m.node.ContainerdDocs[0]) < catalog.PortableSchema {
@@ -102,7 +102,7 @@ func (m *migrator) carryFlags(k *node.Kubelet) {
 		{"cni-conf-dir", "cni.conf_dir", "crio.network.network_dir"},
 	} {
 		setting, ok := m.runtimeSetting(names[1], names[2])
-		arg := flagNamed(k, names[0])
+		arg := k.Flag(names[0])
 		text, at := arg.Text(), source.Span{}
 		if arg != nil {
 			at = arg.Span
@@ -119,7 +119,7 @@ func (m *migrator) carryFlags(k *node.Kubelet) {
 		m.apply(m.describe(ruleDockershim, at, "Set "+cri.TableName(setting.Keys[:len(setting.Keys)-1]...)+" "+setting.Keys[len(setting.Keys)-1]+" = "+quote.Double(text),
 			"It is what dockershim used, as --"+names[0]+". It is the runtime's setting now."), setting.Set(value)...)
 	}
-	if plugin := flagNamed(k, "network-plugin"); plugin.Text() == "kubenet" {
+	if plugin := k.Flag("network-plugin"); plugin.Text() == "kubenet" {
 		m.note(m.describe(ruleDockershim, plugin.Span, "Install a CNI network add-on first", "kubenet was a part of dockershim, and no other runtime has it."))
 	}
 }

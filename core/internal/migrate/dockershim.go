@@ -86,8 +86,8 @@ func (m *migrator) switchRuntime() {
 	}
 	for index := range m.node.Kubelets {
 		for _, name := range dockershimFlags() {
-			if k := m.node.Kubelets[index]; slices.ContainsFunc(k.Args, func(arg *kubelet.Arg) bool { return arg.Name == name }) {
-				arg := flagNamed(k, name)
+			k := m.node.Kubelets[index]
+			if arg := k.Flag(name); arg != nil {
 				m.apply(m.describe(ruleDockershim, arg.Span, "Remove "+arg.String(), "Only dockershim read it."), k.RemoveFlag(name)...)
 			}
 		}
@@ -99,16 +99,6 @@ func dockershimFlags() []string {
 	return []string{"network-plugin", "network-plugin-mtu", "cni-bin-dir", "cni-conf-dir", "cni-cache-dir", "docker-endpoint", "image-pull-progress-deadline"}
 }
 
-// flagNamed returns the last use of a flag, whether or not the release has it.
-func flagNamed(k *node.Kubelet, name string) *kubelet.Arg {
-	for _, arg := range slices.Backward(k.Args) {
-		if arg.Name == name {
-			return arg
-		}
-	}
-	return nil
-}
-
 func (m *migrator) pointAtRuntime(index int) {
 	k, endpoint := m.node.Kubelets[index], m.hop.Switch.Endpoint
 	reason := "The kubelet cannot talk to Docker by itself from " + (catalog.Last(catalog.Release.HasDockershim) + 1).String() + ", and reaches " + runtimeName(m.newRuntime) + " at this socket."
@@ -118,14 +108,14 @@ func (m *migrator) pointAtRuntime(index int) {
 	var ops []edit.Op
 	var at source.Span
 	set := func(name, value string, needed bool) {
-		if arg := flagNamed(k, name); arg != nil {
+		if arg := k.Flag(name); arg != nil {
 			ops, at = append(ops, edit.ReplaceFlag("--"+name+"="+value, arg.Words...)), arg.Span
 		} else if last := m.lastFlag(k); needed && last != nil && k.Plan == nil {
 			ops, at = slices.Insert(ops, 0, edit.AddFlag(last.Words[len(last.Words)-1], "--"+name+"="+value)), last.Span
 		}
 	}
 	// The old kubelet runs with these flags until it is upgraded.
-	set("container-runtime", "remote", max(m.From, m.hop.Release-1).NeedsRemoteRuntimeFlag())
+	set("container-runtime", "remote", max(m.From, m.hop.Release-1).HasDockershim())
 	set("container-runtime-endpoint", endpoint, !k.Setting("containerRuntimeEndpoint").Written())
 	set("image-service-endpoint", endpoint, false)
 	if setting := k.Setting("containerRuntimeEndpoint"); setting.Written() && setting.Doc != nil {
@@ -147,7 +137,7 @@ func (m *migrator) lastFlag(k *node.Kubelet) *kubelet.Arg {
 	if len(k.Args) == 0 {
 		return nil
 	}
-	return cmp.Or(flagNamed(k, "network-plugin"), flagNamed(k, "pod-infra-container-image"), k.Args[len(k.Args)-1])
+	return cmp.Or(k.Flag("network-plugin"), k.Flag("pod-infra-container-image"), k.Args[len(k.Args)-1])
 }
 
 func runtimeName(runtime choice.Runtime) string {
@@ -162,7 +152,7 @@ func (m *migrator) noteForCRIDockerd(k *node.Kubelet) {
 	var flags []string
 	var at source.Span
 	for _, name := range append(dockershimFlags(), "pod-infra-container-image") {
-		if arg := flagNamed(k, name); arg != nil {
+		if arg := k.Flag(name); arg != nil {
 			flags, at = append(flags, arg.String()), arg.Span
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/edit"
-	"github.com/kgen-project/kgen/core/internal/kubeadm"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/node"
 	"github.com/kgen-project/kgen/core/internal/source"
@@ -54,16 +53,12 @@ func identifiesNode(field string) bool {
 	return false
 }
 
-func joins(k *node.Kubelet) bool {
-	return k.PlanDoc != nil && (k.PlanDoc.Kind == kubeadm.Join || k.PlanDoc.Kind == kubeadm.Node)
-}
-
 // whyItStays returns the reason, if one is known in advance, why a flag cannot move.
 func (m *migrator) whyItStays(k *node.Kubelet, arg *kubelet.Arg) string {
 	anyWord := func(test func(source.Word) bool) bool {
 		return slices.ContainsFunc(k.Args, func(use *kubelet.Arg) bool { return use.Name == arg.Name && slices.ContainsFunc(use.Words, test) })
 	}
-	shared := k.Plan != nil && !joins(k) || k.Plan == nil && m.node.Facts.Installer == choice.Kubeadm && !k.Release.HasKubeletPatches()
+	shared := k.Plan != nil && !k.PlanDoc.Joins() || k.Plan == nil && m.node.Facts.Installer == choice.Kubeadm && !k.Release.HasKubeletPatches()
 	switch {
 	case len(k.Uses(arg.Name)) != countUses(k, arg.Name):
 		return "The kubelet refuses one of its values."
@@ -77,7 +72,7 @@ func (m *migrator) whyItStays(k *node.Kubelet, arg *kubelet.Arg) string {
 		return "kubeadm has not written this node's config file yet."
 	case k.Plan != nil && k.Plan.Embedded:
 		return "This part of the configuration has no place for a KubeletConfiguration."
-	case joins(k) && (!k.Release.HasKubeletPatches() || !k.PlanDoc.API.HasPatchesField()):
+	case k.PlanDoc.Joins() && (!k.Release.HasKubeletPatches() || !k.PlanDoc.API.HasPatchesField()):
 		return "A joining node takes its file from the cluster, and this kubeadm cannot patch it."
 	case k.Plan != nil && k.PlanDoc != nil && k.PlanDoc.API.EmbedsKubeletConfig():
 		return "The file must be converted first."
@@ -167,7 +162,7 @@ func (m *migrator) describeMove(k *node.Kubelet, name string) Change {
 			reason += " The flag overrode the file's " + entry.Key + ", so the flag's value is kept."
 		}
 	}
-	if k.Plan != nil && !joins(k) {
+	if k.Plan != nil && !k.PlanDoc.Joins() {
 		reason += " kubeadm gives this document to every node of the cluster, while the flag was for the first one alone."
 	}
 	return m.describe(ruleFlags, arg.Span, "Move "+arg.String()+" to "+arg.Flag.Field, reason)
@@ -175,7 +170,7 @@ func (m *migrator) describeMove(k *node.Kubelet, name string) Change {
 
 // fileOf returns the document that a kubelet's fields go to, or nil.
 func fileOf(k *node.Kubelet) *tree.Doc {
-	if !joins(k) {
+	if !k.PlanDoc.Joins() {
 		return k.Inputs.Config
 	}
 	for _, patch := range slices.Backward(k.Inputs.Patches) {
@@ -189,15 +184,12 @@ func fileOf(k *node.Kubelet) *tree.Doc {
 // writeField returns the edits that give a flag's field the flag's value, in the document that wins without it.
 func writeField(k *node.Kubelet, name string) []edit.Op {
 	field := k.Flag(name).Flag.Field
-	setting, keys := k.Setting(field), strings.Split(field, ".")
+	setting, keys := k.Setting(field).AsWritten(), strings.Split(field, ".")
 	strongest := func(setting *kubelet.Setting) *tree.Doc {
 		if at := slices.IndexFunc(setting.Beat, func(o kubelet.Origin) bool { return o.Doc != nil }); at >= 0 {
 			return setting.Beat[at].Doc
 		}
 		return fileOf(k)
-	}
-	if setting != nil && setting.Kind == kubelet.FromRuntime {
-		setting = k.Setting("cgroupDriver").AsWritten()
 	}
 	var ops []edit.Op
 	switch {
@@ -249,7 +241,7 @@ func differences(a, b *node.Kubelet) []string {
 		field := setting.Field
 		x, y := a.Value(field.Path), b.Value(field.Path)
 		if field.Path == "cgroupDriver" {
-			x, y = a.Setting("cgroupDriver").AsWritten().Text(), b.Setting("cgroupDriver").AsWritten().Text()
+			x, y = a.OwnDriver().Text(), b.OwnDriver().Text()
 		}
 		if !reflect.DeepEqual(x, y) && (!isEmpty(x) || !isEmpty(y)) && !slices.Contains(fields, field.Path) {
 			fields = append(fields, field.Path)

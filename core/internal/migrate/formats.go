@@ -10,6 +10,7 @@ import (
 	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/kubeadm"
+	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/node"
 	"github.com/kgen-project/kgen/core/internal/source"
 )
@@ -127,16 +128,16 @@ func (m *migrator) updateKubeadm() bool {
 // brings that file takes the socket from the flag, and writes an empty one if the flag has moved
 // (read in k/k cmd/kubeadm/app/phases/upgrade/postupgrade.go). So the file comes when the flag goes.
 func (m *migrator) writeInstanceConfig() bool {
-	const file, flag = "/var/lib/kubelet/instance-config.yaml", "container-runtime-endpoint"
+	const file, flag = catalog.InstanceConfigPath, "container-runtime-endpoint"
 	k, was := m.running(), runningOn(m.hop.before.node)
-	if k == nil || was == nil || m.Root == nil || m.node.Service.Lookup("KUBELET_KUBEADM_ARGS") == nil || m.exists(m.state, file[1:]) {
+	if k == nil || was == nil || m.Root == nil || m.node.KubeadmFlags() == nil || m.exists(m.state, file[1:]) {
 		return false
 	}
 	endpoint, at := k.Endpoint()
 	if hasMoved := was.Flag(flag) != nil && k.Flag(flag) == nil; endpoint == "" || !hasMoved && !m.hop.Release.HasInstanceConfig() {
 		return false
 	}
-	text := edit.Render(append(kubeletHeader(), edit.Pair{Key: "containerRuntimeEndpoint", Value: endpoint}))
+	text := edit.Render(append(kubelet.Header(), edit.Pair{Key: "containerRuntimeEndpoint", Value: endpoint}))
 	return m.apply(m.describe(ruleKubeadm, at, "Create "+file, "From "+catalog.First(catalog.Release.HasInstanceConfig).String()+
 		" kubeadm looks for the runtime's socket there or in the flag, and never in the config file."), edit.CreateFile(file, text))
 }

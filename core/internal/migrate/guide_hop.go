@@ -12,7 +12,7 @@ import (
 	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/guide"
 	"github.com/kgen-project/kgen/core/internal/kubeadm"
-	"github.com/kgen-project/kgen/core/internal/plan"
+	"github.com/kgen-project/kgen/core/internal/node"
 	"github.com/kgen-project/kgen/core/internal/quote"
 	"github.com/kgen-project/kgen/core/internal/source"
 )
@@ -196,14 +196,15 @@ func (w hopWriter) reboot() string {
 func (w hopWriter) prepareHost() []guide.Step {
 	var steps []guide.Step
 	release := w.hop.Release
-	if !w.today && release.RefusesCgroupV1() && !(release - 1).RefusesCgroupV1() && w.Cgroup == "" {
+	if !w.today && release.Gains(catalog.Release.RefusesCgroupV1) && w.Cgroup == "" {
 		steps = append(steps, w.At(release-1).SwitchToCgroupV2("A "+release.String()+" kubelet refuses to start on cgroup v1, and the files do not show which the host has. "+
 			"Skip this step if its test already passes."))
 	}
 	if release != w.To {
 		return steps
 	}
-	hadSwap := w.Node.SwapEntry.File != nil || slices.ContainsFunc(w.hop.Changes, func(c Change) bool { return strings.HasPrefix(c.Summary, "Remove failSwapOn") })
+	hadSwap := w.Node.SwapEntry.File != nil ||
+		slices.ContainsFunc(w.hop.before.node.Kubelets, func(k *node.Kubelet) bool { return !k.Bool("failSwapOn") })
 	if w.Facts.Swap == choice.SwapOff && !w.Facts.SwapFromHost && hadSwap {
 		steps = append(steps, w.TurnSwapOff())
 	}
@@ -230,7 +231,6 @@ func (w hopWriter) leaveDocker() []guide.Step {
 	if move.Runtime == choice.Docker {
 		services = services[1:] // Docker itself goes on running.
 	}
-	removeDockers := "docker ps -aq --filter name=k8s_ | xargs -r docker rm -f"
 	removeNew := "crictl --runtime-endpoint " + move.Endpoint + " rmp --all --force"
 	if move.Runtime == choice.Containerd {
 		removeNew = "ctr -n k8s.io tasks list -q | xargs -r ctr -n k8s.io tasks delete --force"
@@ -244,17 +244,16 @@ func (w hopWriter) leaveDocker() []guide.Step {
 		Title: "Move the kubelet to " + name,
 		Do: guide.Join(guide.Sentences(guide.If(!w.today, "Do this before the upgrade: these edits suit the "+old.Release.String()+" kubelet too."),
 			"It removes the containers that the kubelet made in Docker.", guide.If(move.Runtime != choice.Docker, "Images are pulled again."), w.byHand()),
-			guide.Sh(w.Service("stop", "kubelet"), removeDockers, w.keep(), w.write(), w.Enable(services...), w.Restart(append(services, "kubelet")...))),
+			guide.Sh(w.Service("stop", "kubelet"), guide.RemoveDockershimContainers, w.keep(), w.write(), w.Enable(services...), w.Restart(append(services, "kubelet")...))),
 		Verify: guide.Join(guide.Sh(w.Running(append(services, "kubelet")...)), w.KubeletLog()),
 		Back: guide.Sh(w.Service("stop", "kubelet"), guide.If(move.Runtime != choice.Docker, removeNew), w.restore(),
 			w.Restart(append(slices.DeleteFunc(slices.Clone(w.hop.Restarts), func(s string) bool { return s != "containerd" }), "docker", "kubelet")...)),
 	}
-	annotate := "kubectl annotate --overwrite node " + guide.NodeName + " kubeadm.alpha.kubernetes.io/cri-socket="
 	annotation := guide.Step{
 		Title:  guide.If(w.Kubeadm, "Tell kubeadm the new socket"),
-		Do:     guide.Join("kubeadm finds the runtime by this annotation, and its next upgrade fails with the old one. "+guide.WithKubectl, guide.Sh(annotate+quote.Shell(move.Endpoint))),
+		Do:     guide.Join("kubeadm finds the runtime by this annotation, and its next upgrade fails with the old one. "+guide.WithKubectl, guide.Sh(guide.AnnotateSocket(move.Endpoint))),
 		Verify: guide.Sh("kubectl get node " + guide.NodeName + " -o yaml | grep -F " + quote.Shell("cri-socket: "+move.Endpoint)),
-		Back:   guide.Sh(annotate + quote.Shell(move.OldEndpoint)),
+		Back:   guide.Sh(guide.AnnotateSocket(move.OldEndpoint)),
 	}
 	return []guide.Step{install, old.Drain(), change, annotation, old.Uncordon()}
 }
@@ -270,22 +269,11 @@ func (w hopWriter) upgrade() guide.Step {
 	if keep := w.keep(); keep != "" && w.hop.Switch == nil {
 		step.Do = guide.Join("Copy aside the files that change:", guide.Sh(keep), step.Do)
 	}
-	step.Do = guide.Join(w.byHand(), w.runtimeNote(), step.Do, w.reboot())
+	step.Do = guide.Join(w.byHand(), guide.Join(w.RuntimeNeeds(w.Facts.RuntimeVersion)...), step.Do, w.reboot())
 	if restore := w.restore(); restore != "" && w.hop.Switch == nil {
 		step.Back = guide.Join(step.Back, guide.Sh(restore))
 	}
 	return step
-}
-
-// runtimeNote says what the release needs of the runtime that the files cannot show.
-func (w hopWriter) runtimeNote() string {
-	var notes []string
-	for _, note := range w.Host.Changes() {
-		if strings.Contains(note, "containerd 1.") && !w.Facts.RuntimeVersion.AtLeast(2, 0) || strings.HasPrefix(note, "CRI-O's minor") || strings.HasPrefix(note, "Images now") {
-			notes = append(notes, note)
-		}
-	}
-	return guide.Join(notes...)
 }
 
 func (w hopWriter) pinInCluster() guide.Step {
@@ -304,7 +292,7 @@ func (w hopWriter) keepEdits() guide.Step {
 	if len(w.hop.Patch) == 0 {
 		return guide.Step{}
 	}
-	const why = "`kubeadm upgrade` writes `" + plan.KubeletConfigPath + "` anew from the cluster's ConfigMap, which would undo the edits to it. "
+	const why = "`kubeadm upgrade` writes `" + catalog.KubeletConfigPath + "` anew from the cluster's ConfigMap, which would undo the edits to it. "
 	step, patch := guide.Step{Title: "Keep the edits across the next upgrade"}, edit.Render(w.hop.Patch)
 	if name := "kubelet-" + w.hop.Release.String(); !w.Release.HasKubeletPatches() {
 		step.Do = guide.Join(why+"This kubeadm cannot patch the file for one node, so change the ConfigMap. Every node takes these settings at its next upgrade: "+
@@ -313,7 +301,7 @@ func (w hopWriter) keepEdits() guide.Step {
 		return step
 	}
 	// Patches apply in the order of their names, and no run may replace another's.
-	folder := cmp.Or(w.PatchesDir, plan.PatchesDir)
+	folder := cmp.Or(w.PatchesDir, catalog.PatchesDir)
 	file := quote.Shell(folder + "/kubeletconfiguration-" + w.tag(patch) + "+strategic.yaml")
 	step.Do = guide.Join(why+"This patch puts them back, if every upgrade of this node is given "+guide.Code("--patches "+folder)+".",
 		guide.Sh("mkdir -p "+quote.Shell(folder), "cat >"+file+" "+quote.Heredoc(patch)))

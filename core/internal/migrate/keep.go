@@ -13,12 +13,12 @@ import (
 
 // driverOf returns the cgroup driver that a node's pods run under, or "" if its files do not show it.
 func driverOf(n *node.Node) choice.Driver {
-	if k := runningOn(n); k != nil && (k.Complete() || k.Setting("cgroupDriver").AsWritten().Written()) {
+	if k := runningOn(n); k != nil && (k.Complete() || k.OwnDriver().Written()) {
 		return cri.ParseDriver(k.Text("cgroupDriver"))
 	}
 	for _, k := range n.Kubelets {
-		if k.Setting("cgroupDriver").AsWritten().Written() {
-			return cri.ParseDriver(k.Setting("cgroupDriver").AsWritten().Text())
+		if k.OwnDriver().Written() {
+			return cri.ParseDriver(k.OwnDriver().Text())
 		}
 	}
 	for _, runtime := range n.Runtimes {
@@ -37,7 +37,7 @@ func (m *migrator) pinDriver(previous *node.Node) {
 	}
 	for index := range min(len(m.node.Kubelets), len(previous.Kubelets)) {
 		k, was := m.node.Kubelets[index], previous.Kubelets[index]
-		if k.Setting("cgroupDriver").AsWritten().Written() || joins(k) || k.Plan == nil && k.Inputs.Config == nil {
+		if k.OwnDriver().Written() || k.PlanDoc.Joins() || k.Plan == nil && k.Inputs.Config == nil {
 			continue
 		}
 		driver := cmp.Or(driverOf(previous), cri.ParseDriver(was.Text("cgroupDriver")))
@@ -59,8 +59,8 @@ func (m *migrator) pinRuntimeDriver() {
 	if m.Root == nil || k == nil || !k.AsksForDriver() || len(m.node.ContainerdDocs) > 0 || m.node.Facts.Runtime != choice.Containerd {
 		return
 	}
-	if version := (catalog.Containerd{Version: m.Facts.RuntimeVersion}); version.Known() && version.ReportsDriver() && k.Setting("cgroupDriver").AsWritten().Written() {
-		m.setHandlers(ruleDriver, cri.ParseDriver(k.Setting("cgroupDriver").AsWritten().Text()), "containerd "+version.String()+" overrides the kubelet's driver with its own, which defaults to cgroupfs.")
+	if version := (catalog.Containerd{Version: m.Facts.RuntimeVersion}); version.Known() && version.ReportsDriver() && k.OwnDriver().Written() {
+		m.setHandlers(ruleDriver, cri.ParseDriver(k.OwnDriver().Text()), "containerd "+version.String()+" overrides the kubelet's driver with its own, which defaults to cgroupfs.")
 	}
 }
 

@@ -1,7 +1,6 @@
 package migrate
 
 import (
-	"fmt"
 	"maps"
 	"strings"
 
@@ -14,10 +13,7 @@ import (
 // change gives a field a value that was asked for, unless it has it.
 func (m *migrator) change(index int, field string, value any, reason string) {
 	k := m.node.Kubelets[index]
-	setting := k.Setting(field)
-	if field == "cgroupDriver" {
-		setting = k.Setting("cgroupDriver").AsWritten()
-	}
+	setting := k.Setting(field).AsWritten()
 	// An unwritten driver depends on who fills it in, so it is always written.
 	if setting != nil && edit.Inline(setting.Value) == edit.Inline(value) && (setting.Written() || k.Complete() && field != "cgroupDriver") {
 		return
@@ -42,15 +38,7 @@ func (m *migrator) changeEntry(index int, field, key string, value any, reason s
 
 func (m *migrator) setField(index int, rule, field string, value any, reason string) bool {
 	return m.editKubelet(index, rule, field, "Set "+field+": "+edit.Inline(value), reason,
-		func(k *node.Kubelet) []edit.Op {
-			if own := k.Setting("cgroupDriver").AsWritten(); field == "cgroupDriver" && own.Written() {
-				if own.Arg != nil {
-					return []edit.Op{edit.ReplaceFlag(fmt.Sprint("--", own.Arg.Name, "=", value), own.Arg.Words...)}
-				}
-				return []edit.Op{edit.Set(own.Doc, value, own.Keys...)}
-			}
-			return k.Set(field, value)
-		}, func(keys []string) ([]string, any) { return keys, value })
+		func(k *node.Kubelet) []edit.Op { return k.Set(field, value) }, func(keys []string) ([]string, any) { return keys, value })
 }
 
 // editKubelet changes a field where it takes effect, and first makes a document for it if there is none.
@@ -61,7 +49,7 @@ func (m *migrator) editKubelet(index int, rule, field, summary, reason string, w
 		if next, changes, ok := m.withPlaceForFields(index); ok && next.node != m.node {
 			m.adopt(next, changes...)
 		}
-		if k = m.node.Kubelets[index]; joins(k) && fileOf(k) != nil {
+		if k = m.node.Kubelets[index]; k.PlanDoc.Joins() && fileOf(k) != nil {
 			keys, value := inPatch(strings.Split(field, "."))
 			return m.apply(change, edit.Set(fileOf(k), value, keys...))
 		}

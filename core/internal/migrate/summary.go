@@ -4,9 +4,9 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/node"
-	"github.com/kgen-project/kgen/core/internal/plan"
 )
 
 // sumUp records what the guide needs to know about a finished hop.
@@ -27,7 +27,7 @@ func (m *migrator) sumUp() {
 	if was == nil || is == nil || was.Inputs.Config == nil || is.Inputs.Config == nil {
 		return
 	}
-	if file := is.Inputs.Config.Span.File; m.node.Facts.Installer == choice.Kubeadm && (file.Path == plan.KubeletConfigPath || file.Path == "") {
+	if file := is.Inputs.Config.Span.File; m.node.Facts.Installer == choice.Kubeadm && (file.Path == catalog.KubeletConfigPath || file.Path == "") {
 		old, _ := was.Inputs.Config.Root.Value().(map[string]any)
 		updated, _ := is.Inputs.Config.Root.Value().(map[string]any)
 		hop.Patch = mergePatch(old, updated)

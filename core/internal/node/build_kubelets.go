@@ -18,7 +18,7 @@ func (l *loader) buildKubelets() {
 		return in.Config != nil || len(in.DropIns) > 0 || in.WholeCommand && len(in.Args) > 0 && !namesConfig(in.Args)
 	}) || l.broken[KubeletFile]
 	var serviceArgs []source.Word
-	if !configured && len(l.running) == 1 && len(l.Kubeadm) > 0 && !l.hasKubeadmFlags() {
+	if !configured && len(l.running) == 1 && len(l.Kubeadm) > 0 && l.KubeadmFlags() == nil {
 		serviceArgs, l.running = l.running[0].Args, nil
 	}
 	if len(l.Kubeadm) == 0 && len(l.patches) > 0 {
@@ -50,8 +50,6 @@ func namesConfig(args []source.Word) bool {
 	values, _ := cri.FlagValues(args, "--config")
 	return len(values) > 0
 }
-
-func (l *loader) hasKubeadmFlags() bool { return l.Service.Lookup("KUBELET_KUBEADM_ARGS") != nil }
 
 // planDocs returns the documents that each set a kubelet up.
 func planDocs(file *kubeadm.File) []*kubeadm.Doc {

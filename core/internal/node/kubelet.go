@@ -7,7 +7,6 @@ import (
 	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/kubeadm"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
-	"github.com/kgen-project/kgen/core/internal/service"
 	"github.com/kgen-project/kgen/core/internal/source"
 )
 
@@ -61,7 +60,7 @@ func (k *Kubelet) UsesDockershim() bool {
 	}
 	// kubeadm writes --container-runtime=remote to its own file, or not at all.
 	return k.Inputs.WholeCommand || slices.ContainsFunc(k.Inputs.Args, func(arg source.Word) bool {
-		return arg.Span.File != nil && arg.Span.File.Path == service.KubeadmFlagsPath
+		return arg.Span.File != nil && arg.Span.File.Path == catalog.KubeadmFlagsPath
 	})
 }
 

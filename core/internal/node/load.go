@@ -191,7 +191,7 @@ func (l *loader) inferInstaller() {
 		l.Facts.Installer = choice.ClusterAPI
 	case config != nil && strings.Contains(config.Value.Text(), "/etc/kubernetes/kubelet-config.yaml") && l.Service.Lookup("KUBELET_HOSTNAME") != nil:
 		l.Facts.Installer = choice.Kubespray
-	case len(l.Kubeadm) > 0 || l.hasKubeadmFlags() || l.InstanceConfig != nil:
+	case len(l.Kubeadm) > 0 || l.KubeadmFlags() != nil || l.InstanceConfig != nil:
 		l.Facts.Installer = choice.Kubeadm
 	}
 }

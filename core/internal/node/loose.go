@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/kubeadm"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
@@ -135,13 +136,10 @@ func (s *sorter) sortParts(file *source.File) {
 }
 
 func (s *sorter) sortUnit(file *source.File) {
-	for _, daemon := range [...]struct {
-		runtime choice.Runtime
-		program string
-	}{{choice.Docker, "dockerd"}, {choice.CRIO, "crio"}, {choice.Containerd, "containerd"}} {
-		if unit := service.FromSystemd(service.Unit{Program: daemon.program, Files: []*source.File{file}, Partial: true}); unit.Command.File != nil && !unit.Wrapped {
+	for _, runtime := range [...]choice.Runtime{choice.Docker, choice.CRIO, choice.Containerd} {
+		if unit := service.FromSystemd(service.Unit{Program: runtime.Program(), Files: []*source.File{file}, Partial: true}); unit.Command.File != nil && !unit.Wrapped {
 			s.use(file, UnitFile)
-			s.runtimeArgs[daemon.runtime] = unit.Args
+			s.runtimeArgs[runtime] = unit.Args
 			return
 		}
 	}
@@ -234,7 +232,7 @@ func (s *sorter) sortDoc(doc *tree.Doc) {
 	case fragment != nil:
 		s.use(file, KubeadmFile)
 		s.Kubeadm = append(s.Kubeadm, fragment)
-	case baseName(file) == path.Base(InstanceConfigPath) && len(s.sources.loose) > 1:
+	case baseName(file) == path.Base(catalog.InstanceConfigPath) && len(s.sources.loose) > 1:
 		s.use(file, KubeletFile)
 		s.InstanceConfig = doc
 	case s.isKubeletConfig(root):

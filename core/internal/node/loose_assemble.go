@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/service"
@@ -53,7 +54,7 @@ func (s *sorter) assemble() {
 func (s *sorter) services() []*service.Service {
 	find := func(pattern string) []*source.File {
 		for _, file := range s.envFiles {
-			if file.Path == pattern || pattern == service.KubeadmFlagsPath && strings.Contains(file.Text, "KUBELET_KUBEADM_ARGS=") {
+			if file.Path == pattern || pattern == catalog.KubeadmFlagsPath && strings.Contains(file.Text, "KUBELET_KUBEADM_ARGS=") {
 				return []*source.File{file}
 			}
 		}

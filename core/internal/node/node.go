@@ -84,3 +84,6 @@ const (
 	CRIOFile
 	DockerFile
 )
+
+// KubeadmFlags returns the variable in which the kubelet's service gets kubeadm's flags, or nil.
+func (n *Node) KubeadmFlags() *service.Variable { return n.Service.Lookup("KUBELET_KUBEADM_ARGS") }

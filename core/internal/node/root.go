@@ -10,12 +10,6 @@ import (
 	"github.com/kgen-project/kgen/core/internal/source"
 )
 
-// Where kubeadm keeps a node's kubelet files.
-const (
-	KubeadmConfigPath  = "/var/lib/kubelet/config.yaml"
-	InstanceConfigPath = "/var/lib/kubelet/instance-config.yaml"
-)
-
 // maxDepth bounds how deep a folder is searched, which also ends a loop of links.
 const maxDepth = 8
 

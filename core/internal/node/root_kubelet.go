@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/source"
 	"github.com/kgen-project/kgen/core/internal/tree"
@@ -12,7 +13,7 @@ import (
 // usualConfigs are where installers put the kubelet's config file.
 func usualConfigs() []string {
 	return []string{
-		"/etc/kubernetes/kubelet-config.yaml", KubeadmConfigPath, "/var/lib/kubelet/kubelet-config.yaml",
+		"/etc/kubernetes/kubelet-config.yaml", catalog.KubeletConfigPath, "/var/lib/kubelet/kubelet-config.yaml",
 		"/etc/kubernetes/kubelet/config.json", "/etc/kubernetes/kubelet/kubelet-config.json", "/etc/kubernetes/kubelet/config.yaml",
 		"/etc/kubernetes/kubelet.yaml", "/etc/kubernetes/kubelet-config.json", "/etc/default/kubeletconfig.json", "/home/kubernetes/kubelet-config.yaml",
 		"/var/lib/kubelet/kubelet.conf.yaml", "/var/lib/kubelet/config.yml", "/var/lib/kubelet/config.json",
@@ -46,7 +47,7 @@ func (l *loader) discoverKubelet() {
 	if in.Config != nil || len(in.DropIns)+len(in.Args) > 0 || l.Service.Command.File != nil {
 		l.running = append(l.running, in)
 	}
-	if file := l.open(InstanceConfigPath); file != nil {
+	if file := l.open(catalog.InstanceConfigPath); file != nil {
 		l.InstanceConfig = l.readKubeletFile(file)
 	}
 }

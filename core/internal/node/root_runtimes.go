@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/service"
@@ -14,16 +15,16 @@ import (
 )
 
 func (l *loader) discoverRuntimes() {
-	l.discoverContainerd(l.daemonFile(choice.Containerd, "containerd", cri.ContainerdPath, "--config", "-c"))
+	l.discoverContainerd(l.daemonFile(choice.Containerd, catalog.ContainerdPath, "--config", "-c"))
 
 	paths, _ := l.walk(cri.CRIODir, maxDepth, nil)
-	for _, nodePath := range slices.Insert(paths, 0, l.daemonFile(choice.CRIO, "crio", cri.CRIOPath, "--config", "-c")) {
+	for _, nodePath := range slices.Insert(paths, 0, l.daemonFile(choice.CRIO, cri.CRIOPath, "--config", "-c")) {
 		if file := l.open(nodePath); file != nil {
 			l.CRIODocs = append(l.CRIODocs, l.read(file, CRIOFile, tree.TOML)...)
 		}
 	}
 
-	switch file := l.open(l.daemonFile(choice.Docker, "dockerd", cri.DockerPath, "--config-file")); {
+	switch file := l.open(l.daemonFile(choice.Docker, catalog.DockerPath, "--config-file")); {
 	case file == nil:
 	case strings.TrimSpace(file.Text) == "":
 		l.use(file, DockerFile)
@@ -35,7 +36,8 @@ func (l *loader) discoverRuntimes() {
 }
 
 // daemonFile reads a runtime's unit for its flags, and returns the path of the file that the daemon reads.
-func (l *loader) daemonFile(runtime choice.Runtime, program, usual string, flags ...string) string {
+func (l *loader) daemonFile(runtime choice.Runtime, usual string, flags ...string) string {
+	program := runtime.Program()
 	unit := program + ".service"
 	if runtime == choice.Docker {
 		unit = "docker.service"

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/service"
 	"github.com/kgen-project/kgen/core/internal/source"
@@ -14,7 +15,7 @@ import (
 
 func usualEnvFiles() []string {
 	return []string{
-		service.KubeadmFlagsPath, "/etc/default/kubelet", "/etc/sysconfig/kubelet", "/etc/kubernetes/kubelet.env", "/etc/eks/kubelet/environment",
+		catalog.KubeadmFlagsPath, "/etc/default/kubelet", "/etc/sysconfig/kubelet", "/etc/kubernetes/kubelet.env", "/etc/eks/kubelet/environment",
 	}
 }
 

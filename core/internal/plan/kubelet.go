@@ -5,6 +5,7 @@ import (
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/sizing"
 )
 
@@ -176,12 +177,12 @@ func (p *Plan) decideReservation() {
 }
 
 func (p *Plan) decideDNS() {
-	p.standard(p.ServiceCIDR != choice.DefaultServiceCIDR, "clusterDNS", []any{p.ClusterDNS()},
+	p.standard(p.ServiceCIDR != choice.DefaultServiceCIDR, "clusterDNS", []any{kubelet.DNSAddress(p.ServiceCIDR)},
 		"The cluster's DNS Service: the tenth address of the service range.")
 	p.standard(p.ClusterDomain != choice.DefaultClusterDomain, "clusterDomain", p.ClusterDomain, "The DNS suffix of Services.")
 	switch p.Resolver {
 	case choice.Resolved:
-		p.choose(ForNode, "resolvConf", ResolvedConfPath, "The real name servers: /etc/resolv.conf names a stub that pods cannot reach.")
+		p.choose(ForNode, "resolvConf", catalog.ResolvedConfPath, "The real name servers: /etc/resolv.conf names a stub that pods cannot reach.")
 	case choice.PlainResolver:
 		p.choose(ForNode, "resolvConf", "/etc/resolv.conf", "This host has no systemd-resolved, whatever other nodes have.")
 	}

@@ -7,15 +7,11 @@ import (
 	"github.com/kgen-project/kgen/core/internal/choice"
 )
 
-// Paths on the node.
+// The kubelet's credentials.
 const (
-	KubeletConfigPath       = "/var/lib/kubelet/config.yaml"
-	KubeadmFlagsPath        = "/var/lib/kubelet/kubeadm-flags.env"
-	PatchesDir              = "/etc/kubernetes/patches"
 	ClientCAPath            = "/etc/kubernetes/pki/ca.crt"
 	KubeconfigPath          = "/etc/kubernetes/kubelet.conf"
 	BootstrapKubeconfigPath = "/etc/kubernetes/bootstrap-kubelet.conf"
-	ResolvedConfPath        = "/run/systemd/resolve/resolv.conf"
 )
 
 // A Plan is one node, decided.
@@ -92,15 +88,6 @@ func (p *Plan) ContainerdSchema() catalog.Schema {
 		return catalog.PortableSchema
 	}
 	return catalog.Containerd{Version: p.RuntimeVersion}.Schema()
-}
-
-// ClusterDNS returns the address that kubeadm gives the DNS Service: the tenth of the first service range.
-func (p *Plan) ClusterDNS() string {
-	address := choice.Ranges(p.ServiceCIDR)[0].Addr()
-	for range 10 {
-		address = address.Next()
-	}
-	return address.String()
 }
 
 // IPv6First reports whether the cluster's primary family is IPv6.

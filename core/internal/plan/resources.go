@@ -2,7 +2,6 @@ package plan
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/kubelet"
@@ -53,15 +52,7 @@ func (p *Plan) evictedMemory() int64 {
 		signals, _ = p.Kubernetes.Field("evictionHard").Default.(object)
 	}
 	threshold, _ := signals[signal].(string)
-	if number, isShare := strings.CutSuffix(threshold, "%"); isShare {
-		// The kubelet holds the share in 32 bits, and takes 100% to mean no threshold.
-		percent, _ := strconv.ParseFloat(number, 32)
-		if percent > 0 && percent < 100 {
-			return int64(float64(p.Memory) * float64(float32(percent)/100))
-		}
-	}
-	amount, _ := quantity.Parse(threshold)
-	return amount.Value()
+	return sizing.Threshold(threshold, p.Memory)
 }
 
 func leavesRoom(name string, share sizing.Share, format func(int64) string) error {

@@ -1,13 +1,14 @@
 package plan
 
 import (
-	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/quote"
 )
 
@@ -95,22 +96,7 @@ func (p *Plan) flagsFor(path string, value any) ([]Flag, bool) {
 		}
 		return flags, isMap
 	}
-	separator := "="
-	if path == "evictionHard" || path == "evictionSoft" {
-		separator = "<"
-	}
-	var parts []string
-	for _, key := range slices.Sorted(maps.Keys(entries)) {
-		parts = append(parts, key+separator+fmt.Sprint(entries[key]))
-	}
-	if items, isList := value.([]any); isList {
-		for _, item := range items {
-			parts = append(parts, fmt.Sprint(item))
-		}
-	} else if !isMap {
-		parts = []string{fmt.Sprint(value)}
-	}
-	result := Flag{flag.Name, strings.Join(parts, ",")}
+	result := Flag{flag.Name, kubelet.FlagText(flag.Name, value)}
 	// systemd splits kubeadm's flags at spaces, and OpenRC hands them to the shell's eval.
 	word := result.String()
 	if p.Init == choice.Systemd {
@@ -136,5 +122,5 @@ func (p *Plan) ServiceFlags() []Flag {
 
 // CredentialFlags returns the flags that lead any kubelet to its file and its cluster.
 func CredentialFlags() []Flag {
-	return []Flag{{"config", KubeletConfigPath}, {"kubeconfig", KubeconfigPath}, {"bootstrap-kubeconfig", BootstrapKubeconfigPath}}
+	return []Flag{{"config", catalog.KubeletConfigPath}, {"kubeconfig", KubeconfigPath}, {"bootstrap-kubeconfig", BootstrapKubeconfigPath}}
 }

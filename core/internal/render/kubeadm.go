@@ -3,6 +3,7 @@ package render
 import (
 	"strings"
 
+	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/plan"
 )
@@ -38,10 +39,10 @@ func KubeadmFiles(p *plan.Plan) []File {
 		return []File{config}
 	}
 	return []File{config, {
-		Name: PatchName, Path: plan.PatchesDir + "/" + PatchName, Apply: Create,
+		Name: catalog.PatchName, Path: catalog.PatchesDir + "/" + catalog.PatchName, Apply: Create,
 		Note: "This node's own settings, which kubeadm lays over the cluster's. Create it, and pass --patches to every join and upgrade.",
 		Content: shortHeader + "# This node's own settings. kubeadm lays them over the cluster's only when asked to:\n" +
-			"# pass --patches " + plan.PatchesDir + " to every join and upgrade.\n" + KubeletDocument(routes.Patch),
+			"# pass --patches " + catalog.PatchesDir + " to every join and upgrade.\n" + KubeletDocument(routes.Patch),
 	}}
 }
 
@@ -80,7 +81,7 @@ func registration(p *plan.Plan, routes plan.Routes) string {
 	}
 	text := "nodeRegistration:\n" + Indent(body, "  ")
 	if routes.NeedsPatch {
-		text += "patches:\n  # Holds this node's own kubelet settings.\n  directory: " + plan.PatchesDir + "\n"
+		text += "patches:\n  # Holds this node's own kubelet settings.\n  directory: " + catalog.PatchesDir + "\n"
 	}
 	return text
 }

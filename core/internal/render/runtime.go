@@ -10,13 +10,6 @@ import (
 	"github.com/kgen-project/kgen/core/internal/quote"
 )
 
-// The paths of the runtimes' files.
-const (
-	ContainerdPath = "/etc/containerd/config.toml"
-	CRIOPath       = "/etc/crio/crio.conf.d/90-kgen.conf"
-	DockerPath     = "/etc/docker/daemon.json"
-)
-
 // RuntimeFiles returns the runtime's file, and cri-dockerd's service where it is needed.
 func RuntimeFiles(p *plan.Plan) []File {
 	switch {
@@ -72,14 +65,14 @@ version = %d
 	}
 	entry(schema.CNITable(), "Where the network add-on puts its plugins.", key, value)
 	return File{
-		Name: ContainerdName, Path: ContainerdPath, Apply: Merge, Content: out.String(),
+		Name: ContainerdName, Path: catalog.ContainerdPath, Apply: Merge, Content: out.String(),
 		Note: "containerd's settings. Create it if the node has none; otherwise merge its keys into that file, and do not import it.",
 	}
 }
 
 func crio(p *plan.Plan) File {
 	return File{
-		Name: CRIOName, Path: CRIOPath, Apply: Create,
+		Name: CRIOName, Path: "/etc/crio/crio.conf.d/90-kgen.conf", Apply: Create,
 		Note: "CRI-O's settings, as a drop-in. Create it; the node's other files stay as they are.",
 		Content: fmt.Sprintf(`%s
 [crio.runtime]
@@ -101,7 +94,7 @@ plugin_dirs = [%s]
 
 func docker(p *plan.Plan) File {
 	return File{
-		Name: DockerName, Path: DockerPath, Apply: Merge,
+		Name: DockerName, Path: catalog.DockerPath, Apply: Merge,
 		Note:    "Docker's cgroup driver, which must match the kubelet's. Create it if the node has none; otherwise merge its key into that file.",
 		Content: "{\n  \"exec-opts\": [\"native.cgroupdriver=" + string(p.CgroupDriver) + "\"]\n}\n",
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/plan"
 )
@@ -35,7 +36,8 @@ func ServiceFiles(p *plan.Plan) []File {
 		if manual {
 			files = append(files, File{
 				Name: OpenRCScriptName, Path: "/etc/init.d/kubelet", Apply: Create, Executable: true,
-				Note: "The kubelet's service. Create it.", Content: OpenRCKubelet(""),
+				Note:    "The kubelet's service. Create it.",
+				Content: openRCScript("kubelet", "Kubernetes node agent", "# The flags are in /etc/conf.d/kubelet.\n", "need localmount\n\tafter net"),
 			})
 		}
 		return append(files, openRCConf(p))
@@ -43,7 +45,7 @@ func ServiceFiles(p *plan.Plan) []File {
 	if manual {
 		files = append(files, File{
 			Name: UnitName, Path: "/etc/systemd/system/kubelet.service", Apply: Create, Note: "The kubelet's service. Create it.",
-			Content: SystemdKubelet(runtimeServices(p), "# Only what has no field is a flag. The rest is in "+plan.KubeletConfigPath+".\n", JoinFlags(p.ServiceFlags(), " \\\n  ")),
+			Content: SystemdKubelet(runtimeServices(p), "# Only what has no field is a flag. The rest is in "+catalog.KubeletConfigPath+".\n", JoinFlags(p.ServiceFlags(), " \\\n  ")),
 		})
 	}
 	return append(files, reservedUnits(p)...)
@@ -81,11 +83,6 @@ WantedBy=multi-user.target
 `, shortHeader, needs, before, arguments)
 }
 
-// OpenRCKubelet returns the kubelet's OpenRC script, with extra lines of shell.
-func OpenRCKubelet(extra string) string {
-	return openRCScript("kubelet", "Kubernetes node agent", "# The flags are in /etc/conf.d/kubelet.\n"+extra, "need localmount\n\tafter net")
-}
-
 func openRCScript(name, description, variables, dependencies string) string {
 	return fmt.Sprintf(`#!/sbin/openrc-run
 %s# shellcheck shell=sh disable=SC2034
@@ -111,7 +108,7 @@ func openRCConf(p *plan.Plan) File {
 	flags, reason := p.ServiceFlags(), "Only what has no field is a flag."
 	if p.Installer != choice.Manual {
 		file.Apply, file.Note = Merge, "The kubelet's flags, and what must be ready before it starts. Append it to the file that the kubelet's package ships."
-		flags, reason = plan.CredentialFlags(), "The service adds kubeadm's flags, from "+plan.KubeadmFlagsPath+"."
+		flags, reason = plan.CredentialFlags(), "The service adds kubeadm's flags, from "+catalog.KubeadmFlagsPath+"."
 	}
 	file.Content = fmt.Sprintf(`%s# shellcheck shell=sh disable=SC2034
 
@@ -133,12 +130,9 @@ func reservedUnderOpenRC(p *plan.Plan) string {
 	if p.Reserved == "" {
 		return ""
 	}
-	programs := string(p.Runtime)
-	switch p.Runtime {
-	case choice.CRIO:
-		programs = "crio"
-	case choice.Docker:
-		programs = "dockerd containerd cri-dockerd"
+	programs := p.Runtime.Program()
+	if p.Runtime == choice.Docker {
+		programs += " containerd cri-dockerd"
 	}
 	create := "\tmkdir -p /sys/fs/cgroup/" + p.Reserved + "\n"
 	move := "\t\techo \"$pid\" >/sys/fs/cgroup/" + p.Reserved + "/cgroup.procs\n"

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/plan"
 	"github.com/kgen-project/kgen/core/internal/quantity"
 	"github.com/kgen-project/kgen/core/internal/quote"
@@ -14,7 +15,7 @@ import (
 
 // KubeletDocument returns a KubeletConfiguration with a reason above each setting.
 func KubeletDocument(settings plan.Settings) string {
-	return "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n" + Explained(settings)
+	return "apiVersion: " + kubelet.APIVersion + "\nkind: " + kubelet.Kind + "\n" + Explained(settings)
 }
 
 // Explained returns settings as YAML, each after a blank line and its reason.

@@ -9,7 +9,6 @@ import (
 	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/node"
-	"github.com/kgen-project/kgen/core/internal/service"
 )
 
 var configFileMissing = Rule{
@@ -32,7 +31,7 @@ var configFileMissing = Rule{
 				finding.Related = []Related{{fault.Other, "a kubelet config file is here"}}
 				finding.Fix = fmt.Sprintf("Write --config=%s.", other.Path)
 				finding.Edits = []edit.Op{edit.ReplaceFlag("--config="+other.Path, fault.Words...)}
-			case fault.Path == node.KubeadmConfigPath && len(p.Kubeadm) > 0:
+			case fault.Path == catalog.KubeletConfigPath && len(p.Kubeadm) > 0:
 				finding.Severity, finding.Fix = Info, "Run \"kubeadm init\" or \"kubeadm join\", which writes it."
 			}
 			p.Report(finding)
@@ -95,7 +94,7 @@ var dropInDirUnusable = Rule{
 			}
 			if !p.IsRoot {
 				finding.Severity, finding.Message = Warning, finding.Message+" The files that were given do not set it."
-			} else if file := flag.Span.File; p.Kinds[file] == node.EnvFile && file.Path != service.KubeadmFlagsPath {
+			} else if file := flag.Span.File; p.Kinds[file] == node.EnvFile && file.Path != catalog.KubeadmFlagsPath {
 				finding.Edits = []edit.Op{edit.Replace(file.Span(0, 0), catalog.DropInDirVariable+"=on\n")}
 			}
 			p.Report(finding)

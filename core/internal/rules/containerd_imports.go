@@ -82,7 +82,7 @@ func (p *Pass) checkImportPatterns(c *cri.Containerd, report func(Finding)) {
 		}
 		for i, item := range cmp.Or(doc.Root.Get("imports"), &tree.Node{}).Items {
 			if pattern := item.Text(); strings.Contains(pattern, "*") && !path.IsAbs(pattern) && !c.Version.ResolvesGlobsBesideFile() {
-				right := path.Join(path.Dir(cmp.Or(doc.Span.File.Path, cri.ContainerdPath)), pattern)
+				right := path.Join(path.Dir(cmp.Or(doc.Span.File.Path, catalog.ContainerdPath)), pattern)
 				report(Finding{
 					At: item.Span, Severity: Warning, Fix: fmt.Sprintf("Write %q.", right), Edits: []edit.Op{edit.Set(doc, right, "imports", fmt.Sprint(i))}, ChangesBehaviour: true,
 					Message: "Before containerd 1.6.29 and 1.7.16, a relative pattern in imports starts at the working directory, and so matches nothing.",

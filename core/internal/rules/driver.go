@@ -27,7 +27,7 @@ type driverSide struct {
 func (p *Pass) driverSides() []driverSide {
 	var sides []driverSide
 	for _, k := range p.Active() {
-		own := k.Setting("cgroupDriver").AsWritten()
+		own := k.OwnDriver()
 		side := driverSide{Kubelet: k, driver: cri.ParseDriver(own.Text()), written: own.Written(), at: k.Anchor("")}
 		switch {
 		case own == nil || !side.written && !k.Complete():
@@ -50,13 +50,8 @@ func (p *Pass) driverSides() []driverSide {
 
 // set returns the edits that give the kubelet itself a driver.
 func (s driverSide) set(driver choice.Driver) []edit.Op {
-	switch own := s.Setting("cgroupDriver").AsWritten(); {
-	case s.driver == driver:
+	if s.driver == driver {
 		return nil
-	case s.written && own.Arg != nil:
-		return []edit.Op{edit.ReplaceFlag("--cgroup-driver="+string(driver), own.Arg.Words...)}
-	case s.written && own.Doc != nil:
-		return []edit.Op{edit.Set(own.Doc, string(driver), own.Keys...)}
 	}
 	return setField(s.Kubelet, "cgroupDriver", string(driver))
 }

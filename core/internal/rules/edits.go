@@ -21,7 +21,7 @@ func insertBefore(at source.Span, text string) edit.Op { return edit.Replace(at.
 
 // setField is Settings.Set, but gives a kubeadm file a KubeletConfiguration if it lacks one.
 func setField(k *node.Kubelet, path string, value any) []edit.Op {
-	if k.Plan == nil || k.Inputs.Config != nil || k.Setting(path).Written() || !k.Inputs.ViaKubeadm || k.Plan.Embedded || k.PlanDoc == nil {
+	if k.Plan == nil || k.Inputs.Config != nil || k.Setting(path).AsWritten().Written() || !k.Inputs.ViaKubeadm || k.Plan.Embedded || k.PlanDoc == nil {
 		return k.Set(path, value)
 	}
 	if k.PlanDoc.API.EmbedsKubeletConfig() {
@@ -40,6 +40,5 @@ func nest(keys []string, value any) edit.Pairs {
 
 // addKubeletDocument returns the edit that gives a kubeadm file a KubeletConfiguration with some settings.
 func addKubeletDocument(file *kubeadm.File, settings edit.Pairs) edit.Op {
-	header := edit.Pairs{{Key: "apiVersion", Value: kubelet.APIVersion}, {Key: "kind", Value: kubelet.Kind}}
-	return edit.AddDocument(file.Docs[len(file.Docs)-1].Doc, append(header, settings...))
+	return edit.AddDocument(file.Docs[len(file.Docs)-1].Doc, append(kubelet.Header(), settings...))
 }

@@ -2,12 +2,12 @@ package rules
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/node"
 	"github.com/kgen-project/kgen/core/internal/quantity"
+	"github.com/kgen-project/kgen/core/internal/sizing"
 )
 
 var reservedAboveCapacity = Rule{
@@ -43,11 +43,8 @@ func (p *Pass) checkCapacity(k *node.Kubelet, capacity int64, amountOf func(quan
 	var terms []string
 	for _, part := range parts {
 		var amount int64
-		if percent, isShare := strings.CutSuffix(part.Text(), "%"); isShare {
-			// The kubelet reads 100% as "no threshold".
-			if share, _ := strconv.ParseFloat(percent, 64); share > 0 && share < 100 {
-				amount = int64(float64(capacity) * share / 100)
-			}
+		if strings.HasSuffix(part.Text(), "%") {
+			amount = sizing.Threshold(part.Text(), capacity)
 		} else if parsed, err := quantity.Parse(part.Text()); err == nil {
 			amount = min(amountOf(parsed), 1<<61)
 		}

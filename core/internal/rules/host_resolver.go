@@ -4,17 +4,16 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/node"
 )
-
-const resolvedPath = "/run/systemd/resolve/resolv.conf"
 
 var resolverUnusable = Rule{
 	ID: "resolver-unusable", Title: "resolvConf does not suit the host's resolver", Severity: Error,
 	Why: "Pods get the name servers in resolvConf. systemd-resolved's stub at 127.0.0.53 is the pod itself from inside one, so CoreDNS loops and crashes; " +
 		"and on a host without systemd-resolved its file does not exist, so no pod starts.",
-	Fix:    "Set resolvConf: " + resolvedPath + " with systemd-resolved, and /etc/resolv.conf without it.",
+	Fix:    "Set resolvConf: " + catalog.ResolvedConfPath + " with systemd-resolved, and /etc/resolv.conf without it.",
 	Log:    "plugin/loop: Loop (127.0.0.1:55953 -> :53) detected for zone \".\"",
 	Source: "kubernetes/kubeadm#273 and #3034; not measured",
 	Check: func(p *Pass) {
@@ -28,7 +27,7 @@ var resolverUnusable = Rule{
 
 func (p *Pass) checkResolver(k *node.Kubelet, name string) {
 	finding := Finding{At: k.Anchor("resolvConf"), Related: []Related{{k.LocalResolver, "the only name server is on the loopback"}}}
-	right := resolvedPath
+	right := catalog.ResolvedConfPath
 	usesStub := name == "/etc/resolv.conf" && p.Facts.Resolver == choice.Resolved || strings.HasSuffix(name, "/stub-resolv.conf") ||
 		strings.Contains(k.LocalResolver.Text(), "127.0.0.53")
 	switch {

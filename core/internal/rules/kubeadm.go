@@ -223,10 +223,7 @@ func (p *Pass) checkClusterDNS(k *node.Kubelet, at source.Span, services []netip
 			return
 		}
 	}
-	right := services[0].Masked().Addr()
-	for range 10 {
-		right = right.Next()
-	}
+	right := kubelet.DNSAddress(services[0].String())
 	// Any other address may be a server of the user's own.
 	severity := Warning
 	if servers[0] == "10.96.0.10" {
@@ -235,6 +232,6 @@ func (p *Pass) checkClusterDNS(k *node.Kubelet, at source.Span, services []netip
 	p.Report(Finding{
 		At: k.Anchor("clusterDNS"), Severity: severity, Related: []Related{{at, "the service range"}},
 		Message: fmt.Sprintf("clusterDNS is %s, outside serviceSubnet %s, so pods do not reach the cluster's DNS service.", servers[0], services[0]),
-		Fix:     fmt.Sprintf("Set clusterDNS to %s.", right), Edits: k.Set("clusterDNS", []string{right.String()}), ChangesBehaviour: true,
+		Fix:     fmt.Sprintf("Set clusterDNS to %s.", right), Edits: k.Set("clusterDNS", []string{right}), ChangesBehaviour: true,
 	})
 }

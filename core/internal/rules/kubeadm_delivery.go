@@ -50,8 +50,6 @@ var kubeadmExtraArg = Rule{
 	},
 }
 
-const usualPatchDir = "/etc/kubernetes/patches"
-
 var kubeadmJoinIgnores = Rule{
 	ID: "kubeadm-join-ignores-document", Title: "\"kubeadm join\" ignores the KubeletConfiguration document", Severity: Error,
 	Why:    "A joining node takes its kubelet settings from the cluster's ConfigMap. What is particular to one node goes in a patch, or before 1.25 in kubeletExtraArgs.",
@@ -69,8 +67,8 @@ var kubeadmJoinIgnores = Rule{
 				At: doc.Root.Span, Related: []Related{{join.At(), "this makes it a file for joining"}},
 				Message: "With a JoinConfiguration, kubeadm ignores the KubeletConfiguration document and takes the cluster's settings.",
 			}
-			dir := cmp.Or(join.PatchDir().Text(), usualPatchDir)
-			patch := path.Join(dir, "kubeletconfiguration+strategic.yaml")
+			dir := cmp.Or(join.PatchDir().Text(), catalog.PatchesDir)
+			patch := path.Join(dir, catalog.PatchName)
 			switch {
 			case file.Initializes():
 				finding.Severity = Warning
@@ -94,7 +92,7 @@ var kubeadmPatchIgnored = Rule{
 	Source: "Measured on kubeadm, 1.22 to 1.37",
 	Check: func(p *Pass) {
 		for _, fault := range p.faults(node.MisnamedPatch) {
-			right := path.Join(path.Dir(fault.At.File.Path), "kubeletconfiguration+strategic.yaml")
+			right := path.Join(path.Dir(fault.At.File.Path), catalog.PatchName)
 			finding := Finding{
 				At: fault.At, Message: fmt.Sprintf("kubeadm skips %s: a kubelet patch's name starts with kubeletconfiguration and ends in .yaml or .json.", fileName(fault.At.File)),
 				Fix: "Rename it to " + path.Base(right) + ".", Related: []Related{{fault.Other, "the folder is named here"}},
@@ -125,7 +123,7 @@ func (p *Pass) checkPatches(file *kubeadm.File, patch *tree.Doc) {
 		})
 		return
 	}
-	dir := path.Dir(cmp.Or(patch.Span.File.Path, usualPatchDir+"/"))
+	dir := path.Dir(cmp.Or(patch.Span.File.Path, catalog.PatchesDir+"/"))
 	for _, doc := range file.Docs {
 		if named := doc.PatchDir().Text(); doc.Kind != kubeadm.Init && doc.Kind != kubeadm.Join || named != "" && (!file.Embedded || path.Clean(named) == dir) {
 			continue
@@ -197,7 +195,7 @@ var kubeadmSharedResolver = Rule{
 	Check: func(p *Pass) {
 		for _, file := range p.Kubeadm {
 			for _, doc := range file.Kubelets {
-				if entry := doc.Root.Entry("resolvConf"); entry != nil && entry.Value.Text() == resolvedPath && file.Initializes() {
+				if entry := doc.Root.Entry("resolvConf"); entry != nil && entry.Value.Text() == catalog.ResolvedConfPath && file.Initializes() {
 					p.Report(Finding{
 						At: entry.KeySpan, Message: "resolvConf names systemd-resolved's file for every node of the cluster, those without it included.",
 						Edits: []edit.Op{edit.Delete(doc, entry.Key)}, ChangesBehaviour: true,
@@ -243,18 +241,18 @@ func (p *Pass) checkPreflight(doc *kubeadm.Doc, check, cause string) {
 var kubeadmInstanceConfig = Rule{
 	ID: "kubeadm-instance-config", Title: "A kubeadm node lacks instance-config.yaml", Severity: Warning,
 	Why:    "From 1.34 kubeadm keeps the node's runtime endpoint in this file, and from 1.37 its commands fail without it.",
-	Fix:    "Create " + node.InstanceConfigPath + " with the node's containerRuntimeEndpoint.",
+	Fix:    "Create " + catalog.InstanceConfigPath + " with the node's containerRuntimeEndpoint.",
 	Source: "kubernetes/kubernetes#138645; not measured",
 	Check: func(p *Pass) {
-		if !p.IsRoot || !p.Release.NeedsInstanceConfig() || !p.passesKubeadmFlags() || p.Exists(node.InstanceConfigPath) || p.Facts.Installer != choice.Kubeadm {
+		if !p.IsRoot || !p.Release.NeedsInstanceConfig() || p.KubeadmFlags() == nil || p.Exists(catalog.InstanceConfigPath) || p.Facts.Installer != choice.Kubeadm {
 			return
 		}
 		for _, k := range p.Active() {
 			endpoint, _ := k.Endpoint()
 			text := edit.Render(edit.Pairs{{Key: "containerRuntimeEndpoint", Value: cmp.Or(endpoint, p.runtimeEndpoint())}})
 			p.Report(Finding{
-				At: p.Service.Lookup("KUBELET_KUBEADM_ARGS").Span, Edits: []edit.Op{edit.CreateFile(node.InstanceConfigPath, text)},
-				Message: fmt.Sprintf("%s is not there, and \"kubeadm upgrade\" of %s needs it.", node.InstanceConfigPath, p.Release),
+				At: p.KubeadmFlags().Span, Edits: []edit.Op{edit.CreateFile(catalog.InstanceConfigPath, text)},
+				Message: fmt.Sprintf("%s is not there, and \"kubeadm upgrade\" of %s needs it.", catalog.InstanceConfigPath, p.Release),
 			})
 		}
 	},

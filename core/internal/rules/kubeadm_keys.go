@@ -29,7 +29,7 @@ func (p *Pass) eachKubeadmDoc(check func(file *kubeadm.File, doc *kubeadm.Doc)) 
 // isKubeletSetting reports whether an unknown key of kubeadm's is a field of the kubelet, or a map of them.
 func (p *Pass) isKubeletSetting(doc *kubeadm.Doc, fault kubeadm.Fault) bool {
 	key := fault.Entry.Key
-	if fault.Kind != kubeadm.UnknownKey || len(fault.Keys) > 2 || len(fault.Keys) == 2 && fault.Keys[0] != "nodeRegistration" {
+	if fault.Kind != tree.UnknownKey || len(fault.Keys) > 2 || len(fault.Keys) == 2 && fault.Keys[0] != "nodeRegistration" {
 		return false
 	}
 	if wrapper := suggest.Fold(key); wrapper == "kubelet" || wrapper == "kubeletconfig" || wrapper == "kubeletconfiguration" {
@@ -48,12 +48,12 @@ var kubeadmUnknownKey = Rule{
 		p.eachKubeadmDoc(func(file *kubeadm.File, doc *kubeadm.Doc) {
 			for _, fault := range doc.Faults {
 				switch {
-				case fault.Kind == kubeadm.RepeatedKey:
+				case fault.Kind == tree.RepeatedKey:
 					p.Report(Finding{
 						At: fault.Entry.KeySpan, Message: fmt.Sprintf("%s is written twice, and kubeadm takes the later one.", dotted(fault.Keys)), Fix: "Merge the two.",
 						Related: []Related{{doc.At(fault.Keys...), "this one wins"}},
 					})
-				case fault.Kind == kubeadm.UnknownKey && !p.isKubeletSetting(doc, fault):
+				case fault.Kind == tree.UnknownKey && !p.isKubeletSetting(doc, fault):
 					p.Report(unknownKubeadmKey(file, doc, fault))
 				}
 			}
@@ -130,7 +130,7 @@ var kubeadmWrongType = Rule{
 	Check: func(p *Pass) {
 		p.eachKubeadmDoc(func(_ *kubeadm.File, doc *kubeadm.Doc) {
 			for _, fault := range doc.Faults {
-				if fault.Kind == kubeadm.WrongType && !kubeadm.IsPlaceholder(fault.Entry.Value.Text()) {
+				if fault.Kind == tree.WrongType && !kubeadm.IsPlaceholder(fault.Entry.Value.Text()) {
 					p.Report(wrongKubeadmType(doc, fault))
 				}
 			}

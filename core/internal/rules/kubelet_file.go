@@ -65,7 +65,7 @@ var duplicateField = Rule{
 	Check: eachKubelet(func(k kubeletPass) {
 		indents := indentFinder{}
 		for _, fault := range k.Faults {
-			if fault.Kind == kubelet.RepeatedKey && indents.find(fault) == nil {
+			if fault.Kind == tree.RepeatedKey && indents.find(fault) == nil {
 				reportDuplicateField(k, fault)
 			}
 		}
@@ -118,7 +118,7 @@ var wrongType = Rule{
 	Source: measuredOnKubelets,
 	Check: eachKubelet(func(k kubeletPass) {
 		for _, fault := range k.Faults {
-			if fault.Kind == kubelet.WrongType {
+			if fault.Kind == tree.WrongType {
 				k.refuse(wrongTypeFinding(k, fault))
 			}
 		}

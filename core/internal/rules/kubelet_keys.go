@@ -25,7 +25,7 @@ var unknownField = Rule{
 	Check: eachKubelet(func(k kubeletPass) {
 		indents := indentFinder{}
 		for _, fault := range k.Faults {
-			if fault.Kind == kubelet.UnknownKey {
+			if fault.Kind == tree.UnknownKey {
 				k.report(unknownKeyFinding(k, fault, indents.find(fault)))
 			}
 		}

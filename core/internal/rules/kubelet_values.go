@@ -164,7 +164,7 @@ var unknownCgroupDriver = Rule{
 	Fix:      "Write systemd or cgroupfs, in lower case.",
 	Source:   measuredOnKubelets,
 	Check: eachKubelet(func(k kubeletPass) {
-		if setting := k.Setting("cgroupDriver").AsWritten(); setting.Written() {
+		if setting := k.OwnDriver(); setting.Written() {
 			for _, finding := range choiceFindings(k, setting) {
 				k.report(finding)
 			}

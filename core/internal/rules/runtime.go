@@ -108,7 +108,7 @@ func (p *Pass) checkSocket(k *node.Kubelet) {
 		}
 		finding.At, finding.Fix = k.Anchor(""), fmt.Sprintf("Set containerRuntimeEndpoint: %s.", right)
 		finding.Message = fmt.Sprintf("containerRuntimeEndpoint is not set, so the kubelet dials containerd's usual socket, but %s listens on %s.", cri.Title(runtime), right)
-		if !k.Inputs.WholeCommand && !p.passesKubeadmFlags() {
+		if !k.Inputs.WholeCommand && p.KubeadmFlags() == nil {
 			finding.Severity, finding.Message = Warning, finding.Message+" That is unless a flag that was not seen names it."
 		}
 	case strings.HasPrefix(endpoint, "tcp://") || strings.HasPrefix(endpoint, "npipe:") || strings.Contains(endpoint, "{{"):
@@ -132,8 +132,6 @@ func (p *Pass) checkSocket(k *node.Kubelet) {
 	}
 	p.Report(finding)
 }
-
-func (p *Pass) passesKubeadmFlags() bool { return p.Service.Lookup("KUBELET_KUBEADM_ARGS") != nil }
 
 func endpointName(k *node.Kubelet) string {
 	switch {

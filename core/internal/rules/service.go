@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/node"
@@ -256,7 +257,7 @@ func (p *Pass) reportUnused(at source.Span, words []source.Word, cause string) {
 	}
 	extra := p.Service.Lookup("KUBELET_EXTRA_ARGS")
 	switch {
-	case at.File.Path == service.KubeadmFlagsPath || strings.Contains(at.Text(), "KUBELET_KUBEADM_ARGS"):
+	case at.File.Path == catalog.KubeadmFlagsPath || strings.Contains(at.Text(), "KUBELET_KUBEADM_ARGS"):
 		// Kubespray and minikube run kubeadm, and then start the kubelet in their own way.
 		finding.Severity, finding.Fix = Info, "Nothing, if an installer wrote the unit. Otherwise put back kubeadm's drop-in 10-kubeadm.conf."
 	case extra != nil && extra.Used && extra.Syntax == source.SyntaxEnvFile && strings.Trim(extra.Value.Text(), `"'`) == "":

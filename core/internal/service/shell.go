@@ -4,11 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/source"
 )
-
-// KubeadmFlagsPath is where kubeadm writes the flags that it gives the kubelet.
-const KubeadmFlagsPath = "/var/lib/kubelet/kubeadm-flags.env"
 
 // FromOpenRC reads conf.d/kubelet and then init.d/kubelet, either of which may be nil.
 // Without the script it does what Alpine's does: it adds kubeadm's flags to command_args.
@@ -23,7 +21,7 @@ func FromOpenRC(conf, script *source.File, find Finder) *Service {
 	}
 	if script == nil {
 		if s.Lookup("KUBELET_KUBEADM_ARGS") == nil {
-			sh.source(KubeadmFlagsPath)
+			sh.source(catalog.KubeadmFlagsPath)
 		}
 		for _, v := range s.Variables {
 			if v.HiddenBy == nil && !v.Used && v.HoldsFlags() && strings.HasPrefix(strings.ToUpper(v.Name), "KUBELET") {

@@ -4,6 +4,8 @@ package sizing
 
 import (
 	"math"
+	"strconv"
+	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/quantity"
@@ -166,4 +168,17 @@ func Divide(capacity, kubeReserved, systemReserved, eviction int64) Share {
 func LimitedSwap(request, nodeMemory, nodeSwap int64) int64 {
 	const page = 4 * quantity.Ki
 	return int64(float64(request)/float64(nodeMemory)*float64(nodeSwap)) / page * page
+}
+
+// Threshold returns what an eviction threshold, a quantity or a percentage, keeps of a capacity.
+// One that is malformed keeps nothing.
+func Threshold(text string, capacity int64) int64 {
+	if number, isShare := strings.CutSuffix(text, "%"); isShare {
+		// The kubelet holds the share in 32 bits, and takes 100% to mean no threshold.
+		if percent, _ := strconv.ParseFloat(number, 32); percent > 0 && percent < 100 {
+			return int64(float64(capacity) * float64(float32(percent)/100))
+		}
+	}
+	amount, _ := quantity.Parse(text)
+	return amount.Value()
 }

@@ -76,7 +76,7 @@ func load(t *testing.T, link string) node {
 	n.host = harness.Host{Swap: n.plan.Swap.OnHost(), CgroupV1: n.plan.Cgroup == choice.CgroupV1, Files: map[string]string{}}
 	for _, file := range result.Files {
 		n.files[file.Name] = file.Content
-		if strings.HasPrefix(file.Path, plan.PatchesDir) {
+		if strings.HasPrefix(file.Path, catalog.PatchesDir) {
 			n.host.Files[file.Path] = file.Content
 		}
 	}
