@@ -49,7 +49,7 @@ conformance:
 	KGEN_RELEASES=$(KGEN_RELEASES) go test -count=1 -tags conformance -timeout 3h $(TOOLS)/conformance/...
 
 test-boot:
-	go test -count=1 -tags boot -timeout 90m -v $(TOOLS)/boot/...
+	go test -count=1 -tags boot -timeout 90m -v $(TOOLS)/boot
 
 bench: build site/node_modules
 	go run $(TOOLS)/install 1.34

@@ -82,12 +82,13 @@ func each(before string, words []string, after string) string {
 }
 
 // KubeletHealthy returns the command that fails unless the kubelet answers.
+// The answer is "ok", so it is not shown: it would pass for that of a whole test.
 func (h Host) KubeletHealthy() string {
 	const address = "http://127.0.0.1:10248/healthz"
 	if h.openRC() {
-		return "wget -qO- " + address
+		return "wget -qO /dev/null " + address
 	}
-	return "curl -fsS " + address
+	return "curl -fsS -o /dev/null " + address
 }
 
 // KubeletLog says where the kubelet's reasons are.

@@ -69,8 +69,9 @@ func boot(t *testing.T, m machine) *node {
 	need.Program(t, "mmdebstrap", "install mmdebstrap")
 	need.Program(t, "mkfs.ext4", "install e2fsprogs")
 	need.Program(t, "micromamba", "install micromamba")
-	t.Parallel() // A guest takes one core.
+	// Every test's programs are built before the first guest starts, since a guest needs a core to itself.
 	tools := stageTools(t, m)
+	t.Parallel()
 
 	n := &node{machine: m, t: t, started: time.Now(), variables: map[string]string{"NODE": nodeName}}
 	var err error
