@@ -137,7 +137,7 @@ func jsonError(span source.Span, syntax *json.SyntaxError) error {
 	case strings.Contains(message, "exceeded max depth"):
 		return tooDeep(span, at)
 	case strings.Contains(message, "unexpected end"):
-		return fail(span, len(strings.TrimSpace(text)), "the JSON ends early: a closing brace, bracket or quote is missing")
+		return fail(span, len(strings.TrimRight(text, " \t\r\n")), "the JSON ends early: a closing brace, bracket or quote is missing")
 	}
 	if offset, cause := pasteDamage(text[at:min(at+3, len(text))]); cause != "" {
 		return fail(span, at+offset, cause)

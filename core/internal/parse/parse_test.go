@@ -83,6 +83,7 @@ func TestErrorsNameLineAndCause(t *testing.T) {
 		{tree.JSON, "{\n“a”: 1}", 2, "curly quote", "{\n\"a\": 1}"},
 		{tree.JSON, "{\n// a\n}", 2, "comments", ""},
 		{tree.JSON, "{\n\"a\": 1\n", 2, "ends early", ""},
+		{tree.JSON, "\n\n\n{\n\"a\": [\n1\n", 6, "ends early", ""},
 		{tree.TOML, "[a]\nb = 1\n[a]\n", 3, "already defined on line 1", ""},
 		{tree.TOML, "[a]\nb = True\n", 2, "lower case", ""},
 		{tree.TOML, "[a]\nb = systemd\n", 2, "needs quotes", ""},
