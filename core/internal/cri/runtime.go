@@ -133,9 +133,7 @@ func Walk(node *tree.Node, keys []string, visit func(keys []string, entry *tree.
 func TableName(keys ...string) string {
 	quoted := make([]string, len(keys))
 	for i, key := range keys {
-		if quoted[i] = key; strings.ContainsAny(key, ".:/* ") {
-			quoted[i] = `"` + key + `"`
-		}
+		quoted[i] = edit.TOMLKey(key)
 	}
 	return "[" + strings.Join(quoted, ".") + "]"
 }

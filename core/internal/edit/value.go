@@ -77,6 +77,9 @@ func Render(value any) string {
 // Inline returns a value as YAML on one line.
 func Inline(value any) string { return inlineText(nodeOf(value), tree.YAML) }
 
+// TOMLKey returns one key as TOML writes it: in quotes, unless it needs none.
+func TOMLKey(key string) string { return keyText(key, tree.TOML) }
+
 func hasChildren(node *tree.Node) bool { return node != nil && len(node.Items)+len(node.Entries) > 0 }
 
 func isCollection(node *tree.Node) bool {
