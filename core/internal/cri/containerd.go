@@ -2,21 +2,12 @@ package cri
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
-	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/tree"
-)
-
-// The schemas by the names that they give the CRI's tables.
-const (
-	shortNames = catalog.Schema(1)
-	longNames  = catalog.PortableSchema
-	splitNames = catalog.Schema(3)
 )
 
 // Containerd is config.toml with its imports, as one version merges them.
@@ -42,26 +33,6 @@ type Table struct {
 	Ignored bool
 	// ReplacedBy is a later file's table that takes the place of all of this one.
 	ReplacedBy *Table
-}
-
-// SchemaOf returns a file's version line, or 0.
-func SchemaOf(doc *tree.Doc) catalog.Schema {
-	if node := doc.Root.Get("version"); node != nil {
-		version, _ := node.Scalar.(int64)
-		return catalog.Schema(version)
-	}
-	return 0
-}
-
-// ImpliedSchema returns the schema that a file's table names belong to.
-func ImpliedSchema(doc *tree.Doc) catalog.Schema {
-	switch plugins := doc.Root.Get("plugins"); {
-	case plugins.Get(splitNames.RuntimePlugin()) != nil || plugins.Get(splitNames.ImagesPlugin()) != nil:
-		return splitNames
-	case plugins.Get(longNames.CRIPlugin()) != nil:
-		return longNames
-	}
-	return 0
 }
 
 // ReadContainerd merges the main file and its imports, given in the order in which containerd reads them.
@@ -156,36 +127,6 @@ func (c *Containerd) Names(doc *tree.Doc) catalog.Schema {
 	return min(max(c.Schema, shortNames), longNames)
 }
 
-// Place returns the keys of a setting in a schema. The path is below the CRI's table in schema 2.
-func Place(schema catalog.Schema, path ...string) []string {
-	plugin := schema.RuntimePlugin()
-	switch {
-	case schema < splitNames:
-	case path[0] == "sandbox_image":
-		return schema.SandboxImageKey()
-	case len(path) == 2 && path[0] == "containerd" && isImagesKey(path[1]):
-		plugin, path = schema.ImagesPlugin(), path[1:]
-	case isImagesKey(path[0]):
-		plugin = schema.ImagesPlugin()
-	case IsServerKey(path[0]):
-		plugin = schema.CRIPlugin()
-	}
-	return append([]string{"plugins", plugin}, path...)
-}
-
-func isImagesKey(key string) bool {
-	return slices.Contains([]string{
-		"registry", "pinned_images", "snapshotter", "disable_snapshot_annotations", "discard_unpacked_layers", "image_decryption",
-		"max_concurrent_downloads", "image_pull_progress_timeout", "image_pull_with_sync_fs", "stats_collect_period",
-		"use_local_image_pull", "runtime_platforms", "concurrent_layer_fetch_buffer",
-	}, key)
-}
-
-// IsServerKey reports whether a key stays in the CRI service's own table after schema 2.
-func IsServerKey(key string) bool {
-	return key == "disable_tcp_service" || key == "enable_tls_streaming" || key == "x509_key_pair_streaming" || strings.HasPrefix(key, "stream_")
-}
-
 // Path turns keys below the table into the path that schema 2 has for them.
 func (t *Table) Path(keys []string) []string {
 	switch {
@@ -253,143 +194,4 @@ func (c *Containerd) Keys(path ...string) []string {
 	}
 	slices.Sort(keys)
 	return slices.Compact(keys)
-}
-
-// MaxHandlers bounds the handlers that are looked at.
-const MaxHandlers = 32
-
-// HandlerNames returns every handler that containerd has, sorted.
-func (c *Containerd) HandlerNames() []string {
-	names := c.Keys("containerd", "runtimes")
-	names = names[:min(len(names), MaxHandlers)]
-	if !slices.Contains(names, "runc") && (c.Version.KeepsBuiltInHandler() || !c.Get("containerd", "runtimes").Written()) {
-		names = append(names, "runc")
-		slices.Sort(names)
-	}
-	return names
-}
-
-// DefaultHandler returns default_runtime_name.
-func (c *Containerd) DefaultHandler() Setting {
-	setting := c.Get("containerd", "default_runtime_name")
-	setting.Default = "runc"
-	return setting
-}
-
-// LegacyHandler returns the runtime_type of the default_runtime table, which on 1.x beats default_runtime_name.
-func (c *Containerd) LegacyHandler() Setting {
-	if c.Version.SplitsCRIPlugin() {
-		return Setting{}
-	}
-	return c.Get("containerd", "default_runtime", "runtime_type")
-}
-
-// RuntimeType returns a handler's runtime_type.
-func (c *Containerd) RuntimeType(handler string) Setting {
-	setting := c.Get("containerd", "runtimes", handler, "runtime_type")
-	if handler == "runc" && (c.Version.KeepsBuiltInHandler() || !c.Get("containerd", "runtimes").Written()) {
-		setting.Default = catalog.RuncType
-	}
-	return setting
-}
-
-func (c *Containerd) runcHandlers() []Handler {
-	var handlers []Handler
-	if legacy := c.LegacyHandler(); isRunc(legacy.Text()) {
-		// The handlers beside it are rarely used.
-		return []Handler{c.handler("default_runtime", legacy, "containerd", "default_runtime")}
-	}
-	for _, name := range c.HandlerNames() {
-		runtimeType := c.RuntimeType(name)
-		if !isRunc(runtimeType.Text()) && (name != "runc" || runtimeType.Text() != "") {
-			continue
-		}
-		handler := c.handler(name, runtimeType, "containerd", "runtimes", name)
-		if name == c.DefaultHandler().Text() {
-			handlers = slices.Insert(handlers, 0, handler)
-		} else {
-			handlers = append(handlers, handler)
-		}
-	}
-	return handlers
-}
-
-func isRunc(runtimeType string) bool {
-	return strings.HasPrefix(runtimeType, "io.containerd.runc.") || runtimeType == catalog.LegacyRuntimeType
-}
-
-func (c *Containerd) handler(name string, runtimeType Setting, table ...string) Handler {
-	options := append(table, "options")
-	setting := c.Get(append(options, "SystemdCgroup")...)
-	for _, key := range c.Keys(options...) {
-		if strings.EqualFold(key, "SystemdCgroup") && !setting.Written() {
-			setting = c.Get(append(options, key)...)
-		}
-	}
-	if runtimeType.Text() == catalog.LegacyRuntimeType && c.Version.HasRuntimeType(runtimeType.Text()) {
-		setting = c.Get("systemd_cgroup")
-	}
-	h := Handler{Name: name, Driver: choice.DriverCgroupfs, Setting: setting}
-	if setting.True() {
-		h.Driver = choice.DriverSystemd
-	} else if setting.Written() && setting.Node.Kind != tree.Bool {
-		h.Driver = ""
-	}
-	h.Spell = func(driver choice.Driver) string {
-		return fmt.Sprintf("%s = %t under %s", setting.Name, driver == choice.DriverSystemd, TableName(setting.Keys[:len(setting.Keys)-1]...))
-	}
-	h.Switch = func(driver choice.Driver) []edit.Op {
-		isSystemd := driver == choice.DriverSystemd
-		if setting.Doc == nil {
-			text := fmt.Sprintf("version = 2\n\n%s\n  runtime_type = %q\n\n%s\n  SystemdCgroup = %t\n",
-				TableName(setting.Keys[:len(setting.Keys)-2]...), catalog.RuncType, TableName(setting.Keys[:len(setting.Keys)-1]...), isSystemd)
-			return []edit.Op{edit.CreateFile(catalog.ContainerdPath, text)}
-		}
-		if !runtimeType.Written() && !setting.Written() {
-			return append(runtimeType.Set(catalog.RuncType), setting.Set(isSystemd)...)
-		}
-		return setting.Set(isSystemd)
-	}
-	return h
-}
-
-// ReadCrictlInfo reads what "crictl info" prints for containerd.
-func ReadCrictlInfo(doc *tree.Doc) *Runtime {
-	r := &Runtime{Name: choice.Containerd, Docs: []*tree.Doc{doc}, SandboxImage: settingAt(doc, "config", "sandboxImage")}
-	r.SandboxImage.Doc, r.SandboxImage.Name = nil, "sandbox_image"
-	// Only 1.x prints the legacy switch.
-	legacy := settingAt(doc, "config", "systemdCgroup")
-	r.ReportsDriver = !legacy.Written() && !r.SandboxImage.Written()
-	runtimes := doc.Root.Get("config", "containerd", "runtimes")
-	if runtimes == nil {
-		return r
-	}
-	for _, entry := range runtimes.Entries[:min(len(runtimes.Entries), MaxHandlers)] {
-		runtimeType := entry.Value.Get("runtimeType").Text()
-		if !isRunc(runtimeType) {
-			continue
-		}
-		h := Handler{Name: entry.Key, Driver: choice.DriverCgroupfs}
-		h.Setting = settingAt(doc, "config", "containerd", "runtimes", entry.Key, "options", "SystemdCgroup")
-		Walk(entry.Value.Get("options"), nil, func(keys []string, _ *tree.Entry) {
-			if len(keys) == 1 && strings.EqualFold(keys[0], "SystemdCgroup") {
-				h.Setting = settingAt(doc, "config", "containerd", "runtimes", entry.Key, "options", keys[0])
-			}
-		})
-		if runtimeType == catalog.LegacyRuntimeType {
-			h.Setting = legacy
-		}
-		if h.Setting.Doc = nil; h.Setting.True() {
-			h.Driver = choice.DriverSystemd
-		}
-		h.Spell = func(driver choice.Driver) string {
-			return fmt.Sprintf("SystemdCgroup = %t in the options of the handler %s in %s", driver == choice.DriverSystemd, entry.Key, catalog.ContainerdPath)
-		}
-		if entry.Key == doc.Root.Get("config", "containerd", "defaultRuntimeName").Text() {
-			r.Handlers = slices.Insert(r.Handlers, 0, h)
-		} else {
-			r.Handlers = append(r.Handlers, h)
-		}
-	}
-	return r
 }

@@ -1,0 +1,52 @@
+package cri
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/tree"
+)
+
+// ReadCrictlInfo reads what "crictl info" prints for containerd.
+func ReadCrictlInfo(doc *tree.Doc) *Runtime {
+	r := &Runtime{Name: choice.Containerd, Docs: []*tree.Doc{doc}, SandboxImage: settingAt(doc, "config", "sandboxImage")}
+	r.SandboxImage.Doc, r.SandboxImage.Name = nil, "sandbox_image"
+	// Only 1.x prints the legacy switch.
+	legacy := settingAt(doc, "config", "systemdCgroup")
+	r.ReportsDriver = !legacy.Written() && !r.SandboxImage.Written()
+	runtimes := doc.Root.Get("config", "containerd", "runtimes")
+	if runtimes == nil {
+		return r
+	}
+	for _, entry := range runtimes.Entries[:min(len(runtimes.Entries), MaxHandlers)] {
+		runtimeType := entry.Value.Get("runtimeType").Text()
+		if !isRunc(runtimeType) {
+			continue
+		}
+		h := Handler{Name: entry.Key, Driver: choice.DriverCgroupfs}
+		h.Setting = settingAt(doc, "config", "containerd", "runtimes", entry.Key, "options", "SystemdCgroup")
+		Walk(entry.Value.Get("options"), nil, func(keys []string, _ *tree.Entry) {
+			if len(keys) == 1 && strings.EqualFold(keys[0], "SystemdCgroup") {
+				h.Setting = settingAt(doc, "config", "containerd", "runtimes", entry.Key, "options", keys[0])
+			}
+		})
+		if runtimeType == catalog.LegacyRuntimeType {
+			h.Setting = legacy
+		}
+		if h.Setting.Doc = nil; h.Setting.True() {
+			h.Driver = choice.DriverSystemd
+		}
+		h.Spell = func(driver choice.Driver) string {
+			return fmt.Sprintf("SystemdCgroup = %t in the options of the handler %s in %s", driver == choice.DriverSystemd, entry.Key, catalog.ContainerdPath)
+		}
+		if entry.Key == doc.Root.Get("config", "containerd", "defaultRuntimeName").Text() {
+			r.Handlers = slices.Insert(r.Handlers, 0, h)
+		} else {
+			r.Handlers = append(r.Handlers, h)
+		}
+	}
+	return r
+}
