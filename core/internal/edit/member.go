@@ -2,11 +2,8 @@ package edit
 
 import (
 	"cmp"
-	"errors"
 	"strings"
 
-	"github.com/kgen-project/kgen/core/internal/parse"
-	"github.com/kgen-project/kgen/core/internal/source"
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
 
@@ -181,22 +178,4 @@ func (d *document) removeBracketed(m member) []splice {
 		end = d.text.end(end) - len(rest)
 	}
 	return append(splices, d.keepingComments(splice{start, end, ""})...)
-}
-
-func (s *session) addDocument(after *tree.Doc, value *tree.Node) error {
-	if after == nil || after.Format != tree.YAML {
-		return errors.New("only a YAML file holds several documents")
-	}
-	b := s.buffer(after.Span.File)
-	text := lines(b.text).join("", append([]string{"---"}, blockLines(value, "  ")...))
-	added, err := parse.As(tree.YAML, (&source.File{Text: text}).All())
-	if err != nil || !sameMeaning(added.Root.Value(), value.Value(), tree.YAML) {
-		return errMeaning
-	}
-	_, end := b.around(after.Span)
-	if !strings.HasSuffix(b.text[:end], "\n") {
-		text = lines(b.text).eol() + text
-	}
-	b.commit([]splice{{end, end, text}})
-	return nil
 }

@@ -95,6 +95,10 @@ func randomOp(random *rand.Rand, doc *tree.Doc) Op {
 	return Set(doc, value, path...)
 }
 
+func sortedComments(doc *tree.Doc) []string {
+	return slices.Sorted(slices.Values(commentsIn(doc, doc.Span.Start, doc.Span.End)))
+}
+
 // Apply checks each edit's meaning itself, so what is left to show is that it
 // finds a way to make the edit, and keeps every comment and the line ends.
 func TestRandomEditsKeepComments(t *testing.T) {
@@ -118,7 +122,7 @@ func TestRandomEditsKeepComments(t *testing.T) {
 				continue
 			}
 			edited, _ := parse.As(format, (&source.File{Text: after}).All())
-			if want, got := slices.Sorted(slices.Values(Comments(doc))), slices.Sorted(slices.Values(Comments(edited))); !slices.Equal(got, want) {
+			if want, got := sortedComments(doc), sortedComments(edited); !slices.Equal(got, want) {
 				t.Fatalf("seed %d: op %d at %v: comments %q became %q in\n%s", seed, op.action, op.path, want, got, after)
 			}
 			if crlf && strings.Count(after, "\n") != strings.Count(after, "\r\n") {
