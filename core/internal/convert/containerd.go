@@ -149,7 +149,7 @@ func tableFor(key string) string {
 }
 
 func (d document) splitCRI() {
-	d.dropWhatVersion2Lacks()
+	d.dropWhatContainerd2Lacks()
 	for _, handler := range d.children(criTable + "/containerd/runtimes") {
 		table := below(criTable+"/containerd/runtimes", handler)
 		d.move(table+"/sandbox_mode", table+"/sandboxer")
@@ -183,14 +183,11 @@ func (d document) carryAll(from string, tableFor func(key string) string) {
 	d.tidy(from)
 }
 
-func (d document) dropWhatVersion2Lacks() {
+func (d document) dropWhatContainerd2Lacks() {
 	const gone = "containerd 2 has no such setting."
 	handlers := criTable + "/containerd/runtimes"
-	for _, name := range []string{"default", "untrusted"} {
-		old := criTable + "/containerd/default_runtime"
-		if name == "untrusted" {
-			old = criTable + "/containerd/untrusted_workload_runtime"
-		}
+	for _, legacy := range [][2]string{{"default", "default_runtime"}, {"untrusted", "untrusted_workload_runtime"}} {
+		name, old := legacy[0], criTable+"/containerd/"+legacy[1]
 		// containerd 1.x makes a handler of this name out of the table, if that has a type.
 		if d.get(old+"/runtime_type").Text() != "" {
 			d.move(old, below(handlers, name))
@@ -202,7 +199,7 @@ func (d document) dropWhatVersion2Lacks() {
 	}
 	for _, handler := range d.children(handlers) {
 		table := below(handlers, handler)
-		if kind := d.get(table + "/runtime_type").Text(); kind == "io.containerd.runtime.v1.linux" || kind == "io.containerd.runc.v1" {
+		if kind := d.get(table + "/runtime_type").Text(); kind == catalog.LegacyRuntimeType || kind == "io.containerd.runc.v1" {
 			d.set(table+"/runtime_type", catalog.RuncType)
 			d.note(table+"/runtime_type", "Change the runtime_type of "+handler+" to "+catalog.RuncType, "containerd 2 has no "+kind+".")
 			d.moveOr(table+"/runtime_engine", table+"/options/BinaryName", "")
@@ -234,12 +231,6 @@ func (d document) joinCRI() {
 	d.carryAll(runtimeTable, toCRI)
 	d.drop(imagesTable+"/pinned_images", "containerd 1.x pins only the sandbox image.")
 	d.carryAll(imagesTable, toCRI)
-}
-
-func (d document) moveBack(pairs []string) {
-	for pair := range slices.Chunk(pairs, 2) {
-		d.move(pair[1], pair[0])
-	}
 }
 
 // serverMoves are the pairs of paths that differ between schemas 3 and 4.

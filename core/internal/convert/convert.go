@@ -103,7 +103,7 @@ type document struct {
 
 func (e *editor) document(index int) document { return document{e, index, e.docs[index]} }
 
-// keys splits a path. A slash within a key is written as the byte 0: see below.
+// keys splits a path. In one, the byte 0 stands for a slash within a key.
 func keys(path string) []string {
 	parts := strings.Split(path, "/")
 	for i, part := range parts {
@@ -117,6 +117,7 @@ func below(path, key string) string {
 	return strings.TrimPrefix(path+"/"+strings.ReplaceAll(key, "/", "\x00"), "/")
 }
 
+// shown returns a path as a message has it.
 func shown(path string) string {
 	parts := keys(path)
 	for i, part := range parts {
@@ -181,6 +182,36 @@ func (d document) move(pairs ...string) {
 			d.note(pair[0], "Move "+shown(pair[0])+" to "+shown(pair[1]), "")
 		}
 	}
+}
+
+// moveBack undoes move.
+func (d document) moveBack(pairs []string) {
+	for pair := range slices.Chunk(pairs, 2) {
+		d.move(pair[1], pair[0])
+	}
+}
+
+// moveOr moves a string, or if that is empty, writes the one that stood in for it.
+func (d document) moveOr(from, to, otherwise string) {
+	if d.get(from).Text() != "" {
+		d.move(from, to)
+		return
+	}
+	d.drop(from, "It is empty.")
+	if otherwise != "" {
+		d.set(to, otherwise)
+	}
+}
+
+// replace gives other paths a value that says what a setting said.
+func (d document) replace(path string, value any, others ...string) {
+	var names []string
+	for _, other := range others {
+		d.set(other, value)
+		names = append(names, shown(other))
+	}
+	d.note(path, "Replace "+shown(path)+" with "+strings.Join(names, ", "), "")
+	d.delete(path)
 }
 
 // drop removes a setting that has no successor. Unless it is empty or off, something is lost.

@@ -36,17 +36,6 @@ func (d document) toV1Alpha2() {
 	d.splitEtcd()
 }
 
-// replace gives other paths a value that says what a setting said.
-func (d document) replace(path string, value any, others ...string) {
-	var names []string
-	for _, other := range others {
-		d.set(other, value)
-		names = append(names, shown(other))
-	}
-	d.note(path, "Replace "+shown(path)+" with "+strings.Join(names, ", "), "")
-	d.delete(path)
-}
-
 func (d document) gatherToken() {
 	var token edit.Pairs
 	for _, key := range []string{"token", "tokenTTL", "tokenUsages", "tokenGroups"} {
@@ -233,16 +222,4 @@ func (d document) joinToV1Beta1() {
 	}
 	d.drop("controlPlane", "A worker leaves it out.")
 	d.drop("apiEndpoint", "It counts only on a control-plane node.")
-}
-
-// moveOr moves a string, or if that is empty, writes the one that stood in for it.
-func (d document) moveOr(from, to, otherwise string) {
-	if d.get(from).Text() != "" {
-		d.move(from, to)
-		return
-	}
-	d.drop(from, "It is empty.")
-	if otherwise != "" {
-		d.set(to, otherwise)
-	}
 }
