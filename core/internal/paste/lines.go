@@ -225,3 +225,5 @@ func echoed(line string) (start, end int) {
 	}
 	return start, strings.LastIndexByte(line, line[start-1])
 }
+
+func startsLower(text string) bool { return text != "" && text[0] >= 'a' && text[0] <= 'z' }

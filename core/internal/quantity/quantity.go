@@ -18,8 +18,8 @@ const (
 
 // The ways in which a text is no quantity.
 var (
-	ErrNumber = errors.New("a quantity is a number with an optional suffix, such as 100m, 2 or 1.5Gi")
-	ErrSuffix = errors.New("a quantity's suffix is one of Ki, Mi, Gi, Ti, Pi, Ei, n, u, m, k, M, G, T, P and E")
+	errNumber = errors.New("a quantity is a number with an optional suffix, such as 100m, 2 or 1.5Gi")
+	errSuffix = errors.New("a quantity's suffix is one of Ki, Mi, Gi, Ti, Pi, Ei, n, u, m, k, M, G, T, P and E")
 )
 
 // A Quantity is an exact decimal amount. The zero Quantity is 0.
@@ -36,7 +36,7 @@ type Quantity struct {
 // Parse reads a quantity. It accepts no space around it.
 func Parse(text string) (Quantity, error) {
 	if text == "" {
-		return Quantity{}, ErrNumber
+		return Quantity{}, errNumber
 	}
 	q := Quantity{negative: text[0] == '-'}
 	if text[0] == '-' || text[0] == '+' {
@@ -53,7 +53,7 @@ func Parse(text string) (Quantity, error) {
 	}
 	// apimachinery reads a missing number as 0, except on its path for very large and small units.
 	if whole+fraction == "" && (doublings > 40 || exponent < -9) {
-		return Quantity{}, ErrNumber
+		return Quantity{}, errNumber
 	}
 	q.Suffix = rest
 	q.digits = strings.TrimLeft(whole+fraction, "0")
@@ -87,10 +87,10 @@ func unit(suffix string) (doublings, exponent int, err error) {
 		}
 	case suffix[0] == 'e' || suffix[0] == 'E':
 		if n, err := strconv.ParseInt(suffix[1:], 10, 64); err == nil {
-			return 0, int(int32(n)), nil //nolint:gosec // apimachinery truncates in the same way.
+			return 0, int(int32(n)), nil // apimachinery truncates in the same way.
 		}
 	}
-	return 0, 0, ErrSuffix
+	return 0, 0, errSuffix
 }
 
 func times1024(digits string) string {

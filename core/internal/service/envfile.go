@@ -45,7 +45,7 @@ func (s *Service) readEnvFile(file *source.File) {
 		v.value.claim(t[i].in, v.Value)
 		if name, exported := strings.CutPrefix(v.Name, "export "); exported && v.HoldsFlags() {
 			s.fault(Fault{Kind: ExportWord, At: file.Span(i, i+len("export ")), Name: strings.TrimSpace(name)})
-		} else if IsName(v.Name) {
+		} else if isName(v.Name) {
 			s.assign(v)
 		}
 		previous, i = v.Span, end

@@ -14,6 +14,12 @@ import (
 // MaxText bounds the bytes of a service's files and of their variables' expansions, together.
 const MaxText = 256 << 10
 
+const (
+	// fileCost is counted against MaxText for looking a file up, so that many empty ones reach it too.
+	fileCost  = 1024
+	maxFaults = 100
+)
+
 // A Service is how the kubelet is started.
 type Service struct {
 	// Args is the command line without the program. A word that depends on something unknown is left out.
@@ -121,7 +127,7 @@ func (s *Service) assign(v *Variable) {
 }
 
 func (s *Service) fault(fault Fault) {
-	if len(s.Faults) < 100 || fault.Kind == TooLong {
+	if len(s.Faults) < maxFaults || fault.Kind == TooLong {
 		s.Faults = append(s.Faults, fault)
 	}
 }
@@ -206,4 +212,17 @@ func FromCommand(span source.Span) *Service {
 		s.setCommand(words)
 	}
 	return s
+}
+
+// valueOf returns a variable's value, after a mark that stands for the reference to it.
+func (s *Service) valueOf(name string, reference text) text {
+	v := s.Lookup(name)
+	switch {
+	case v == nil && !s.partial:
+		return text{reference.as(0, expanded)}
+	case v == nil || !s.afford(len(v.value), v.Span):
+		return text{reference.as(0, unknown)}
+	}
+	v.Used = true
+	return append(text{reference.as(0, expanded)}, v.value...)
 }

@@ -43,7 +43,7 @@ func FromOpenRC(conf, script *source.File, find Finder) *Service {
 
 // runScript reads the script of "sh -c".
 func (s *Service) runScript(script text) {
-	s.partial, s.Wrapped = true, true // The script may set variables in any way.
+	s.partial = true // The script may set variables in any way.
 	sh := &shell{Service: s, onCommand: func(words []word) {
 		if s.programIndex(words) >= 0 && len(words) > 1 && strings.HasPrefix(words[len(words)-1].value.String(), "-") {
 			s.setCommand(words)
@@ -63,14 +63,14 @@ type shell struct {
 }
 
 func (sh *shell) runFile(file *source.File) {
-	if file != nil && !slices.Contains(sh.sourced, file) && sh.afford(len(file.Text)+1024, file.All()) {
+	if file != nil && !slices.Contains(sh.sourced, file) && sh.afford(len(file.Text)+fileCost, file.All()) {
 		sh.sourced = append(sh.sourced, file)
 		sh.run(textOf(file.All(), source.SyntaxShell))
 	}
 }
 
 func (sh *shell) source(path string) {
-	if sh.find != nil && sh.afford(1024, source.Span{}) {
+	if sh.find != nil && sh.afford(fileCost, source.Span{}) {
 		for _, file := range sh.find(path) {
 			sh.runFile(file)
 		}
@@ -111,7 +111,7 @@ func (sh *shell) runCommand(words []word) {
 	var assigned *Variable
 	for ; len(words) > 0; words = words[1:] {
 		name, _, assigns := strings.Cut(words[0].raw.String(), "=")
-		if !assigns || !IsName(name) || len(words[0].value) <= len(name) {
+		if !assigns || !isName(name) || len(words[0].value) <= len(name) {
 			break
 		}
 		assigned = sh.assignWord(name, words[0].raw, words[0].value[len(name)+1:])
@@ -248,7 +248,7 @@ func (sh *shell) parameter(t text) text {
 		}
 		value, i = append(value, w.value...), end
 	}
-	if operator == '=' && IsName(name) {
+	if operator == '=' && isName(name) {
 		sh.assignWord(name, t[2:len(t)-1], slices.Clone(value))
 	}
 	return append(text{t.as(0, expanded)}, value...)

@@ -77,7 +77,7 @@ func (s *Service) readEnvFiles(unit Unit, settings []setting) (read []*source.Fi
 	for _, set := range settings {
 		pattern, optional := strings.CutPrefix(set.value.String(), "-")
 		var files []*source.File
-		if unit.Find != nil && s.afford(1024, set.line) {
+		if unit.Find != nil && s.afford(fileCost, set.line) {
 			files = unit.Find(pattern)
 		}
 		for _, file := range files {
@@ -170,16 +170,6 @@ func logicalLines(file *source.File) []text {
 	return lines
 }
 
-func trim(t text) text {
-	for len(t) > 0 && isSpace(t[0].b) {
-		t = t[1:]
-	}
-	for len(t) > 0 && isSpace(t[len(t)-1].b) {
-		t = t[:len(t)-1]
-	}
-	return t
-}
-
 // words splits a setting's value and replaces its specifiers, such as %H.
 func (s *Service) words(set setting) []word {
 	words, open := split(set.value, true)
@@ -212,7 +202,7 @@ func (s *Service) readEnvironment(set setting) {
 	var last *Variable
 	for i, w := range words {
 		equals := w.value.index(0, '=')
-		if equals > 0 && IsName(w.value[:equals].String()) {
+		if equals > 0 && isName(w.value[:equals].String()) {
 			last = &Variable{Name: w.value[:equals].String(), Span: w.raw.span(), Syntax: source.SyntaxUnitEnv, value: w.value[equals+1:]}
 			last.Value = last.Span.File.Span(int(w.value[equals].end), last.Span.End)
 			last.value.claim(set.value[0].in, last.Span)
@@ -252,7 +242,7 @@ func (s *Service) readCommand(set setting) {
 
 // expand replaces $NAME, which must be a whole word and is split, and ${NAME}, which is never split.
 func (s *Service) expand(w word) []word {
-	if name, named := strings.CutPrefix(w.value.String(), "$"); named && IsName(name) {
+	if name, named := strings.CutPrefix(w.value.String(), "$"); named && isName(name) {
 		words, _ := split(s.valueOf(name, w.raw), false)
 		return words
 	}
@@ -282,17 +272,4 @@ func (s *Service) expand(w word) []word {
 		value, i = append(value, s.valueOf(name, reference)...), end
 	}
 	return []word{{w.raw, value}}
-}
-
-// valueOf returns a variable's value, after a mark that stands for the reference to it.
-func (s *Service) valueOf(name string, reference text) text {
-	v := s.Lookup(name)
-	switch {
-	case v == nil && !s.partial:
-		return text{reference.as(0, expanded)}
-	case v == nil || !s.afford(len(v.value), v.Span):
-		return text{reference.as(0, unknown)}
-	}
-	v.Used = true
-	return append(text{reference.as(0, expanded)}, v.value...)
 }

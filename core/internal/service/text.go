@@ -128,8 +128,8 @@ func isNameByte(b byte) bool {
 	return b == '_' || b >= '0' && b <= '9' || b|0x20 >= 'a' && b|0x20 <= 'z'
 }
 
-// IsName reports whether a variable can have the name.
-func IsName(name string) bool {
+// isName reports whether a variable can have the name.
+func isName(name string) bool {
 	for i := range len(name) {
 		if !isNameByte(name[i]) {
 			return false
@@ -206,4 +206,14 @@ func (w word) export() (arg source.Word, isKnown bool) {
 	}
 	// A template's placeholder is filled in before the node sees the file.
 	return arg, isKnown && !strings.Contains(arg.Text, "{{") && !strings.Contains(arg.Text, "}}")
+}
+
+func trim(t text) text {
+	for len(t) > 0 && isSpace(t[0].b) {
+		t = t[1:]
+	}
+	for len(t) > 0 && isSpace(t[len(t)-1].b) {
+		t = t[:len(t)-1]
+	}
+	return t
 }
