@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
@@ -45,10 +44,7 @@ func readSampleNodes(t testing.TB) []sampleNode {
 		for line := range strings.Lines(string(archive.Comment)) {
 			switch key, rest, _ := strings.Cut(line, ":"); key {
 			case "choices":
-				for pair := range strings.FieldsSeq(rest) {
-					name, value, _ := strings.Cut(pair, "=")
-					n.choices[name] = []string{value}
-				}
+				n.choices = choicesOf(strings.Fields(rest)...)
 			case "input":
 				n.loose = true
 			case "errors":
@@ -65,29 +61,11 @@ func readSampleNodes(t testing.TB) []sampleNode {
 	return nodes
 }
 
-func rootOfInputs(inputs []Input) fstest.MapFS {
-	root := fstest.MapFS{}
-	for _, input := range inputs {
-		root[input.Name] = &fstest.MapFile{Data: input.Content}
-	}
-	return root
-}
-
 func (n sampleNode) request() Request {
 	if n.loose {
 		return Request{Choices: n.choices, Inputs: n.inputs}
 	}
 	return Request{Choices: n.choices, Root: rootOfInputs(n.inputs)}
-}
-
-func placesOf(findings []Finding, severities ...Severity) []string {
-	var places []string
-	for _, f := range findings {
-		if slices.Contains(severities, f.Severity) {
-			places = append(places, fmt.Sprintf("%s@%s:%d", f.Rule, f.File, f.Line))
-		}
-	}
-	return places
 }
 
 func TestCheckSampleNodes(t *testing.T) {

@@ -25,12 +25,7 @@ type nodeCase struct {
 }
 
 func (c nodeCase) choices() Choices {
-	choices := Choices{"kubernetes": {c.Kubernetes}}
-	for _, arg := range c.Args {
-		name, value, _ := strings.Cut(strings.TrimPrefix(arg, "--"), "=")
-		choices[name] = append(choices[name], value)
-	}
-	return choices
+	return choicesOf(append([]string{"kubernetes=" + c.Kubernetes}, c.Args...)...)
 }
 
 // readNodeCases returns copies, which a test may change.
@@ -80,25 +75,6 @@ var casesOnDisk = sync.OnceValues(func() ([]nodeCase, error) {
 	}
 	return cases, nil
 })
-
-func mustCheck(t testing.TB, request Request) *Result {
-	t.Helper()
-	result, err := Check(request)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return result
-}
-
-func listFindings(findings []Finding) string {
-	var out strings.Builder
-	for _, f := range findings {
-		fmt.Fprintf(&out, "\n%s %s %s:%d: %s %s", f.Severity, f.Rule, f.File, f.Line, f.Message, f.Fix)
-	}
-	return out.String()
-}
-
-func isErrorFinding(f Finding) bool { return f.Severity == Error }
 
 func TestCheckDiagnosesEveryCase(t *testing.T) {
 	for _, c := range readNodeCases(t) {

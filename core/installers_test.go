@@ -11,22 +11,10 @@ import (
 	"github.com/kgen-project/kgen/core"
 )
 
-func generateLink(t *testing.T, link string) (*core.Result, error) {
-	t.Helper()
-	choices, err := core.ParseLink(link)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return core.Generate(choices)
-}
-
 // installerFile decodes one file of a bundle, and returns the bundle too.
 func installerFile(t *testing.T, link, name string, into any) []core.File {
 	t.Helper()
-	result, err := generateLink(t, link)
-	if err != nil {
-		t.Fatalf("%s: %v", link, err)
-	}
+	result := generate(t, link)
 	for _, file := range result.Files {
 		if file.Name == name {
 			if err := yaml.UnmarshalStrict([]byte(file.Content), into); err != nil {
@@ -92,7 +80,7 @@ func TestInstallersRefuseWhatTheyCannotExpress(t *testing.T) {
 		"installer=cluster-api&cloud-init=true":                         "cloud-init",
 		"installer=cluster-api&set=providerID={{ds}}":                   "template",
 	} {
-		_, err := generateLink(t, link)
+		_, err := core.Generate(parse(t, link))
 		if refusal, ok := errors.AsType[*core.ChoiceError](err); !ok || refusal.WayOut == "" || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want a refusal with %q", link, err, want)
 		}
@@ -102,11 +90,7 @@ func TestInstallersRefuseWhatTheyCannotExpress(t *testing.T) {
 func TestInstallersEarnNoWarning(t *testing.T) {
 	for _, installer := range []string{"kubespray", "cluster-api"} {
 		for _, runtime := range []string{"containerd", "cri-o", "docker"} {
-			result, err := generateLink(t, "installer="+installer+"&runtime="+runtime)
-			if err != nil {
-				t.Fatal(err)
-			}
-			for _, finding := range result.Findings {
+			for _, finding := range generate(t, "installer="+installer+"&runtime="+runtime).Findings {
 				if finding.Severity != core.Info {
 					t.Errorf("%s with %s: %+v", installer, runtime, finding)
 				}

@@ -1,7 +1,6 @@
 package core
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -34,15 +33,12 @@ func readStories(t testing.TB) []story {
 	}
 	var stories []story
 	for _, entry := range entries {
-		s := story{name: path.Join(folder, entry.Name()), choices: Choices{}, root: fstest.MapFS{}}
+		s := story{name: path.Join(folder, entry.Name()), root: fstest.MapFS{}}
 		if s.archive, err = txtar.ParseFile(s.name); err != nil {
 			t.Fatal(err)
 		}
 		_, choices, _ := strings.Cut(string(s.archive.Comment), "\n")
-		for given := range strings.FieldsSeq(choices) {
-			name, value, _ := strings.Cut(given, "=")
-			s.choices[name] = append(s.choices[name], value)
-		}
+		s.choices = choicesOf(strings.Fields(choices)...)
 		for _, file := range s.archive.Files {
 			if strings.Contains(file.Name, "/") {
 				s.root[file.Name] = &fstest.MapFile{Data: file.Data}
@@ -120,70 +116,6 @@ func TestGuideCommandsAddUpToTheMigration(t *testing.T) {
 		}
 		if diff := cmp.Diff(textsOf(migratedRoot(s.root, result)), textsOf(root)); diff != "" {
 			t.Errorf("%s (-at once +hop by hop):\n%s", s.name, diff)
-		}
-	}
-}
-
-func textsOf(root fstest.MapFS) map[string]string {
-	texts := map[string]string{}
-	for name, file := range root {
-		texts[name] = string(file.Data)
-	}
-	return texts
-}
-
-func TestMigrateKeepsTheEncodingOfALooseFile(t *testing.T) {
-	utf16 := func(text string) []byte {
-		content := []byte{0xff, 0xfe}
-		for _, r := range text {
-			content = append(content, byte(r), byte(r>>8))
-		}
-		return content
-	}
-	const text = "# Café\r\napiVersion: kubeadm.k8s.io/v1beta3\r\nkind: ClusterConfiguration\r\n"
-	result := mustMigrate(t, Request{Choices: Choices{"kubernetes": {"1.34"}}, Inputs: []Input{{Name: "kubeadm.yaml", Content: utf16(text)}}})
-	want := strings.Replace(text, "v1beta3", "v1beta4", 1)
-	if file := result.Files[0]; file.Content != want || !slices.Equal(file.Bytes(), utf16(want)) || file.Backup != "kubeadm.yaml.kgen-backup" {
-		t.Errorf("got %+v", file)
-	}
-}
-
-func TestMigrateRefusesImpossibleRequests(t *testing.T) {
-	inputs := []Input{{Name: "config.yaml", Content: []byte("apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n")}}
-	for want, request := range map[string]Request{
-		"downgrade":      {Choices: Choices{"from": {"1.30"}, "kubernetes": {"1.29"}}},
-		"1.17 and later": {Choices: Choices{"kubernetes": {"1.16"}}},
-		"node's size":    {Choices: Choices{"reserve": {"gke"}}},
-		"maxPods":        {Choices: Choices{"set": {"maxPod=1"}}},
-		"no rule":        {Fix: []string{"nothing"}},
-	} {
-		request.Inputs = inputs
-		if _, err := Migrate(request); !errors.As(err, new(*ChoiceError)) || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want a refusal with %q", err, want)
-		}
-	}
-}
-
-func TestGuideWarnsOfAnInstallerThatOverwrites(t *testing.T) {
-	inputs := []Input{{Name: "config.yaml", Content: []byte("apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\nmaxpods: 5\n")}}
-	for installer, warns := range map[string]bool{"kubespray": true, "cluster-api": true, "kubeadm": false} {
-		result := mustMigrate(t, Request{Choices: Choices{"installer": {installer}}, Inputs: inputs})
-		if strings.Contains(guideOf(result), "will be overwritten") != warns {
-			t.Errorf("%s:\n%s", installer, guideOf(result))
-		}
-	}
-}
-
-func TestOptionalFixesWaitToBeAskedFor(t *testing.T) {
-	for _, c := range readNodeCases(t) {
-		if c.Name != "eviction-hard-partial" {
-			continue
-		}
-		request := Request{Choices: c.choices(), Root: maps.Clone(c.Root)}
-		plain := mustMigrate(t, request)
-		request.Fix = plain.OptionalFixes
-		if fixed := mustMigrate(t, request); strings.Contains(plain.Diff, "inodesFree") || !strings.Contains(fixed.Diff, "inodesFree") {
-			t.Errorf("without --fix:\n%s\nwith --fix %v:\n%s", plain.Diff, request.Fix, fixed.Diff)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"errors"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -9,30 +10,6 @@ import (
 	"testing"
 	"testing/fstest"
 )
-
-func mustMigrate(t testing.TB, request Request) *Result {
-	t.Helper()
-	result, err := Migrate(request)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return result
-}
-
-// migratedRoot returns a root with a migration's files written into it.
-func migratedRoot(root fstest.MapFS, result *Result) fstest.MapFS {
-	root = maps.Clone(root)
-	for _, file := range result.Files {
-		if file.Apply == "remove" {
-			delete(root, file.Name)
-		} else if file.Apply != "" {
-			root[file.Name] = &fstest.MapFile{Data: file.Bytes()}
-		}
-	}
-	return root
-}
-
-func guideOf(result *Result) string { return result.Files[len(result.Files)-1].Content }
 
 // towards returns the choices that take a case to a later release, on a containerd that runs there.
 func (c nodeCase) towards(release string) Choices {
@@ -144,6 +121,62 @@ func TestMigrateLosesNoCommentAndASecondRunChangesNothing(t *testing.T) {
 					t.Errorf("%s from %s to 1.%d: a second run changes\n%s", c.Name, choices["from"], target, second.Diff)
 				}
 			}
+		}
+	}
+}
+
+func TestMigrateKeepsTheEncodingOfALooseFile(t *testing.T) {
+	utf16 := func(text string) []byte {
+		content := []byte{0xff, 0xfe}
+		for _, r := range text {
+			content = append(content, byte(r), byte(r>>8))
+		}
+		return content
+	}
+	const text = "# Café\r\napiVersion: kubeadm.k8s.io/v1beta3\r\nkind: ClusterConfiguration\r\n"
+	result := mustMigrate(t, Request{Choices: Choices{"kubernetes": {"1.34"}}, Inputs: []Input{{Name: "kubeadm.yaml", Content: utf16(text)}}})
+	want := strings.Replace(text, "v1beta3", "v1beta4", 1)
+	if file := result.Files[0]; file.Content != want || !slices.Equal(file.Bytes(), utf16(want)) || file.Backup != "kubeadm.yaml.kgen-backup" {
+		t.Errorf("got %+v", file)
+	}
+}
+
+func TestMigrateRefusesImpossibleRequests(t *testing.T) {
+	inputs := []Input{{Name: "config.yaml", Content: []byte(kubeletHeader)}}
+	for want, request := range map[string]Request{
+		"downgrade":      {Choices: Choices{"from": {"1.30"}, "kubernetes": {"1.29"}}},
+		"1.17 and later": {Choices: Choices{"kubernetes": {"1.16"}}},
+		"node's size":    {Choices: Choices{"reserve": {"gke"}}},
+		"maxPods":        {Choices: Choices{"set": {"maxPod=1"}}},
+		"no rule":        {Fix: []string{"nothing"}},
+	} {
+		request.Inputs = inputs
+		if _, err := Migrate(request); !errors.As(err, new(*ChoiceError)) || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want a refusal with %q", err, want)
+		}
+	}
+}
+
+func TestGuideWarnsOfAnInstallerThatOverwrites(t *testing.T) {
+	inputs := []Input{{Name: "config.yaml", Content: []byte(kubeletHeader + "maxpods: 5\n")}}
+	for installer, warns := range map[string]bool{"kubespray": true, "cluster-api": true, "kubeadm": false} {
+		result := mustMigrate(t, Request{Choices: Choices{"installer": {installer}}, Inputs: inputs})
+		if strings.Contains(guideOf(result), "will be overwritten") != warns {
+			t.Errorf("%s:\n%s", installer, guideOf(result))
+		}
+	}
+}
+
+func TestOptionalFixesWaitToBeAskedFor(t *testing.T) {
+	for _, c := range readNodeCases(t) {
+		if c.Name != "eviction-hard-partial" {
+			continue
+		}
+		request := Request{Choices: c.choices(), Root: maps.Clone(c.Root)}
+		plain := mustMigrate(t, request)
+		request.Fix = plain.OptionalFixes
+		if fixed := mustMigrate(t, request); strings.Contains(plain.Diff, "inodesFree") || !strings.Contains(fixed.Diff, "inodesFree") {
+			t.Errorf("without --fix:\n%s\nwith --fix %v:\n%s", plain.Diff, request.Fix, fixed.Diff)
 		}
 	}
 }
