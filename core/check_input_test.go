@@ -22,6 +22,12 @@ func (w *watchedFS) Open(name string) (fs.File, error) {
 	return w.MapFS.Open(name)
 }
 
+// ReadFile hides that of the MapFS, which would go around Open.
+func (w *watchedFS) ReadFile(name string) ([]byte, error) {
+	w.opened = append(w.opened, name)
+	return w.MapFS.ReadFile(name)
+}
+
 func TestCheckNeverOpensKeysOrKubeconfigs(t *testing.T) {
 	files := map[string]string{
 		"etc/systemd/system/kubelet.service": "[Service]\nEnvironmentFile=/etc/kubernetes/admin.conf\n" +
@@ -38,6 +44,9 @@ func TestCheckNeverOpensKeysOrKubeconfigs(t *testing.T) {
 	}
 	root := &watchedFS{MapFS: rootOfTexts(files)}
 	result := mustCheck(t, Request{Root: root})
+	if !slices.Contains(root.opened, "etc/kubernetes/kubeadm.conf") {
+		t.Fatalf("a file was read unseen: only %v were opened", root.opened)
+	}
 	for _, name := range secrets {
 		if slices.Contains(root.opened, "etc/kubernetes/"+name) {
 			t.Errorf("%s was opened", name)

@@ -168,15 +168,15 @@ func TestGuideWarnsOfAnInstallerThatOverwrites(t *testing.T) {
 }
 
 func TestOptionalFixesWaitToBeAskedFor(t *testing.T) {
-	for _, c := range readNodeCases(t) {
-		if c.Name != "eviction-hard-partial" {
-			continue
-		}
-		request := Request{Choices: c.choices(), Root: maps.Clone(c.Root)}
-		plain := mustMigrate(t, request)
-		request.Fix = plain.OptionalFixes
-		if fixed := mustMigrate(t, request); strings.Contains(plain.Diff, "inodesFree") || !strings.Contains(fixed.Diff, "inodesFree") {
-			t.Errorf("without --fix:\n%s\nwith --fix %v:\n%s", plain.Diff, request.Fix, fixed.Diff)
-		}
+	cases := readNodeCases(t)
+	at := slices.IndexFunc(cases, func(c nodeCase) bool { return c.Name == "eviction-hard-partial" })
+	if at < 0 {
+		t.Fatal("the case is gone")
+	}
+	request := Request{Choices: cases[at].choices(), Root: cases[at].Root}
+	plain := mustMigrate(t, request)
+	request.Fix = plain.OptionalFixes
+	if fixed := mustMigrate(t, request); strings.Contains(plain.Diff, "inodesFree") || !strings.Contains(fixed.Diff, "inodesFree") {
+		t.Errorf("without --fix:\n%s\nwith --fix %v:\n%s", plain.Diff, request.Fix, fixed.Diff)
 	}
 }
