@@ -15,7 +15,7 @@ const emptyConfig = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletCon
 
 // A probe questions one release's binaries.
 type probe struct {
-	ctx     context.Context //nolint:containedctx // A probe lives for one run.
+	ctx     context.Context
 	release catalog.Release
 	// fieldRows are kept for mapping the flags, which are measured after them.
 	fieldRows rows
@@ -27,10 +27,10 @@ func (p *probe) output(program string, args ...string) (string, error) {
 }
 
 // serve starts the kubelet with an empty configuration, and fails unless it shows its settings.
-func (p *probe) serve(args ...string) (*harness.KubeletResult, error) {
-	result, err := harness.Kubelet{Release: p.release, Config: emptyConfig, Args: args, WantMetrics: true}.Run(p.ctx)
+func (p *probe) serve() (*harness.KubeletResult, error) {
+	result, err := harness.Kubelet{Release: p.release, Config: emptyConfig, WantMetrics: true}.Run(p.ctx)
 	if err == nil && result.Effective == nil {
-		err = fmt.Errorf("no /configz with %q: %v", args, result.Outcome)
+		err = fmt.Errorf("no /configz: %v", result.Outcome)
 	}
 	return result, err
 }

@@ -14,20 +14,21 @@ import (
 
 const outFolder = "dist"
 
+var targets = []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64", "windows/arm64"}
+
 func main() {
 	log.SetFlags(0)
 	version := flag.String("version", "", "the build's name")
-	targets := flag.String("targets", "linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64", "the platforms to build for")
 	flag.Parse()
 	if *version == "" {
 		log.Fatal("dist: -version is required")
 	}
-	if err := release(*version, strings.Fields(*targets)); err != nil {
+	if err := release(*version); err != nil {
 		log.Fatal("dist: ", err)
 	}
 }
 
-func release(version string, targets []string) error {
+func release(version string) error {
 	shared, err := sharedMembers()
 	if err != nil {
 		return err

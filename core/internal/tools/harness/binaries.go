@@ -17,6 +17,7 @@ import (
 	"testing"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/tools/cache"
 	"github.com/kgen-project/kgen/core/internal/tools/need"
 )
 
@@ -30,8 +31,7 @@ func Packaged(r catalog.Release) bool { return r.Verified() && r <= newestPackag
 func Dir(r catalog.Release) string {
 	root := os.Getenv("K8S_ROOT")
 	if root == "" {
-		cache, _ := os.UserCacheDir() // Without a home, the path is relative and nothing is found.
-		root = filepath.Join(cache, "kgen", "k8s")
+		root, _ = cache.Path("k8s") // Without a home, the path is relative and nothing is found.
 	}
 	return filepath.Join(root, r.String())
 }

@@ -1,17 +1,13 @@
 package harness
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
@@ -22,6 +18,8 @@ const (
 	hostname = "node1"
 	// deadline is far above a run's fraction of a second, for the sake of loaded machines.
 	deadline = 3 * time.Minute
+	// enterFailed is the exit status of a process that could not enter its jail.
+	enterFailed = 125
 
 	swapsFile = "/harness/swaps"
 	// mockBin holds mock programs, ahead of the real binaries on PATH.
@@ -36,8 +34,6 @@ type Host struct {
 	CgroupV1 bool
 	// Files are further files, by absolute path. Those that start with "#!" are executable.
 	Files map[string]string
-	// Env holds further variables, as NAME=value.
-	Env []string
 }
 
 // A jail is usable only on the goroutine that inJail gives it to, whose thread is in its namespaces.
@@ -46,6 +42,8 @@ type jail struct {
 	release catalog.Release
 	host    Host
 	sealed  bool
+	// morePath ends the PATH of its programs.
+	morePath string
 	// err is the first failure in furnishing the jail. start returns it.
 	err     error
 	cleanup []func()
@@ -106,51 +104,6 @@ func (j *jail) listenUnix(name string) (net.Listener, error) {
 	return net.Listen("unix", j.path(name))
 }
 
-// A process is a program running in a jail. Its output is collected as it comes.
-type process struct {
-	cmd *exec.Cmd
-	// done is closed when it has ended, and wrote receives after it has written something.
-	done, wrote chan struct{}
-
-	mutex  sync.Mutex
-	output bytes.Buffer
-}
-
-func (p *process) Write(data []byte) (int, error) {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	select {
-	case p.wrote <- struct{}{}:
-	default:
-	}
-	return p.output.Write(data)
-}
-
-func (p *process) log() string {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	return p.output.String()
-}
-
-func (p *process) ended() bool {
-	select {
-	case <-p.done:
-		return true
-	default:
-		return false
-	}
-}
-
-// status waits for the exit status. It is an error if the program was killed, or never started.
-func (p *process) status() (int, error) {
-	<-p.done
-	code := p.cmd.ProcessState.ExitCode()
-	if code < 0 || code == enterFailed {
-		return code, fmt.Errorf("no verdict (%v): %s", p.cmd.ProcessState, p.log())
-	}
-	return code, nil
-}
-
 // start runs one of the release's binaries, or a program by its path. It ends with the jail at the latest.
 func (j *jail) start(ctx context.Context, program string, args ...string) (*process, error) {
 	if !j.sealed {
@@ -166,7 +119,7 @@ func (j *jail) start(ctx context.Context, program string, args ...string) (*proc
 	ctx, cancel := context.WithTimeout(ctx, deadline)
 	p := &process{cmd: j.command(ctx, program, args), done: make(chan struct{}), wrote: make(chan struct{}, 1)}
 	// One thread and no garbage collection save a third of a short run's CPU time.
-	p.cmd.Env = append([]string{"PATH=" + mockBin + ":/k8s/bin", "HOME=/tmp", "GOMAXPROCS=1", "GOGC=2000"}, j.host.Env...)
+	p.cmd.Env = []string{"PATH=" + mockBin + ":/k8s/bin" + j.morePath, "HOME=/tmp", "GOMAXPROCS=1", "GOGC=2000"}
 	p.cmd.Stdout, p.cmd.Stderr = p, p
 	if err := p.cmd.Start(); err != nil {
 		cancel()
@@ -213,8 +166,8 @@ func Output(ctx context.Context, r catalog.Release, program string, args ...stri
 // Shell runs a script in a jail, as nobody, and returns what it printed and whether it succeeded.
 // Each of the mocks is a program's name and a line of shell that stands in for it.
 func Shell(ctx context.Context, r catalog.Release, host Host, mocks map[string]string, script string) (output string, ok bool, err error) {
-	host.Env = append([]string{"PATH=" + mockBin + ":/k8s/bin:/usr/bin"}, host.Env...)
 	err = inJail(r, host, func(j *jail) (err error) {
+		j.morePath = ":/usr/bin"
 		for name, body := range mocks {
 			j.write(mockBin+"/"+name, "#!/bin/sh\n"+body+"\n")
 		}
@@ -223,5 +176,3 @@ func Shell(ctx context.Context, r catalog.Release, host Host, mocks map[string]s
 	})
 	return output, ok, err
 }
-
-var errNotInstalled = errors.New("not installed: see go run ./core/internal/tools/install")

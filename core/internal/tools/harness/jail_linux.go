@@ -20,13 +20,13 @@ import (
 
 const (
 	// enterName is the name under which this program runs itself, to finish the jail from inside.
-	enterName   = "kgen-harness-enter"
-	enterFailed = 125
-	cgroupDir   = "/sys/fs/cgroup"
+	enterName = "kgen-harness-enter"
+	cgroupDir = "/sys/fs/cgroup"
 )
 
 // Only a process inside a PID namespace can mount its /proc, and Go runs no code between fork and exec.
-func init() { //nolint:gochecknoinits // It must run before any test's main.
+// This is an init so that it runs before any test's main.
+func init() {
 	if len(os.Args) > 2 && os.Args[0] == enterName {
 		fmt.Fprintln(os.Stderr, "entering the jail:", enter(os.Args[1], os.Args[2:]))
 		os.Exit(enterFailed)
@@ -65,7 +65,7 @@ func (j *jail) command(ctx context.Context, program string, args []string) *exec
 // call and takes the namespaces and their mounts along.
 func inJail(r catalog.Release, host Host, use func(*jail) error) error {
 	if !Installed(r) {
-		return fmt.Errorf("the binaries of %s are %w", r, errNotInstalled)
+		return fmt.Errorf("the binaries of %s are not installed: see go run ./core/internal/tools/install", r)
 	}
 	result := make(chan error)
 	go func() {

@@ -11,8 +11,6 @@ import (
 	"github.com/kgen-project/kgen/core/internal/catalog"
 )
 
-const enterFailed = 125
-
 func inJail(catalog.Release, Host, func(*jail) error) error {
 	return errors.New("real binaries run on Linux only")
 }

@@ -13,9 +13,6 @@ import (
 	"github.com/kgen-project/kgen/core/internal/catalog"
 )
 
-// NodeAddress is the address that kubeadm finds for the node.
-const NodeAddress = "192.0.2.10"
-
 const (
 	kubeadmInput    = "/harness/kubeadm.yaml"
 	kubeadmMigrated = "/tmp/migrated.yaml"
@@ -32,8 +29,6 @@ type Kubeadm struct {
 	Resolved bool
 	// DockerDriver, if set, is the cgroup driver that a mock docker command reports.
 	DockerDriver string
-	// Args are added to "init phase kubelet-start".
-	Args []string
 }
 
 // A KubeadmResult is what kubeadm made of its input.
@@ -71,7 +66,7 @@ func (k Kubeadm) Run(ctx context.Context) (*KubeadmResult, error) {
 		commands = append(commands, k.validateCommand())
 	}
 	if inits || !others {
-		commands = append(commands, append([]string{"init", "phase", "kubelet-start", "--config", kubeadmInput}, k.Args...))
+		commands = append(commands, []string{"init", "phase", "kubelet-start", "--config", kubeadmInput})
 	}
 	return k.run(ctx, commands...)
 }
@@ -183,12 +178,8 @@ func (r *KubeadmResult) collect(j *jail) error {
 	return nil
 }
 
-// Flags returns the kubelet's flags in kubeadm-flags.env.
-func (r *KubeadmResult) Flags() []string {
-	return strings.Fields(strings.Join(captures(kubeletArgs, r.Files["kubeadm-flags.env"]), " "))
-}
-
 // Kubelet returns a start of a release's kubelet on the files that kubeadm wrote.
 func (r *KubeadmResult) Kubelet(release catalog.Release, host Host) Kubelet {
-	return Kubelet{Release: release, Host: host, Config: r.Files["config.yaml"], Args: r.Flags()}
+	flags := strings.Fields(strings.Join(captures(kubeletArgs, r.Files["kubeadm-flags.env"]), " "))
+	return Kubelet{Release: release, Host: host, Config: r.Files["config.yaml"], Args: flags}
 }

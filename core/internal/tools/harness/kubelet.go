@@ -35,9 +35,6 @@ type Kubelet struct {
 	// ValidateOnly stops after loading, validation and gates. It is cheaper, but misses late refusals
 	// (quantities, eviction signals, the CPU manager, swap) and gives no Effective.
 	ValidateOnly bool
-	// StrictDropIns also loads each drop-in as a main file, since the kubelet says nothing about
-	// unknown keys in one. It costs a further short run for each.
-	StrictDropIns bool
 	// WantMetrics also fetches /metrics.
 	WantMetrics bool
 }
@@ -78,9 +75,6 @@ func (k Kubelet) Run(ctx context.Context) (*KubeletResult, error) {
 			result, err = k.runIn(ctx, j)
 			return err
 		})
-		if err == nil && k.StrictDropIns {
-			err = k.checkDropIns(ctx, result)
-		}
 		return result, err
 	})
 }
@@ -191,20 +185,4 @@ func judgeKubelet(log string, passed bool) *KubeletResult {
 		result.Verdict, result.Message = Lenient, complaint
 	}
 	return result
-}
-
-func (k Kubelet) checkDropIns(ctx context.Context, result *KubeletResult) error {
-	for _, name := range slices.Sorted(maps.Keys(k.DropIns)) {
-		if result.Verdict != Accepted || !strings.HasSuffix(name, ".conf") {
-			continue
-		}
-		alone, err := Kubelet{Release: k.Release, Config: k.DropIns[name], ValidateOnly: true}.Run(ctx)
-		if err != nil {
-			return err
-		}
-		if complaint := lenientComplaint(alone.Log); complaint != "" {
-			result.Verdict, result.Message = Lenient, name+": "+complaint
-		}
-	}
-	return nil
 }

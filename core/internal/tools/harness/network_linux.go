@@ -8,6 +8,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// nodeAddress is the address that kubeadm finds for the node.
+const nodeAddress = "192.0.2.10"
+
 // onInterface sends one ioctl about a network interface of the calling thread's namespace.
 func onInterface(name string, request uint, fill func(*unix.Ifreq) error) error {
 	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
@@ -40,7 +43,7 @@ func (j *jail) addAddress(address netip.Addr) {
 
 // addDefaultRoute routes everything to the jail's loopback: kubeadm takes the node's address from that route.
 func (j *jail) addDefaultRoute() {
-	j.addAddress(netip.MustParseAddr(NodeAddress))
+	j.addAddress(netip.MustParseAddr(nodeAddress))
 	// This is struct rtentry, of route.h.
 	route := struct {
 		_                          uintptr
@@ -49,7 +52,7 @@ func (j *jail) addDefaultRoute() {
 		_                          [14]uintptr
 	}{
 		destination: unix.RawSockaddrInet4{Family: unix.AF_INET},
-		gateway:     unix.RawSockaddrInet4{Family: unix.AF_INET, Addr: netip.MustParseAddr(NodeAddress).As4()},
+		gateway:     unix.RawSockaddrInet4{Family: unix.AF_INET, Addr: netip.MustParseAddr(nodeAddress).As4()},
 		mask:        unix.RawSockaddrInet4{Family: unix.AF_INET},
 		flags:       unix.RTF_UP | unix.RTF_GATEWAY,
 	}

@@ -100,7 +100,7 @@ func (s server) dial() (*tls.Conn, error) {
 	_ = raw.SetDeadline(time.Now().Add(deadline))
 	connection := tls.Client(raw, &tls.Config{
 		Certificates:       []tls.Certificate{pair},
-		InsecureSkipVerify: true, //nolint:gosec // Only our own kubelet is in this namespace.
+		InsecureSkipVerify: true, // Only our own kubelet is in this namespace.
 	})
 	if err := connection.Handshake(); err != nil {
 		_ = raw.Close()

@@ -17,13 +17,11 @@ var pure = strings.Fields(`
 	path reflect regexp slices sort strconv strings sync time unicode unicode/utf16 unicode/utf8
 	github.com/aymanbagabas/go-udiff github.com/pelletier/go-toml/v2/unstable go.yaml.in/yaml/v3`)
 
-// importsOf returns what each of the product's packages imports, by its folder.
-func importsOf(t *testing.T, system string, roots ...string) map[string][]string {
-	list := exec.Command("go", append([]string{"list", "-deps", "-f", `{{.ImportPath}} {{join .Imports " "}}`}, roots...)...)
+// coreImports returns what each of the core's packages imports in the engine, by its folder.
+func coreImports(t *testing.T) map[string][]string {
+	list := exec.Command("go", "list", "-deps", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./core")
 	list.Dir, list.Stderr = repository, os.Stderr
-	if system == "js" {
-		list.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
-	}
+	list.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
 	out, err := list.Output()
 	if err != nil {
 		t.Fatal(err)
@@ -39,7 +37,7 @@ func importsOf(t *testing.T, system string, roots ...string) map[string][]string
 }
 
 func TestCoreImportsOnlyWhatIsPure(t *testing.T) {
-	for folder, imports := range importsOf(t, "js", "./core") {
+	for folder, imports := range coreImports(t) {
 		for _, imported := range imports {
 			ours := strings.HasPrefix(imported, module+"core/internal/") && !strings.Contains(imported, "/tools/")
 			if !ours && !slices.Contains(pure, imported) {
@@ -51,7 +49,7 @@ func TestCoreImportsOnlyWhatIsPure(t *testing.T) {
 
 func TestCoreReadsNoClock(t *testing.T) {
 	clock := regexp.MustCompile(`\btime\.(Now|Since|Until|Sleep|After|Local|LoadLocation)\b`)
-	for folder := range importsOf(t, "js", "./core") {
+	for folder := range coreImports(t) {
 		entries, _ := os.ReadDir(repository + "/" + folder)
 		for _, entry := range entries {
 			if name := entry.Name(); strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") {
@@ -77,7 +75,7 @@ func TestImportsRunOneWay(t *testing.T) {
 	}
 	order = append(order, "core")
 
-	packages := importsOf(t, "js", "./core")
+	packages := coreImports(t)
 	for at, folder := range order {
 		imports, exists := packages[folder]
 		if !exists {

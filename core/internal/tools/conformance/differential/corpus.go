@@ -102,7 +102,7 @@ func (g *Generator) Sample(count int) []Input {
 		g.reseed(in.key())
 		return g.random.Uint64()
 	}
-	limit := ^uint64(0) / uint64(len(inputs)) * uint64(min(count, len(inputs))) //nolint:gosec // Both are positive.
+	limit := ^uint64(0) / uint64(len(inputs)) * uint64(min(count, len(inputs)))
 	return slices.DeleteFunc(inputs, func(in Input) bool { return rank(in) > limit })
 }
 

@@ -80,10 +80,10 @@ func TestKubeletOptions(t *testing.T) {
 		expect(t, start(t, v1).Outcome, harness.Rejected, "cgroup v1")
 
 		dropIn := start(t, harness.Kubelet{
-			Release: r, Config: header + "featureGates: {NodeSwap: true}", StrictDropIns: true,
-			DropIns: map[string]string{"a.conf": header + "maxPods: 7\nbogus: 1\n"},
+			Release: r, Config: header + "featureGates: {NodeSwap: true}",
+			DropIns: map[string]string{"a.conf": header + "maxPods: 7\n"},
 		})
-		expect(t, dropIn.Outcome, harness.Lenient, `a.conf: unknown field "bogus"`)
+		expect(t, dropIn.Outcome, harness.Accepted, "")
 		if dropIn.Effective["maxPods"] != 7.0 || len(dropIn.Warnings) != 1 {
 			t.Errorf("maxPods is %v, with warnings %q", dropIn.Effective["maxPods"], dropIn.Warnings)
 		}
