@@ -81,7 +81,7 @@ func Select(choice string) ([]catalog.Release, error) {
 func Full() bool { return os.Getenv("KGEN_RELEASES") == "all" }
 
 // Releases returns the releases that KGEN_RELEASES chooses, oldest first; if some are wanted, only those
-// of them. It ends the test if this machine cannot run one.
+// of them. It skips the test if that leaves none, and ends it if this machine cannot run one.
 func Releases(t testing.TB, wanted ...catalog.Release) []catalog.Release {
 	t.Helper()
 	releases, err := Select(os.Getenv("KGEN_RELEASES"))
@@ -91,14 +91,17 @@ func Releases(t testing.TB, wanted ...catalog.Release) []catalog.Release {
 	if len(wanted) > 0 {
 		releases = slices.DeleteFunc(releases, func(r catalog.Release) bool { return !slices.Contains(wanted, r) })
 	}
+	if len(releases) == 0 {
+		t.Skipf("skipped: KGEN_RELEASES chooses none of %v", wanted)
+	}
 	for _, r := range releases {
-		Need(t, r)
+		needRelease(t, r)
 	}
 	return releases
 }
 
-// Need ends the test unless this machine can run the release's binaries.
-func Need(t testing.TB, r catalog.Release) {
+// needRelease ends the test unless this machine can run the release's binaries.
+func needRelease(t testing.TB, r catalog.Release) {
 	t.Helper()
 	if runtime.GOOS != "linux" {
 		need.Missing(t, "Linux", "run it on a Linux machine")

@@ -22,7 +22,7 @@ func TestRealKubeletsGiveTheRecordedVerdicts(t *testing.T) {
 	for _, set := range Sets() {
 		for _, release := range harness.Releases(t) {
 			t.Run(set.Name+"/"+release.String(), func(t *testing.T) {
-				if os.Getenv("KGEN_UPDATE") == "1" {
+				if os.Getenv("KGEN_UPDATE") != "" {
 					record(t, set, release)
 				} else {
 					confirm(t, set, release)
