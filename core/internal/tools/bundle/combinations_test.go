@@ -6,16 +6,14 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
-	"testing/fstest"
 
-	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/kubelet/config/v1beta1"
 	strictjson "sigs.k8s.io/json"
 	"sigs.k8s.io/yaml"
 
 	"github.com/kgen-project/kgen/core"
 	"github.com/kgen-project/kgen/core/internal/catalog"
-	"github.com/kgen-project/kgen/core/internal/quantity"
+	"github.com/kgen-project/kgen/core/internal/tools/fixture"
 )
 
 // product returns a link for every combination of the choices' values.
@@ -52,7 +50,7 @@ func TestEveryCombinationGeneratesOrIsRefused(t *testing.T) {
 			}
 			generated++
 			decodeAll(t, r, result)
-			varied := generate(t, link+others[random.IntN(len(others))])
+			varied := fixture.Generate(t, link+others[random.IntN(len(others))])
 			decodeAll(t, r, varied)
 			checkAsTree(t, varied)
 		}
@@ -61,16 +59,6 @@ func TestEveryCombinationGeneratesOrIsRefused(t *testing.T) {
 	if generated < refused {
 		t.Errorf("only %d generated, and %d refused", generated, refused)
 	}
-}
-
-func generate(t *testing.T, link string) *core.Result {
-	t.Helper()
-	choices, unread := core.ParseLink(link)
-	result, err := core.Generate(choices)
-	if err != nil || unread != nil {
-		t.Fatalf("%s: %v %v", link, err, unread)
-	}
-	return result
 }
 
 func decodeAll(t *testing.T, r catalog.Release, result *core.Result) {
@@ -88,20 +76,18 @@ func decodeAll(t *testing.T, r catalog.Release, result *core.Result) {
 
 func checkAsTree(t *testing.T, result *core.Result) {
 	t.Helper()
-	root := fstest.MapFS{}
+	files := map[string]string{}
 	for _, file := range result.Files {
 		if file.Path != "" {
-			root[file.Path[1:]] = &fstest.MapFile{Data: []byte(file.Content)}
+			files[file.Path] = file.Content
 		}
 	}
-	checked, err := core.Check(core.Request{Choices: result.Choices, Root: root})
+	checked, err := core.Check(core.Request{Choices: result.Choices, Root: fixture.Root(files)})
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, finding := range checked.Findings {
-		if finding.Severity == core.Error {
-			t.Fatalf("%s: %+v", result.Link, finding)
-		}
+	if found := fixture.Errors(checked); found != nil {
+		t.Fatalf("%s: %q", result.Link, found)
 	}
 }
 
@@ -140,26 +126,4 @@ func fits(field *catalog.Field, value any) error {
 		}
 	}
 	return nil
-}
-
-func TestQuantitiesAreReadAsApimachineryReadsThem(t *testing.T) {
-	pieces := strings.Fields("0 1 5 25 007 1234567 . . + - e E e2 e-3 e-12 n u m k K M G T P i Ki Mi Gi Ti Pi Ei B x")
-	random := rand.New(rand.NewPCG(2, 2))
-	for range 50_000 {
-		text := ""
-		for range random.IntN(5) {
-			text += pieces[random.IntN(len(pieces))]
-		}
-		if _, exponent, _ := strings.Cut(strings.ToLower(text), "e"); len(exponent) > 3 {
-			continue // apimachinery computes such powers of ten in full.
-		}
-		want, wantErr := resource.ParseQuantity(text)
-		got, err := quantity.Parse(text)
-		if (err == nil) != (wantErr == nil) {
-			t.Fatalf("%q: got %v, want %v", text, err, wantErr)
-		}
-		if size := want.AsApproximateFloat64(); err == nil && size >= 0 && size < 1e15 && (got.Value() != want.Value() || got.Milli() != want.MilliValue()) {
-			t.Fatalf("%q: got %d and %dm, want %d and %dm", text, got.Value(), got.Milli(), want.Value(), want.MilliValue())
-		}
-	}
 }

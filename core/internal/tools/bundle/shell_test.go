@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,7 +15,9 @@ import (
 
 	"github.com/kgen-project/kgen/core"
 	"github.com/kgen-project/kgen/core/internal/guide"
+	"github.com/kgen-project/kgen/core/internal/tools/fixture"
 	"github.com/kgen-project/kgen/core/internal/tools/need"
+	"github.com/kgen-project/kgen/core/internal/tools/steps"
 )
 
 // A sandbox is a folder that stands for a node's root, and holds the bundle by name.
@@ -33,10 +36,7 @@ func newSandbox(t *testing.T, files []core.File) sandbox {
 }
 
 func (s sandbox) write(path, content string) {
-	path = filepath.Join(s.root, path)
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)); err != nil {
-		s.Fatal(err)
-	}
+	fixture.Write(s.T, filepath.Join(s.root, path), content)
 }
 
 func (s sandbox) read(path string) string {
@@ -60,25 +60,18 @@ func (s sandbox) run(commands string) (string, error) {
 	return string(output), err
 }
 
-// blocks returns the commands of the first step with a title.
-func blocks(result *core.Result, title string) []string {
-	_, step, _ := strings.Cut(result.Files[len(result.Files)-1].Content, ". "+title+"\n")
-	step, _, _ = strings.Cut(step, "\n### ")
-	var found []string
-	for _, block := range strings.Split(step, "```sh\n")[1:] {
-		commands, _, _ := strings.Cut(block, "```")
-		found = append(found, commands)
-	}
-	return found
-}
-
 // mergeAndUndo returns what the guide makes of a runtime's file, and tests that a second run and the way back are safe.
 func mergeAndUndo(t *testing.T, link, path, before string) string {
-	result := generate(t, link)
-	s, commands := newSandbox(t, result.Files), blocks(result, "Configure the runtime")
+	result := fixture.Generate(t, link)
+	all := steps.Parse(fixture.Contents(result)["migration-guide.md"])
+	at := slices.IndexFunc(all, func(step steps.Step) bool { return step.Title == "Configure the runtime" })
+	if at < 0 {
+		t.Fatal("the guide does not configure the runtime")
+	}
+	s, step := newSandbox(t, result.Files), all[at]
 	s.write(path, before)
 	var seen []string
-	for _, block := range []string{commands[0], commands[0], commands[2]} {
+	for _, block := range []string{step.Do[0], step.Do[0], step.Back[0]} {
 		if output, err := s.run(block); err != nil {
 			t.Fatalf("%v: %s", err, output)
 		}

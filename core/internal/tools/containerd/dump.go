@@ -24,9 +24,14 @@ type Dump struct {
 	Config map[string]any
 }
 
-// DumpFile asks a release about one config.toml.
-func DumpFile(version, config string) (*Dump, error) {
-	return DumpFiles(version, map[string]string{ConfigPath: config})
+// DefaultConfig returns what `containerd config default` prints.
+func DefaultConfig(version string) (string, error) {
+	bin, err := Install(version)
+	if err != nil {
+		return "", err
+	}
+	text, err := exec.Command(filepath.Join(bin, "containerd"), "config", "default").Output()
+	return string(text), err
 }
 
 // DumpFiles asks a release about ConfigPath and its imports, given by their paths under /etc.

@@ -7,12 +7,9 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
@@ -20,17 +17,14 @@ import (
 	"github.com/kgen-project/kgen/core/internal/node"
 	"github.com/kgen-project/kgen/core/internal/rules"
 	"github.com/kgen-project/kgen/core/internal/tools/containerd"
+	"github.com/kgen-project/kgen/core/internal/tools/fixture"
 	"github.com/kgen-project/kgen/core/internal/tools/harness"
 	"github.com/kgen-project/kgen/core/internal/tools/need"
 )
 
 func load(t *testing.T, files map[string]string, values choice.Values) (*node.Node, []rules.Finding) {
 	t.Helper()
-	root := fstest.MapFS{}
-	for name, text := range files {
-		root[name[1:]] = &fstest.MapFile{Data: []byte(text)}
-	}
-	n, err := node.Load(node.NewSources(root, nil), node.Facts{Values: values})
+	n, err := node.Load(node.NewSources(fixture.Root(files), nil), node.Facts{Values: values})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -48,16 +42,12 @@ func firstError(findings []rules.Finding, prefixes ...string) *rules.Finding {
 
 func TestContainerdsOwnDefaultsRaiseNoError(t *testing.T) {
 	for _, name := range containerd.Versions() {
-		dir, err := containerd.Install(name)
-		if err != nil {
-			t.Fatal(err)
-		}
-		defaults, err := exec.Command(filepath.Join(dir, "containerd"), "config", "default").Output()
+		defaults, err := containerd.DefaultConfig(name)
 		if err != nil {
 			t.Fatal(err)
 		}
 		version, _ := catalog.ParseVersion(name)
-		_, findings := load(t, map[string]string{containerd.ConfigPath: string(defaults)}, choice.Values{Kubernetes: 34, RuntimeVersion: version})
+		_, findings := load(t, map[string]string{containerd.ConfigPath: defaults}, choice.Values{Kubernetes: 34, RuntimeVersion: version})
 		if found := firstError(findings, ""); found != nil {
 			t.Errorf("containerd %s: %s", name, found.Message)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/source"
+	"github.com/kgen-project/kgen/core/internal/tools/fixture"
 	"github.com/kgen-project/kgen/core/internal/tools/harness"
 )
 
@@ -17,7 +18,7 @@ import (
 func kubeadmFiles(api catalog.KubeadmAPI) []string {
 	header := func(kind string) string { return fmt.Sprintf("apiVersion: %s\nkind: %s\n", api.APIVersion(), kind) }
 	initial, cluster := header("InitConfiguration"), header("ClusterConfiguration")
-	const kubelet = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"
+	const kubelet = fixture.KubeletHeader
 	const args = "nodeRegistration:\n  kubeletExtraArgs:\n"
 	files := []string{
 		initial + "---\n" + cluster + "---\n" + kubelet,

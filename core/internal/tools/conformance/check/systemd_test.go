@@ -4,7 +4,6 @@ package check_test
 
 import (
 	"math/rand/v2"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -12,18 +11,9 @@ import (
 
 	"github.com/kgen-project/kgen/core/internal/service"
 	"github.com/kgen-project/kgen/core/internal/source"
+	"github.com/kgen-project/kgen/core/internal/tools/fixture"
 	"github.com/kgen-project/kgen/core/internal/tools/need"
 )
-
-func write(t *testing.T, name, text string) {
-	t.Helper()
-	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.WriteFile(name, []byte(text), 0o644); err != nil {
-		t.Fatal(err)
-	}
-}
 
 // systemd's environment.d generator has the parser of EnvironmentFile=, and prints what it read.
 func TestSystemdReadsEnvFilesAsKgenDoes(t *testing.T) {
@@ -38,7 +28,7 @@ func TestSystemdReadsEnvFilesAsKgenDoes(t *testing.T) {
 		}
 		text += "\nB=z\n"
 		dir := t.TempDir()
-		write(t, filepath.Join(dir, "environment.d", "50-test.conf"), text)
+		fixture.Write(t, filepath.Join(dir, "environment.d", "50-test.conf"), text)
 		run := exec.Command("sh", "-c", `eval "$("$0" | grep -v '^PATH=')"; printf '%s\0%s' "$A" "$B"`, generator)
 		run.Env = []string{"XDG_CONFIG_HOME=" + dir, "PATH=/usr/bin:/bin"}
 		printed, err := run.Output()
@@ -81,8 +71,8 @@ func TestSystemdComplainsWhereKgenDoes(t *testing.T) {
 	} {
 		const unit = "[Unit]\nDefaultDependencies=no\n[Service]\nExecStart=/bin/true\n"
 		name := filepath.Join(t.TempDir(), "kubelet.service")
-		write(t, name, unit)
-		write(t, name+".d/20-test.conf", dropIn)
+		fixture.Write(t, name, unit)
+		fixture.Write(t, name+".d/20-test.conf", dropIn)
 		printed, _ := exec.Command("systemd-analyze", "verify", name).CombinedOutput() // It fails on some complaints only.
 		read := service.FromSystemd(service.Unit{Files: []*source.File{{Text: unit}, source.Decode("", "", []byte(dropIn))}})
 		if complains := strings.Contains(string(printed), "kubelet.service"); complains != (len(read.Faults) > 0) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kgen-project/kgen/core"
 	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/tools/fixture"
 	"github.com/kgen-project/kgen/core/internal/tools/harness"
 )
 
@@ -59,8 +60,7 @@ func TestExplainOfAKubeadmFileEqualsConfigz(t *testing.T) {
 					t.Fatal(err)
 				}
 			}
-			hasError := slices.ContainsFunc(explained.Findings, func(f core.Finding) bool { return f.Severity == core.Error })
-			if started.Effective == nil && !hasError {
+			if started.Effective == nil && fixture.Errors(explained) == nil {
 				t.Errorf("%s: check has no error, but: %s\n%s", release, started.Outcome, run.Config)
 			}
 			if wrong := Difference(started.Effective, asJSON(t, explained.Effective)); started.Effective != nil && len(wrong) > 0 {

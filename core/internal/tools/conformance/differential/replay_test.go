@@ -7,30 +7,30 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"github.com/kgen-project/kgen/core"
 	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/tools/fixture"
 	"github.com/kgen-project/kgen/core/internal/tools/harness"
 )
 
 const agreementPage = "../../../../../docs/kubelet-agreement.md"
 
-// seeMore lists the rules whose errors a kubelet's start need not show. Only the first can also explain a refusal.
-var seeMore = []string{
+// unseenAtStart lists the rules whose errors a kubelet's start need not show. Only the first can also explain a refusal.
+var unseenAtStart = []string{
 	"kubelet-cannot-serve", "cluster-dns-address", "flag-overrides-file", "setting-ignored", "unknown-cgroup-driver", "wrong-unit",
 }
 
 // request lays an input out as a node whose service starts the kubelet as the harness did.
 func request(release catalog.Release, in Input) core.Request {
-	root := fstest.MapFS{}
+	files := map[string]string{}
 	args := slices.Clone(in.Flags)
 	if in.Config != "" {
-		root[harness.ConfigPath[1:]] = &fstest.MapFile{Data: []byte(in.Config)}
+		files[harness.ConfigPath] = in.Config
 		args = append(args, "--config="+harness.ConfigPath)
 	}
 	for name, text := range in.dropInFiles() {
-		root[harness.DropInDir[1:]+"/"+name] = &fstest.MapFile{Data: []byte(text)}
+		files[harness.DropInDir+"/"+name] = text
 	}
 	if len(in.DropIns) > 0 {
 		args = append(args, "--config-dir="+harness.DropInDir)
@@ -48,8 +48,8 @@ func request(release catalog.Release, in Input) core.Request {
 	for _, arg := range args {
 		command += ` "` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "%", "%%", "$", "$$").Replace(arg) + `"`
 	}
-	root["etc/systemd/system/kubelet.service"] = &fstest.MapFile{Data: []byte("[Service]\nExecStart=" + command + "\n")}
-	return core.Request{Choices: core.Choices{"kubernetes": {release.String()}}, Root: root}
+	files["/etc/systemd/system/kubelet.service"] = "[Service]\nExecStart=" + command + "\n"
+	return core.Request{Choices: core.Choices{"kubernetes": {release.String()}}, Root: fixture.Root(files)}
 }
 
 // A tally counts records, and those on which kgen and the kubelet agree.
@@ -79,10 +79,10 @@ func replay(t *testing.T, set Set, release catalog.Release) tally {
 			t.Fatalf("%q: %v", record.Input, err)
 		}
 		where := fmt.Sprintf("%s/%s:%d %s", set.Name, release, i+1, strings.ReplaceAll(record.key(), escapedHeader(), ""))
-		refused, ignored := record.Verdict != harness.Accepted, seeMore
+		refused, ignored := record.Verdict != harness.Accepted, unseenAtStart
 		if refused {
 			count.refused++
-			ignored = seeMore[1:]
+			ignored = unseenAtStart[1:]
 		}
 		found := slices.IndexFunc(result.Findings, func(f core.Finding) bool {
 			return f.Severity == core.Error && !slices.Contains(ignored, f.Rule)
@@ -138,7 +138,7 @@ func TestKgenAgreesWithRecordedKubelets(t *testing.T) {
 			t.Errorf("%s lacks the row\n%s", agreementPage, row)
 		}
 	}
-	for _, rule := range seeMore {
+	for _, rule := range unseenAtStart {
 		if !strings.Contains(string(page), "`"+rule+"`") {
 			t.Errorf("%s does not list %s", agreementPage, rule)
 		}

@@ -12,10 +12,10 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/kgen-project/kgen/core"
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/plan"
+	"github.com/kgen-project/kgen/core/internal/tools/fixture"
 	"github.com/kgen-project/kgen/core/internal/tools/harness"
 )
 
@@ -65,17 +65,12 @@ type node struct {
 }
 
 func load(t *testing.T, link string) node {
-	choices, _ := core.ParseLink(link)
-	result, err := core.Generate(choices)
-	if err != nil {
-		t.Fatal(err)
-	}
-	values, _ := choice.Parse(choices)
-	n := node{t: t, files: map[string]string{}}
+	result := fixture.Generate(t, link)
+	values, _ := choice.ParseLink(link) // Generate has taken the same link.
+	n := node{t: t, files: fixture.Contents(result)}
 	n.plan, _ = plan.New(values)
 	n.host = harness.Host{Swap: n.plan.Swap.OnHost(), CgroupV1: n.plan.Cgroup == choice.CgroupV1, Files: map[string]string{}}
 	for _, file := range result.Files {
-		n.files[file.Name] = file.Content
 		if strings.HasPrefix(file.Path, catalog.PatchesDir) {
 			n.host.Files[file.Path] = file.Content
 		}

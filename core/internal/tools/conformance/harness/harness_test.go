@@ -9,10 +9,11 @@ import (
 	"testing"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/tools/fixture"
 	"github.com/kgen-project/kgen/core/internal/tools/harness"
 )
 
-const header = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"
+const header = fixture.KubeletHeader
 
 func eachRelease(t *testing.T, test func(*testing.T, catalog.Release), wanted ...catalog.Release) {
 	t.Helper()

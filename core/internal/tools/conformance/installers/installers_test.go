@@ -5,7 +5,6 @@ package installers_test
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -13,9 +12,9 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/kgen-project/kgen/core"
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/quote"
+	"github.com/kgen-project/kgen/core/internal/tools/fixture"
 	"github.com/kgen-project/kgen/core/internal/tools/harness"
 	"github.com/kgen-project/kgen/core/internal/tools/need"
 )
@@ -28,16 +27,9 @@ func must[T any](value T, err error) T {
 }
 
 // bundle returns the files' contents by name.
-func bundle(link string) map[string]string {
-	choices, unread := core.ParseLink(link)
-	if unread != nil {
-		panic(unread[0])
-	}
-	files := map[string]string{}
-	for _, file := range must(core.Generate(choices)).Files {
-		files[file.Name] = file.Content
-	}
-	return files
+func bundle(t *testing.T, link string) map[string]string {
+	t.Helper()
+	return fixture.Contents(fixture.Generate(t, link))
 }
 
 func decode[T any](text string) (value T) {
@@ -48,9 +40,7 @@ func decode[T any](text string) (value T) {
 func save(t *testing.T, content string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "file.yaml")
-	if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
-		t.Fatal(err)
-	}
+	fixture.Write(t, path, content)
 	return path
 }
 
@@ -70,13 +60,13 @@ func TestClusterAPIDecodesStrictly(t *testing.T) {
 	var paths []string
 	for _, r := range catalog.Between(catalog.First(catalog.Release.HasKubeletPatches), catalog.Newest) {
 		for _, link := range machines {
-			paths = append(paths, save(t, bundle("installer=cluster-api&kubernetes=" + r.String() + "&" + link)["cluster-api.yaml"]))
+			paths = append(paths, save(t, bundle(t, "installer=cluster-api&kubernetes="+r.String()+"&"+link)["cluster-api.yaml"]))
 		}
 	}
 	if output, err := strict(paths...); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	wrong := strings.Replace(bundle("installer=cluster-api")["cluster-api.yaml"], "directory:", "folder:", 1)
+	wrong := strings.Replace(bundle(t, "installer=cluster-api")["cluster-api.yaml"], "directory:", "folder:", 1)
 	if output, _ := strict(save(t, wrong)); !strings.Contains(string(output), "unknown field") {
 		t.Errorf("a wrong key passed: %s", output)
 	}
@@ -91,7 +81,7 @@ type configSpec struct {
 func TestClusterAPIPatchReachesTheKubelet(t *testing.T) {
 	for _, r := range harness.Releases(t, catalog.Between(catalog.First(catalog.Release.HasKubeletPatches), catalog.Newest)...) {
 		for _, link := range machines {
-			files := bundle("installer=cluster-api&kubernetes=" + r.String() + "&" + link)
+			files := bundle(t, "installer=cluster-api&kubernetes="+r.String()+"&"+link)
 			manifest := decode[struct {
 				Spec struct {
 					KubeadmConfigSpec configSpec
@@ -127,7 +117,7 @@ func TestCloudInitAcceptsTheConfig(t *testing.T) {
 		return exec.Command(program, "schema", "--config-file", save(t, config)).CombinedOutput()
 	}
 	for _, link := range append([]string{"installer=manual", "init=openrc", "init=openrc&installer=manual&kubernetes=1.20"}, machines...) {
-		config := bundle("cloud-init=true&" + link)["cloud-config.yaml"]
+		config := bundle(t, "cloud-init=true&"+link)["cloud-config.yaml"]
 		if output, err := validate(config); err != nil {
 			t.Errorf("%s: %v\n%s", link, err, output)
 		}
@@ -140,7 +130,7 @@ func TestCloudInitAcceptsTheConfig(t *testing.T) {
 // This does in a jail what cloud-init would, in its order, on an image that has files of its own.
 func TestCloudConfigKeepsTheImagesFiles(t *testing.T) {
 	releases := harness.Releases(t)
-	files := bundle("cloud-init=true&installer=manual")
+	files := bundle(t, "cloud-init=true&installer=manual")
 	config := decode[struct {
 		Bootcmd [][]string
 		Files   []struct{ Path, Content string } `json:"write_files"`

@@ -4,8 +4,7 @@ package migrate
 
 import (
 	"os"
-	"os/exec"
-	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -14,6 +13,7 @@ import (
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/tools/containerd"
+	"github.com/kgen-project/kgen/core/internal/tools/fixture"
 	"github.com/kgen-project/kgen/core/internal/tools/need"
 )
 
@@ -22,7 +22,7 @@ imports = ["/etc/containerd/conf.d/*.toml"]
 oom_score = -999
 `
 
-// containerdNodes returns nodes of each schema up to a version's own, by name.
+// containerdNodes returns a node of each schema, one with an import, and each version's default, by name.
 func containerdNodes(t *testing.T) map[string]files {
 	t.Helper()
 	nodes := map[string]files{}
@@ -36,15 +36,11 @@ func containerdNodes(t *testing.T) map[string]files {
 	_, tables, _ := strings.Cut(nodes["schema2"][containerd.ConfigPath], "[plugins]\n")
 	nodes["import"] = files{containerd.ConfigPath: withImport, "/etc/containerd/conf.d/gpu.toml": "version = 2\n" + tables}
 	for _, version := range containerd.Versions() {
-		folder, err := containerd.Install(version)
+		defaults, err := containerd.DefaultConfig(version)
 		if err != nil {
 			t.Fatal(err)
 		}
-		defaults, err := exec.CommandContext(t.Context(), filepath.Join(folder, "containerd"), "config", "default").Output()
-		if err != nil {
-			t.Fatal(err)
-		}
-		nodes["default of "+version] = files{containerd.ConfigPath: strings.ReplaceAll(string(defaults), "SystemdCgroup = false", "SystemdCgroup = true")}
+		nodes["default of "+version] = files{containerd.ConfigPath: strings.ReplaceAll(defaults, "SystemdCgroup = false", "SystemdCgroup = true")}
 	}
 	return nodes
 }
@@ -83,8 +79,8 @@ func TestContainerdReadsTheSameSettings(t *testing.T) {
 		for _, version := range containerd.Versions() {
 			after, result := before.migrated(t, 30, 30, "runtime=containerd", "runtime-version="+version)
 			is := dump(t, version, after)
-			if compared++; is.Refused || errorsOf(result) != nil {
-				t.Errorf("%s for %s: %s; errors %q", name, version, is.Stderr, errorsOf(result))
+			if compared++; is.Refused || fixture.Errors(result) != nil {
+				t.Errorf("%s for %s: %s; errors %q", name, version, is.Stderr, fixture.Errors(result))
 				continue
 			}
 			if diff := cmp.Diff(want, essentials(is)); strings.HasPrefix(name, "schema") && (diff != "" || is.UnknownKeys() != nil) {
@@ -108,7 +104,7 @@ func TestContainerdReadsTheSameSettings(t *testing.T) {
 
 func schemaIn(f files) catalog.Schema {
 	for schema := catalog.PortableSchema; schema <= catalog.NewestSchema; schema++ {
-		if strings.Contains("\n"+f[containerd.ConfigPath], "\nversion = "+string(rune('0'+schema))) {
+		if strings.Contains("\n"+f[containerd.ConfigPath], "\nversion = "+strconv.Itoa(int(schema))) {
 			return schema
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/tools/fixture"
 	"github.com/kgen-project/kgen/core/internal/tools/harness"
 )
 
@@ -149,8 +150,6 @@ func flagSet(random *rand.Rand, release catalog.Release, turn, forced int) []str
 	return args
 }
 
-const header = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"
-
 // nodeWith spreads flags over a unit and an environment file, beside a file that they override, or none.
 func nodeWith(random *rand.Rand, release catalog.Release, args []string) files {
 	f := files{}
@@ -160,13 +159,13 @@ func nodeWith(random *rand.Rand, release catalog.Release, args []string) files {
 	}
 	if random.IntN(3) > 0 {
 		fixed = append(fixed, "--config="+harness.ConfigPath)
-		f[harness.ConfigPath] = header + []string{
+		f[harness.ConfigPath] = fixture.KubeletHeader + []string{
 			"", "maxPods: 30 # small\nclusterDNS: [10.0.0.10]\nreadOnlyPort: 0\nlogging:\n  verbosity: 1\n",
 			"evictionHard:\n  memory.available: 1Gi\n  nodefs.available: 1%\nfeatureGates:\n  MemoryQoS: false\nsystemReserved:\n  pid: \"100\"\n",
 		}[random.IntN(3)]
 		if release >= 30 && random.IntN(2) == 0 {
 			fixed = append(fixed, "--config-dir="+harness.DropInDir)
-			f[harness.DropInDir+"/10-pool.conf"] = header + "maxPods: 40\nkubeReserved:\n  cpu: 100m\nevictionHard:\n  nodefs.inodesFree: 2%\nsyncFrequency: 2m\n"
+			f[harness.DropInDir+"/10-pool.conf"] = fixture.KubeletHeader + "maxPods: 40\nkubeReserved:\n  cpu: 100m\nevictionHard:\n  nodefs.inodesFree: 2%\nsyncFrequency: 2m\n"
 		}
 	}
 	cut := random.IntN(len(args) + 1)

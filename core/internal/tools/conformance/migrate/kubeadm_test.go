@@ -17,6 +17,7 @@ import (
 	"github.com/kgen-project/kgen/core/internal/convert"
 	"github.com/kgen-project/kgen/core/internal/parse"
 	"github.com/kgen-project/kgen/core/internal/source"
+	"github.com/kgen-project/kgen/core/internal/tools/fixture"
 	"github.com/kgen-project/kgen/core/internal/tools/harness"
 )
 
@@ -67,8 +68,8 @@ func TestKubeadmNodesStartEveryLaterKubelet(t *testing.T) {
 				slots <- struct{}{}
 				running.Go(func() {
 					defer func() { <-slots }()
-					if run, err := kubelet.Run(t.Context()); err != nil || run.Verdict != harness.Accepted || errorsOf(result) != nil {
-						t.Errorf("%s to %s on %s: %v, %v; errors %q\n%s", from, to, socket, run, err, errorsOf(result), result.Diff)
+					if run, err := kubelet.Run(t.Context()); err != nil || run.Verdict != harness.Accepted || fixture.Errors(result) != nil {
+						t.Errorf("%s to %s on %s: %v, %v; errors %q\n%s", from, to, socket, run, err, fixture.Errors(result), result.Diff)
 					}
 				})
 			}
@@ -96,8 +97,8 @@ func TestKubeadmTakesMigratedFiles(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if run.Verdict != harness.Accepted || run.Deprecated != nil || errorsOf(result) != nil {
-				t.Errorf("%s on %s: %v, deprecated %v, errors %q\n%s", name, release, run.Outcome, run.Deprecated, errorsOf(result), text)
+			if run.Verdict != harness.Accepted || run.Deprecated != nil || fixture.Errors(result) != nil {
+				t.Errorf("%s on %s: %v, deprecated %v, errors %q\n%s", name, release, run.Outcome, run.Deprecated, fixture.Errors(result), text)
 			}
 			if written := run.Files["config.yaml"]; name == "master" && (!strings.Contains(written, "failSwapOn: false") || !strings.Contains(written, "maxPods: 64")) {
 				t.Errorf("%s lost a kubelet setting:\n%s", release, written)

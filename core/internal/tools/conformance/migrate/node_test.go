@@ -3,33 +3,26 @@
 package migrate
 
 import (
+	"maps"
 	"path"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"github.com/kgen-project/kgen/core"
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/node"
+	"github.com/kgen-project/kgen/core/internal/tools/fixture"
 	"github.com/kgen-project/kgen/core/internal/tools/harness"
 )
 
 // files are a node's, by absolute path.
 type files map[string]string
 
-func (f files) root() fstest.MapFS {
-	root := fstest.MapFS{}
-	for name, content := range f {
-		root[name[1:]] = &fstest.MapFile{Data: []byte(content)}
-	}
-	return root
-}
-
 // migrated returns the files after a migration. Choices are written as name=value.
 func (f files) migrated(t *testing.T, from, to catalog.Release, choices ...string) (files, *core.Result) {
 	t.Helper()
-	request := core.Request{Root: f.root(), Choices: core.Choices{"from": {from.String()}, "kubernetes": {to.String()}}}
+	request := core.Request{Root: fixture.Root(f), Choices: core.Choices{"from": {from.String()}, "kubernetes": {to.String()}}}
 	for _, given := range choices {
 		name, value, _ := strings.Cut(given, "=")
 		request.Choices[name] = []string{value}
@@ -38,10 +31,7 @@ func (f files) migrated(t *testing.T, from, to catalog.Release, choices ...strin
 	if err != nil {
 		t.Fatal(err)
 	}
-	after := files{}
-	for name, content := range f {
-		after[name] = content
-	}
+	after := maps.Clone(f)
 	for _, file := range result.Files {
 		if file.Apply == "remove" {
 			delete(after, file.Path)
@@ -55,7 +45,7 @@ func (f files) migrated(t *testing.T, from, to catalog.Release, choices ...strin
 // kubelet returns a start of the real kubelet on the node's command line and files.
 func (f files) kubelet(t *testing.T, release catalog.Release) harness.Kubelet {
 	t.Helper()
-	n, err := node.Load(node.NewSources(f.root(), nil), node.Facts{Values: choice.Values{Kubernetes: release}})
+	n, err := node.Load(node.NewSources(fixture.Root(f), nil), node.Facts{Values: choice.Values{Kubernetes: release}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -76,13 +66,4 @@ func (f files) kubelet(t *testing.T, release catalog.Release) harness.Kubelet {
 		}
 	}
 	return run
-}
-
-func errorsOf(result *core.Result) (messages []string) {
-	for _, finding := range result.Findings {
-		if finding.Severity == core.Error {
-			messages = append(messages, finding.Rule+": "+finding.Message)
-		}
-	}
-	return messages
 }

@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/kgen-project/kgen/core"
+	"github.com/kgen-project/kgen/core/internal/tools/fixture"
 	"github.com/kgen-project/kgen/core/internal/tools/harness"
 	"github.com/kgen-project/kgen/core/internal/tools/need"
 	"github.com/kgen-project/kgen/core/internal/tools/steps"
@@ -78,7 +79,7 @@ func (s *scripts) complaints(t *testing.T) []string {
 	byName := map[string]script{}
 	for i, script := range s.all {
 		name := fmt.Sprint(i)
-		write(t, filepath.Join(cmd.Dir, name), script.text)
+		fixture.Write(t, filepath.Join(cmd.Dir, name), script.text)
 		cmd.Args, byName[name] = append(cmd.Args, name), script
 	}
 	out, runErr := cmd.Output()

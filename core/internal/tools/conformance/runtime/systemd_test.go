@@ -3,31 +3,16 @@
 package runtime_test
 
 import (
-	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/kgen-project/kgen/core"
+	"github.com/kgen-project/kgen/core/internal/tools/fixture"
 	"github.com/kgen-project/kgen/core/internal/tools/need"
 )
 
 const unitDir = "/etc/systemd/system/"
-
-func write(t *testing.T, path, content string) {
-	t.Helper()
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		t.Fatal(err)
-	}
-	mode := os.FileMode(0o644)
-	if strings.HasPrefix(content, "#!") {
-		mode = 0o755
-	}
-	if err := os.WriteFile(path, []byte(content), mode); err != nil {
-		t.Fatal(err)
-	}
-}
 
 // verifyUnits returns what systemd has to say about the units, on a root that holds little else.
 // It exits 0 for an unknown key, so any word is a fault.
@@ -36,16 +21,16 @@ func verifyUnits(t *testing.T, units []core.File) string {
 	analyze := need.Program(t, "systemd-analyze", "install systemd")
 	root := t.TempDir()
 	for _, program := range []string{"/usr/bin/kubelet", "/usr/bin/cri-dockerd", "/bin/mkdir", "/bin/sh", "/bin/true"} {
-		write(t, root+program, "#!/bin/sh\n")
+		fixture.Write(t, root+program, "#!/bin/sh\n")
 	}
 	for _, service := range []string{"kubelet", "containerd", "crio", "docker", "cri-docker"} {
-		write(t, root+"/usr/lib/systemd/system/"+service+".service", "[Service]\nExecStart=/bin/true\n")
+		fixture.Write(t, root+"/usr/lib/systemd/system/"+service+".service", "[Service]\nExecStart=/bin/true\n")
 	}
-	write(t, root+"/usr/lib/systemd/system/sysinit.target", "[Unit]\n")
+	fixture.Write(t, root+"/usr/lib/systemd/system/sysinit.target", "[Unit]\n")
 
 	args := []string{"verify", "--man=no", "--root=" + root}
 	for _, unit := range units {
-		write(t, root+unit.Path, unit.Content)
+		fixture.Write(t, root+unit.Path, unit.Content)
 		name, _, _ := strings.Cut(strings.TrimPrefix(unit.Path, unitDir), ".d/")
 		args = append(args, name)
 	}
