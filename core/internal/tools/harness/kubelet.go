@@ -94,7 +94,7 @@ func (k Kubelet) runIn(ctx context.Context, j *jail) (*KubeletResult, error) {
 	provideRuntimesAndAddresses(j, text)
 	j.serveAPI()
 	args = append(args, "--exit-on-lock-contention=false", "--kubeconfig="+mockKubeconfig, "--bootstrap-kubeconfig=")
-	if k.Release.NeedsRemoteRuntimeFlag() {
+	if k.Release.HasDockershim() {
 		args = append(args, "--container-runtime=remote")
 	}
 	p, err := j.start(ctx, "kubelet", args...)

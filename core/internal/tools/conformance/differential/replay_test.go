@@ -41,7 +41,7 @@ func request(release catalog.Release, in Input) core.Request {
 	if !release.HasEndpointField() && !slices.ContainsFunc(args, namesEndpoint) {
 		args = append(args, "--container-runtime-endpoint="+catalog.ContainerdEndpoint)
 	}
-	if release.NeedsRemoteRuntimeFlag() {
+	if release.HasDockershim() {
 		args = append(args, "--container-runtime=remote")
 	}
 	command := "/usr/bin/kubelet --kubeconfig=/etc/kubernetes/kubelet.conf"
