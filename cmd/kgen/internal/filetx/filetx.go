@@ -15,7 +15,8 @@ import (
 type Change struct {
 	Path    string
 	Content []byte
-	Remove  bool
+	// Remove takes away the file or link at Path, and never what a link leads to.
+	Remove bool
 	// Mode is for a new file. One that is replaced keeps its mode and owner.
 	Mode fs.FileMode
 	// Backup is where to keep the present file. An older backup there gets a number.
@@ -58,6 +59,9 @@ func (t *transaction) apply(changes []Change) error {
 
 func (t *transaction) prepare(change Change) (commit func() error, err error) {
 	path := change.Path
+	if target, err := os.Readlink(path); err == nil && change.Remove {
+		return t.prepareUnlink(change, target)
+	}
 	original, err := os.Stat(path)
 	exists := err == nil
 	switch {
@@ -86,6 +90,21 @@ func (t *transaction) prepare(change Change) (commit func() error, err error) {
 	return func() error { return t.do(action, restore) }, nil
 }
 
+// prepareUnlink keeps a link as a link. In a copy of a node, its target is no path on this machine.
+func (t *transaction) prepareUnlink(change Change, target string) (commit func() error, err error) {
+	link := func(path string) func() error { return func() error { return os.Symlink(target, path) } }
+	unlink := func(path string) func() error { return func() error { return os.Remove(path) } }
+	if change.Backup != "" {
+		if err := t.vacate(change.Backup); err != nil {
+			return nil, err
+		}
+		if err := t.do(link(change.Backup), unlink(change.Backup)); err != nil {
+			return nil, err
+		}
+	}
+	return func() error { return t.do(unlink(change.Path), link(change.Path)) }, nil
+}
+
 // keepOriginal writes the backup, and returns a spare copy from which to roll back.
 func (t *transaction) keepOriginal(change Change, original fs.FileInfo) (spare string, err error) {
 	content, err := os.ReadFile(change.Path)
@@ -109,16 +128,22 @@ func (t *transaction) backUp(path string, content []byte, original fs.FileInfo) 
 	if err != nil {
 		return err
 	}
-	if taken(path) {
-		number := 2
-		for taken(path + "." + strconv.Itoa(number)) {
-			number++
-		}
-		if err := t.rename(path, path+"."+strconv.Itoa(number)); err != nil {
-			return err
-		}
+	if err := t.vacate(path); err != nil {
+		return err
 	}
 	return t.rename(staged, path)
+}
+
+// vacate makes a backup's path ready for it, by giving an older backup the first free number.
+func (t *transaction) vacate(path string) error {
+	if !taken(path) {
+		return t.makeFolder(filepath.Dir(path))
+	}
+	number := 2
+	for taken(path + "." + strconv.Itoa(number)) {
+		number++
+	}
+	return t.rename(path, path+"."+strconv.Itoa(number))
 }
 
 // stage writes content to a new hidden file beside path, with the mode and owner of like if there is one.

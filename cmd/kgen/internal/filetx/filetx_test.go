@@ -23,6 +23,10 @@ func snapshot(t *testing.T, dir string) map[string]string {
 			found[name] = "folder"
 			return err
 		}
+		if target, err := os.Readlink(filepath.Join(dir, name)); err == nil {
+			found[name] = "link to " + target
+			return nil
+		}
 		info, _ := entry.Info()
 		data, err := os.ReadFile(filepath.Join(dir, name))
 		found[name] = fmt.Sprintf("%o %d %s", info.Mode(), info.Sys().(*syscall.Stat_t).Uid, data)
@@ -48,12 +52,21 @@ func write(t *testing.T, path, text string, mode fs.FileMode) {
 	}
 }
 
+func link(t *testing.T, path string) {
+	t.Helper()
+	if err := os.Symlink("/only/on/the/node", path); err != nil {
+		t.Fatal(err)
+	}
+}
+
 func TestApplyKeepsBackupsModesAndOwners(t *testing.T) {
 	dir := t.TempDir()
 	write(t, dir+"/edited", "old", 0o640)
 	write(t, dir+"/edited.bak", "older", 0o600)
 	write(t, dir+"/removed", "gone", 0o600)
+	link(t, dir+"/link")
 	err := Apply([]Change{
+		{Path: dir + "/link", Remove: true, Backup: dir + "/link.bak"},
 		{Path: dir + "/edited", Content: []byte("new"), Mode: 0o644, Backup: dir + "/edited.bak"},
 		{Path: dir + "/removed", Remove: true, Backup: dir + "/removed.bak"},
 		{Path: dir + "/sub/created", Content: []byte("script"), Mode: 0o755},
@@ -67,6 +80,7 @@ func TestApplyKeepsBackupsModesAndOwners(t *testing.T) {
 		"edited.bak":   fmt.Sprintf("640 %d old", owner()),
 		"edited.bak.2": fmt.Sprintf("600 %d older", owner()),
 		"removed.bak":  fmt.Sprintf("600 %d gone", owner()),
+		"link.bak":     "link to /only/on/the/node",
 		"sub/created":  fmt.Sprintf("755 %d script", os.Getuid()),
 	}
 	if diff := cmp.Diff(want, snapshot(t, dir)); diff != "" {
@@ -81,8 +95,11 @@ func randomChanges(t *testing.T, dir string, random *rand.Rand) []Change {
 		if random.IntN(4) == 0 {
 			change.Path = fmt.Sprintf("%s/new/deep/%d", dir, i)
 		} else {
-			write(t, change.Path, fmt.Sprint("old ", i), 0o600|fs.FileMode(random.IntN(0o100)))
-			change.Remove = random.IntN(4) == 0
+			if change.Remove = random.IntN(3) == 0; change.Remove && random.IntN(2) == 0 {
+				link(t, change.Path)
+			} else {
+				write(t, change.Path, fmt.Sprint("old ", i), 0o600|fs.FileMode(random.IntN(0o100)))
+			}
 			change.Backup = []string{"", change.Path + ".bak", fmt.Sprintf("%s/backups/%d", dir, i)}[random.IntN(3)]
 			if random.IntN(2) == 0 {
 				write(t, change.Path+".bak", "older", 0o644)
