@@ -2,7 +2,10 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -76,17 +79,19 @@ func checkOneHop(choices core.Choices) error {
 
 func (n node) changeFor(file core.File) (filetx.Change, error) {
 	change := filetx.Change{Content: file.Bytes(), Remove: file.Apply == "remove", Mode: newFileMode(file)}
-	name, backup := file.Name, file.Backup
-	if file.Apply == "" {
-		if n.folder != "" {
-			name = guideOnNode
-		}
-		backup = name + ".kgen-backup"
+	name := file.Name
+	if file.Apply == "" && n.folder != "" {
+		name = guideOnNode
 	}
 	var err error
-	if change.Path, err = n.resolve(name, !change.Remove); err != nil || backup == "" {
+	if change.Path, err = n.resolve(name, !change.Remove); err != nil {
 		return change, err
 	}
+	if _, err := os.Lstat(change.Path); errors.Is(err, fs.ErrNotExist) {
+		return change, nil
+	}
+	// What is new to the core may still replace something here: an earlier guide, or a file that was not read.
+	backup := cmp.Or(file.Backup, name+".kgen-backup")
 	if n.folder == "" {
 		change.Backup = filepath.Join(filepath.Dir(change.Path), filepath.Base(backup))
 		return change, nil
