@@ -97,17 +97,13 @@ func (c *checkCommand) checkFleet(nodes []node, choices core.Choices) error {
 			all.Findings = append(all.Findings, fleet.Finding{Node: checked.Node, Finding: finding})
 		}
 	})
-	if err == nil {
-		err = c.printFleet(all, total)
-	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case len(all.Unreadable) > 0:
-		return exitStatus(exitUnusable)
-	default:
-		return verdict(total, c.strict)
 	}
+	if err := c.printFleet(all, total); err != nil {
+		return err
+	}
+	return fleetVerdict(all.Unreadable, total, c.strict)
 }
 
 func (c *checkCommand) printFleet(all fleetReport, total report.Tally) error {
@@ -127,13 +123,6 @@ func (c *checkCommand) printFleet(all fleetReport, total report.Tally) error {
 	}
 }
 
-func unreadableNote(failures []failure) string {
-	if len(failures) == 0 {
-		return ""
-	}
-	return " " + report.Count(len(failures), "more node") + " could not be read."
-}
-
 func (c *checkCommand) printForCI(findings []core.Finding, failures []failure) error {
 	if c.format.name == formatGitHub {
 		report.GitHub(c.stdout, findings)
@@ -144,11 +133,4 @@ func (c *checkCommand) printForCI(findings []core.Finding, failures []failure) e
 		reasons = append(reasons, failed.Error)
 	}
 	return c.json(report.SARIF(buildName(), findings, reasons))
-}
-
-func verdict(tally report.Tally, strict bool) error {
-	if tally.Errors > 0 || strict && tally.Warnings > 0 {
-		return exitStatus(exitFindings)
-	}
-	return nil
 }

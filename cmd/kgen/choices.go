@@ -73,7 +73,7 @@ func (v choiceValue) Set(text string) error {
 func (c *choiceFlags) read(base core.Choices) (core.Choices, error) {
 	layers := []core.Choices{base}
 	if c.file != "" {
-		content, err := readInput(c.file, os.Stdin)
+		content, err := readInput(c.file)
 		if err != nil {
 			return nil, err
 		}

@@ -79,19 +79,3 @@ func (c *console) json(value any) error {
 	}
 	return nil
 }
-
-// progress returns a function to call after each of total nodes. It shows a counter, on a terminal only.
-func progress(total int) (step func()) {
-	if !isTerminal(os.Stderr) {
-		return func() {}
-	}
-	done := 0
-	return func() {
-		switch done++; {
-		case done == total:
-			fmt.Fprintf(os.Stderr, "\r%40s\r", "")
-		case done%(total/100+1) == 0:
-			fmt.Fprintf(os.Stderr, "\r%d of %d nodes", done, total)
-		}
-	}
-}

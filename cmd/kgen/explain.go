@@ -85,12 +85,8 @@ func (e *explainCommand) compare(nodes []node, choices core.Choices) error {
 		e.say("Compared %s: they differ on %s.%s", report.Count(len(names), "node"), report.Count(len(differences), "setting"), unreadableNote(failures))
 		e.pointToCheck(tally)
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case len(failures) > 0:
-		return exitStatus(exitUnusable)
-	default:
-		return verdict(tally, false)
 	}
+	return fleetVerdict(failures, tally, false)
 }

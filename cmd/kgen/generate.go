@@ -134,10 +134,3 @@ func (g *generateCommand) print(result *core.Result) error {
 	g.remarks.Findings(result.Findings)
 	return nil
 }
-
-func noArguments(command *cobra.Command, args []string) error {
-	if len(args) > 0 {
-		return fmt.Errorf("%s takes flags only, and %q is not one\nRun '%[1]s --help' for the flags", command.CommandPath(), args[0])
-	}
-	return nil
-}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/kgen-project/kgen/cmd/kgen/internal/report"
 )
@@ -24,6 +23,14 @@ const (
 type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// verdict returns the exit status that findings call for, or nil for success.
+func verdict(tally report.Tally, strict bool) error {
+	if tally.Errors > 0 || strict && tally.Warnings > 0 {
+		return exitStatus(exitFindings)
+	}
+	return nil
+}
 
 func main() {
 	console := openConsole()
@@ -69,31 +76,4 @@ func newRootCommand(console *console) *cobra.Command {
 		newSchemaCommand(console), newRulesCommand(console), newVersionsCommand(console), newVersionCommand(console),
 	)
 	return root
-}
-
-func explainFlagError(command *cobra.Command, err error) error {
-	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
-		var names []string
-		command.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
-		name := unknown.GetSpecifiedName()
-		if shorthands := unknown.GetSpecifiedShortnames(); shorthands != "" {
-			name = shorthands // A long flag typed with one dash.
-		}
-		err = fmt.Errorf("%w.%s", err, didYouMean(name, "--", names))
-	}
-	return fmt.Errorf("%w\nRun '%s --help' for the flags", err, command.CommandPath())
-}
-
-// didYouMean returns a sentence that offers the names close to a misspelt one, or nothing.
-func didYouMean(typed, prefix string, names []string) string {
-	// Cobra offers its matching only for commands.
-	matcher := &cobra.Command{SuggestionsMinimumDistance: 2}
-	for _, name := range names {
-		matcher.AddCommand(&cobra.Command{Use: name, Run: func(*cobra.Command, []string) {}})
-	}
-	near := matcher.SuggestionsFor(typed)
-	if len(typed) < 2 || len(near) == 0 {
-		return ""
-	}
-	return " Did you mean " + prefix + strings.Join(near[:min(3, len(near))], " or "+prefix) + "?"
 }

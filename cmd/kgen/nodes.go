@@ -142,7 +142,7 @@ func (n node) request(choices core.Choices) (core.Request, error) {
 		}
 	}
 	for _, path := range n.files {
-		content, err := readInput(path, os.Stdin)
+		content, err := readInput(path)
 		if err != nil {
 			return request, err
 		}
@@ -151,10 +151,11 @@ func (n node) request(choices core.Choices) (core.Request, error) {
 	return request, nil
 }
 
-func readInput(path string, stdin io.Reader) ([]byte, error) {
+// readInput reads a file, or standard input for "-".
+func readInput(path string) ([]byte, error) {
 	// One byte past the core's limit is enough for it to refuse the file.
 	const enough = 4<<20 + 1
-	from := stdin
+	from := os.Stdin
 	if path != "-" {
 		file, err := os.Open(path)
 		if err != nil {

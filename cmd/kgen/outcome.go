@@ -4,10 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 
-	"github.com/kgen-project/kgen/cmd/kgen/internal/fleet"
 	"github.com/kgen-project/kgen/cmd/kgen/internal/host"
 	"github.com/kgen-project/kgen/core"
 )
@@ -22,7 +20,7 @@ type outcome struct {
 	err       error
 }
 
-// A question is one of the core's three.
+// A question is what a command asks the core about a node: check, explain or migrate.
 type question struct {
 	put func(core.Request) (*core.Result, error)
 	// releases are the choices that the installed kubelet decides, unless they are given.
@@ -64,37 +62,6 @@ func (q question) fillReleases(request *core.Request) (remark string) {
 func isAboutChoices(err error) bool {
 	_, is := errors.AsType[*core.ChoiceError](err)
 	return is
-}
-
-// A failure is a node that could not be read.
-type failure struct {
-	Node  string `json:"node"`
-	Error string `json:"error"`
-}
-
-// askEach collects the answers about a fleet, in order. A node that cannot be read
-// does not stop the rest; choices that cannot be read are the same fault for all.
-func (c *console) askEach(q question, nodes []node, choices core.Choices, collect func(node, outcome)) ([]failure, error) {
-	failures := []failure{}
-	// A request without files shows whether the choices alone are at fault.
-	if _, err := q.put(core.Request{Choices: choices}); isAboutChoices(err) {
-		return nil, err
-	}
-	// A node leaves little behind, so by default the collector would run after every few of them.
-	defer debug.SetGCPercent(debug.SetGCPercent(400))
-	step := progress(len(nodes))
-	fleet.Each(nodes, func(n node) outcome { return q.ask(n, choices) }, func(n node, answer outcome) {
-		step()
-		if answer.err != nil {
-			failures = append(failures, failure{n.name(), answer.err.Error()})
-		} else {
-			collect(n, answer)
-		}
-	})
-	for _, failed := range failures {
-		c.say("kgen: %s", failed.Error)
-	}
-	return failures, nil
 }
 
 // locate turns a name in the result into a path from the current folder.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -58,4 +59,38 @@ func valuesOf(info core.ChoiceInfo) string {
 	default:
 		return info.Default
 	}
+}
+
+func noArguments(command *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return fmt.Errorf("%s takes flags only, and %q is not one\nRun '%[1]s --help' for the flags", command.CommandPath(), args[0])
+	}
+	return nil
+}
+
+func explainFlagError(command *cobra.Command, err error) error {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		var names []string
+		command.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+		name := unknown.GetSpecifiedName()
+		if shorthands := unknown.GetSpecifiedShortnames(); shorthands != "" {
+			name = shorthands // A long flag typed with one dash.
+		}
+		err = fmt.Errorf("%w.%s", err, didYouMean(name, "--", names))
+	}
+	return fmt.Errorf("%w\nRun '%s --help' for the flags", err, command.CommandPath())
+}
+
+// didYouMean returns a sentence that offers the names close to a misspelt one, or nothing.
+func didYouMean(typed, prefix string, names []string) string {
+	// Cobra offers its matching only for commands.
+	matcher := &cobra.Command{SuggestionsMinimumDistance: 2}
+	for _, name := range names {
+		matcher.AddCommand(&cobra.Command{Use: name, Run: func(*cobra.Command, []string) {}})
+	}
+	near := matcher.SuggestionsFor(typed)
+	if len(typed) < 2 || len(near) == 0 {
+		return ""
+	}
+	return " Did you mean " + prefix + strings.Join(near[:min(3, len(near))], " or "+prefix) + "?"
 }

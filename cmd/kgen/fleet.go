@@ -1,0 +1,73 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"github.com/kgen-project/kgen/cmd/kgen/internal/fleet"
+	"github.com/kgen-project/kgen/cmd/kgen/internal/report"
+	"github.com/kgen-project/kgen/core"
+)
+
+// A failure is a node that could not be read.
+type failure struct {
+	Node  string `json:"node"`
+	Error string `json:"error"`
+}
+
+// askEach collects the answers about a fleet, in order. A node that cannot be read
+// does not stop the rest; choices that cannot be read are the same fault for all.
+func (c *console) askEach(q question, nodes []node, choices core.Choices, collect func(node, outcome)) ([]failure, error) {
+	failures := []failure{}
+	// A request without files shows whether the choices alone are at fault.
+	if _, err := q.put(core.Request{Choices: choices}); isAboutChoices(err) {
+		return nil, err
+	}
+	// A node leaves little behind, so by default the collector would run after every few of them.
+	defer debug.SetGCPercent(debug.SetGCPercent(400))
+	step := progress(len(nodes))
+	fleet.Each(nodes, func(n node) outcome { return q.ask(n, choices) }, func(n node, answer outcome) {
+		step()
+		if answer.err != nil {
+			failures = append(failures, failure{n.name(), answer.err.Error()})
+		} else {
+			collect(n, answer)
+		}
+	})
+	for _, failed := range failures {
+		c.say("kgen: %s", failed.Error)
+	}
+	return failures, nil
+}
+
+// progress returns a function to call after each of total nodes. It shows a counter, on a terminal only.
+func progress(total int) (step func()) {
+	if !isTerminal(os.Stderr) {
+		return func() {}
+	}
+	done := 0
+	return func() {
+		switch done++; {
+		case done == total:
+			fmt.Fprintf(os.Stderr, "\r%40s\r", "")
+		case done%(total/100+1) == 0:
+			fmt.Fprintf(os.Stderr, "\r%d of %d nodes", done, total)
+		}
+	}
+}
+
+func unreadableNote(failures []failure) string {
+	if len(failures) == 0 {
+		return ""
+	}
+	return " " + report.Count(len(failures), "more node") + " could not be read."
+}
+
+// fleetVerdict puts a node that could not be read before any finding.
+func fleetVerdict(failures []failure, tally report.Tally, strict bool) error {
+	if len(failures) > 0 {
+		return exitStatus(exitUnusable)
+	}
+	return verdict(tally, strict)
+}
