@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/kgen-project/kgen/core"
 )
@@ -59,15 +60,20 @@ func sarifResult(finding core.Finding) object {
 }
 
 func sarifPlace(at core.Location) object {
-	address := url.URL{Path: filepath.ToSlash(at.File)}
-	if filepath.IsAbs(at.File) {
-		address.Scheme = "file"
-	}
-	place := object{"artifactLocation": object{"uri": address.String()}}
+	place := object{"artifactLocation": object{"uri": uriOf(filepath.ToSlash(at.File), filepath.IsAbs(at.File))}}
 	if at.Line > 0 {
 		place["region"] = object{"startLine": at.Line, "snippet": object{"text": at.Source}}
 	}
 	return place
+}
+
+func uriOf(path string, absolute bool) string {
+	address := url.URL{Path: path}
+	if absolute {
+		// Without a slash before it, Windows' "C:" would be read as a host.
+		address.Scheme, address.Path = "file", "/"+strings.TrimPrefix(path, "/")
+	}
+	return address.String()
 }
 
 func sarifLevel(severity core.Severity) string {
