@@ -2,6 +2,7 @@ package site
 
 import (
 	"crypto/sha256"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -40,6 +41,12 @@ func fingerprint(files map[string][]byte) string {
 		fmt.Fprintf(hash, "%s %x\n", name, sha256.Sum256(files[name]))
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil)[:6])
+}
+
+// integrityOf returns a hash in the form that browsers check.
+func integrityOf(content []byte) string {
+	sum := sha256.Sum256(content)
+	return "sha256-" + base64.StdEncoding.EncodeToString(sum[:])
 }
 
 // addAppAssets publishes the scripts as they are, the style sheets joined into one, and the icon.

@@ -15,7 +15,7 @@ export default [
       "no-restricted-properties": ["error", ...parsesHTML.map((property) => ({ property, message: "Build elements with el(), so that text stays text." }))],
     },
   },
-  { files: ["js/**"], ignores: ["js/workers/**"], languageOptions: { globals: globals.browser } },
+  { files: ["js/**", "not-found/**"], ignores: ["js/workers/**"], languageOptions: { globals: globals.browser } },
   {
     files: ["js/workers/**"],
     languageOptions: { sourceType: "script", globals: { ...globals.worker, Go: "readonly", kgen: "readonly", DEPLOY: "readonly" } },

@@ -1,8 +1,6 @@
 package site
 
 import (
-	"crypto/sha256"
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -27,8 +25,7 @@ func (b *builder) addOfflineSupport() error {
 	integrity := map[string]string{}
 	for name, content := range b.Files {
 		if strings.HasPrefix(name, "assets/") {
-			sum := sha256.Sum256(content)
-			integrity[name] = "sha256-" + base64.StdEncoding.EncodeToString(sum[:])
+			integrity[name] = integrityOf(content)
 		}
 	}
 	deploy, err := json.Marshal(map[string]any{"id": fingerprint(b.Files), "pack": pack, "files": integrity})

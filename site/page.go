@@ -95,21 +95,10 @@ func (b *builder) loadTemplates() error {
 	return err
 }
 
+// addPage runs the page's template, then each frame around the result.
 func (b *builder) addPage(p page) error {
-	p.Root = rootOf(p.Address)
-	return b.render(p.Address+"index.html", &p)
-}
-
-// addNotFound writes the one page that cannot be relative, since hosts show it at any depth.
-func (b *builder) addNotFound() error {
-	return b.render("404.html", &page{
-		Root: "/", Template: "not-found", Title: "Page not found", Description: "There is nothing at this address.",
-	})
-}
-
-// render runs the page's template, then each frame around the result.
-func (b *builder) render(file string, p *page) error {
-	p.site = b
+	file := p.Address + "index.html"
+	p.site, p.Root = b, rootOf(p.Address)
 	p.MenuAddress = cmp.Or(p.MenuAddress, p.Address)
 	layers := []string{p.Template, "layout"}
 	if p.Menu != nil {
@@ -117,7 +106,7 @@ func (b *builder) render(file string, p *page) error {
 	}
 	for _, layer := range layers {
 		var out strings.Builder
-		if err := b.templates.ExecuteTemplate(&out, layer, p); err != nil {
+		if err := b.templates.ExecuteTemplate(&out, layer, &p); err != nil {
 			return fmt.Errorf("%s: %w", file, err)
 		}
 		p.Body = template.HTML(out.String())

@@ -18,7 +18,7 @@ import (
 type Site struct {
 	// Files holds each file's content by its slash-separated path.
 	Files map[string][]byte
-	// Warnings name links in the docs that lead nowhere.
+	// Warnings name what will not work in the site, such as a link in the docs that leads nowhere.
 	Warnings []string
 }
 

@@ -188,6 +188,13 @@ func TestDocumentsKeepTheirLinksAndStayText(t *testing.T) {
 	}
 }
 
+func TestTheBuildNamesTheHashThatThePolicyLacks(t *testing.T) {
+	const ofNothing = "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"
+	if warnings := buildWith(t, "site/not-found/page.css", "").Warnings; !strings.Contains(strings.Join(warnings, "\n"), ofNothing) {
+		t.Errorf("the warnings are %q", warnings)
+	}
+}
+
 func TestAChangedScriptMovesOnlyItsOwnFolder(t *testing.T) {
 	before, after := checkoutSite(t).Files, buildWith(t, "site/js/early.js", "// changed\n").Files
 	for name := range before {

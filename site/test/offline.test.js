@@ -46,7 +46,7 @@ test("offline: a new deploy arrives whole or not at all", async (t) => {
   const old = await appFolders();
 
   const sources = path.join(scratch, "sources");
-  for (const name of ["README.md", "netlify.toml", "docs", "site/css", "site/js", "site/templates", "site/favicon.svg"]) {
+  for (const name of ["README.md", "netlify.toml", "docs", "site/css", "site/js", "site/not-found", "site/templates", "site/favicon.svg"]) {
     fs.cpSync(path.join(checkout, name), path.join(sources, name), { recursive: true });
   }
   fs.appendFileSync(path.join(sources, "site/js/lib/dom.js"), 'document.title = "second deploy";\n');

@@ -41,8 +41,7 @@ async function violations(page, options) {
 }
 
 test("accessibility: axe finds nothing on any kind of page, light and wide or dark and 360 px", async (t) => {
-  // At the root, which the page for wrong addresses needs.
-  const page = await newPage(t, { origin: (await serve(dist, "/")).url, reducedMotion: "reduce" });
+  const page = await newPage(t, { reducedMotion: "reduce" });
   const faults = [];
   for (const address of kinds()) {
     await page.goto(address);
@@ -58,6 +57,19 @@ test("accessibility: axe finds nothing on any kind of page, light and wide or da
   }
   assert.deepEqual(faults, []);
 });
+
+for (const base of ["/", "/some/path/"]) {
+  test(`not found: under ${base}, the page has its styles and leads back to the site`, async (t) => {
+    const { url } = await serve(dist, base);
+    const page = await newPage(t, { origin: url, tolerate: /status of 404/ });
+    const response = await page.goto("reference/no/such/page");
+    assert.equal(response.status(), 404);
+    assert.equal(await page.evaluate(() => getComputedStyle(document.body).paddingTop), "64px");
+    await page.waitForFunction((search) => document.links[1].href === search, `${url}search/`);
+    await page.getByRole("link", { name: "Generate a configuration" }).click();
+    await ready(page);
+  });
+}
 
 test("theme: follows the system until the visitor chooses, and is remembered", async (t) => {
   const page = await newPage(t, { colorScheme: "dark" });
