@@ -39,13 +39,27 @@ func serveCommand() *cobra.Command {
 			}
 			prefix := strings.TrimSuffix(path.Clean("/"+base), "/")
 			fmt.Fprintf(command.OutOrStdout(), "Serving kgen at http://%s%s/ until you press Ctrl-C.\n", listener.Addr(), prefix)
-			return serve(command.Context(), listener, http.StripPrefix(prefix, config.Handler(os.DirFS(folder))))
+			return serve(command.Context(), listener, mount(prefix, config.Handler(os.DirFS(folder))))
 		},
 	}
 	command.Flags().StringVar(&folder, "dir", defaultFolder, "the built site")
 	command.Flags().StringVar(&base, "base", "/", "the path to serve it under")
 	command.Flags().Uint16Var(&port, "port", 8080, "the port; 0 takes a free one")
 	return command
+}
+
+// mount serves a site under a prefix such as "/kgen". Its pages' relative addresses need the slash after that.
+func mount(prefix string, handler http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case strings.HasPrefix(r.URL.Path, prefix+"/"):
+			http.StripPrefix(prefix, handler).ServeHTTP(w, r)
+		case r.URL.Path == prefix:
+			http.Redirect(w, r, prefix+"/", http.StatusFound)
+		default:
+			http.NotFound(w, r)
+		}
+	})
 }
 
 func serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
