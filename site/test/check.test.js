@@ -91,6 +91,12 @@ test("check: dropped files keep their bytes, and migrate as the CLI does", async
   assert.equal(await page.inputValue("#choice-kubernetes"), "1.36");
 });
 
+test("check: a setting that lost to the default is not folded away with the defaults", async (t) => {
+  const page = await open(t, "check/#kubernetes=1.34");
+  await paste(page, `${HEAD}maxPods: 0\n`);
+  assert.match(await page.innerText("#set-settings"), /maxPods[^]*110[^]*over 0 from file/);
+});
+
 test("check: a fix that changes behaviour is applied only when it is ticked", async (t) => {
   const page = await open(t, "check/#kubernetes=1.34");
   await paste(page, HEAD);

@@ -17,8 +17,8 @@ const documented = new Set(pageData().settings);
  */
 export function showEffective(origins, showPlace) {
   const entries = Object.entries(origins);
-  const set = entries.filter(([, origin]) => origin.source !== "default");
-  const defaults = entries.filter(([, origin]) => origin.source === "default");
+  const set = entries.filter(([, origin]) => !isUntouched(origin));
+  const defaults = entries.filter(([, origin]) => isUntouched(origin));
   /** @param {[string, SettingOrigin][]} some */
   const rows = (some) => some.slice(0, MOST_ROWS).map(([path, origin]) => row(path, origin, showPlace));
   find("#set-settings").replaceChildren(...rows(set));
@@ -31,6 +31,15 @@ export function showEffective(origins, showPlace) {
   setText(find("#effective-note"), note);
   find("#set-table").hidden = set.length === 0;
   find("#defaults").hidden = defaults.length === 0;
+}
+
+/**
+ * A default can also win over what a file says, as it does over a zero.
+ * @param {SettingOrigin} origin
+ * @returns {boolean}
+ */
+function isUntouched({ source, beat = [] }) {
+  return source === "default" && beat.length === 0;
 }
 
 /**
