@@ -18,13 +18,13 @@ var applyLabels = map[string]string{
 	"edit": "edited", "keep": "unchanged", "remove": "remove",
 }
 
-// classicProblems are the workbench's examples. Each Address is the rule whose example it opens.
-var classicProblems = []link{
-	{Title: "cgroup driver mismatch", Address: "cgroup-driver-mismatch"},
-	{Title: "Deprecated flags", Address: "deprecated-flag"},
-	{Title: "Lost reservation", Address: "nothing-reserved"},
-	{Title: "Swap is on", Address: "swap-on"},
-	{Title: "Setting never arrives", Address: "kubeadm-wrong-document"},
+// classicProblems are the workbench's examples. Each opens a rule's broken example.
+var classicProblems = []struct{ Title, Rule string }{
+	{"cgroup driver mismatch", "cgroup-driver-mismatch"},
+	{"Deprecated flags", "deprecated-flag"},
+	{"Lost reservation", "nothing-reserved"},
+	{"Swap is on", "swap-on"},
+	{"Setting never arrives", "kubeadm-wrong-document"},
 }
 
 type guide struct {
@@ -79,8 +79,8 @@ func (b *builder) addWorkbench() error {
 		examples[rule.ID] = rule.Broken
 	}
 	for _, problem := range classicProblems {
-		if _, found := examples[problem.Address]; !found {
-			b.warn("the example %q needs the rule %s, which is none of %v", problem.Title, problem.Address, slices.Sorted(maps.Keys(examples)))
+		if _, found := examples[problem.Rule]; !found {
+			b.warn("the example %q needs the rule %s, which is none of %v", problem.Title, problem.Rule, slices.Sorted(maps.Keys(examples)))
 		}
 	}
 	examplesFile, err := b.addJSON("examples", examples)

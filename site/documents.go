@@ -78,6 +78,7 @@ func firstSentence(text string) string {
 // orderDocuments follows the README's table of pages. Pages that it lacks come last.
 func (b *builder) orderDocuments() {
 	overview := string(b.documents[0].source)
+	// As an unsigned number, the -1 of a missing page is the largest.
 	slices.SortStableFunc(b.documents[1:], func(x, y *document) int {
 		return cmp.Compare(uint(strings.LastIndex(overview, x.file)), uint(strings.LastIndex(overview, y.file)))
 	})
