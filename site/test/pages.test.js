@@ -41,7 +41,8 @@ async function violations(page, options) {
 }
 
 test("accessibility: axe finds nothing on any kind of page, light and wide or dark and 360 px", async (t) => {
-  const page = await newPage(t, { reducedMotion: "reduce" });
+  // 404.html names no icon, so the browser asks for its default one.
+  const page = await newPage(t, { reducedMotion: "reduce", tolerate: /favicon\.ico/ });
   const faults = [];
   for (const address of kinds()) {
     await page.goto(address);
