@@ -65,7 +65,7 @@ func (w writer) checkSwap() Step {
 	return check("Test swap", Join(
 		Sentences("The files are for a host with swap, so `failSwapOn` is false.", preflight), w.whoSwaps(),
 		"**Encrypt the swap device.** Secrets and memory-backed `emptyDir` volumes live in tmpfs, which can be swapped out. "+
-			"A recent kubelet prevents that with the mount option `noswap`, but kernels before 6.3 usually lack it, so there Secrets can reach the disk."), swapIsOn)
+			"A recent kubelet prevents that with the mount option `noswap`, but kernels before 6.4 usually lack it, so there Secrets can reach the disk."), swapIsOn)
 }
 
 func (w writer) whoSwaps() string {
