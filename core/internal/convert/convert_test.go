@@ -91,3 +91,11 @@ func TestHugeFileIsRefusedSoon(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAGateThatIsNoBooleanStaysText(t *testing.T) {
+	const old = "apiVersion: kubeadm.k8s.io/v1alpha2\nkind: MasterConfiguration\nkubeletConfiguration:\n  baseConfig:\n    featureGates: A=yes,B=true\n"
+	result, err := Kubeadm(&source.File{Text: old}, catalog.V1Alpha2)
+	if err != nil || !strings.Contains(result.Text, "  A: \"yes\"\n  B: true\n") {
+		t.Errorf("got %+v, %v", result, err)
+	}
+}

@@ -132,8 +132,12 @@ func (d document) gatesAsMap() {
 		pairs := edit.Pairs{}
 		for pair := range strings.FieldsFuncSeq(gates.Text(), func(r rune) bool { return r == ',' || r == ' ' }) {
 			name, value, _ := strings.Cut(pair, "=")
-			on, _ := strconv.ParseBool(value)
-			pairs = append(pairs, edit.Pair{Key: name, Value: on})
+			// What is no boolean stays text, for the rules to report.
+			gate := edit.Pair{Key: name, Value: value}
+			if on, err := strconv.ParseBool(value); err == nil {
+				gate.Value = on
+			}
+			pairs = append(pairs, gate)
 		}
 		d.set("featureGates", pairs)
 	}
