@@ -55,7 +55,7 @@ func exportMigrated(file migrate.File) File {
 		exported.Apply = "remove"
 		return exported
 	case file.Before == nil:
-		exported.Apply, exported.Backup = "create", ""
+		exported.Apply, exported.Backup, exported.RenamedFrom = "create", "", file.RenamedFrom
 	case !file.Changed():
 		exported.Apply, exported.Backup = "keep", ""
 	}

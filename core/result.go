@@ -43,6 +43,8 @@ type File struct {
 	Executable bool   `json:"executable,omitempty"`
 	// Backup names, as Name does, where a migration in place keeps the original.
 	Backup string `json:"backup,omitempty"`
+	// RenamedFrom names, as Name does, the removed file whose place a created one takes.
+	RenamedFrom string `json:"renamedFrom,omitempty"`
 	// Encoded is set where a user's file is not plain UTF-8, as Content always is. Use [File.Bytes].
 	Encoded []byte `json:"encoded,omitempty"`
 }

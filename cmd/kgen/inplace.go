@@ -87,6 +87,11 @@ func (n node) changeFor(file core.File) (filetx.Change, error) {
 	if change.Path, err = n.resolve(name, !change.Remove); err != nil {
 		return change, err
 	}
+	if file.RenamedFrom != "" {
+		if change.Like, err = n.stat(file.RenamedFrom); err != nil {
+			return change, err
+		}
+	}
 	if _, err := os.Lstat(change.Path); errors.Is(err, fs.ErrNotExist) {
 		return change, nil
 	}
@@ -98,6 +103,14 @@ func (n node) changeFor(file core.File) (filetx.Change, error) {
 	}
 	change.Backup, err = n.resolve(backup, false)
 	return change, err
+}
+
+func (n node) stat(name string) (fs.FileInfo, error) {
+	path, err := n.resolve(name, true)
+	if err != nil {
+		return nil, err
+	}
+	return os.Stat(path)
 }
 
 // resolve returns the path of a name in a result. A linked file is edited where the link leads, so the link stays.

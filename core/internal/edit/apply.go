@@ -17,13 +17,15 @@ type Outcome struct {
 	// Created are the new files, a renamed one under its new path. Removed has it under the old.
 	Created []*source.File
 	Removed []*source.File
+	// Renamed holds the old file of each created one that has one.
+	Renamed map[*source.File]*source.File
 }
 
 // Apply carries out ops in order. After each change to YAML, JSON or TOML it parses
 // the result, and fails unless that means what was intended. No input is changed.
 func Apply(ops ...Op) (*Outcome, error) {
 	s := &session{buffers: map[*source.File]*buffer{}}
-	outcome := &Outcome{Texts: map[*source.File]string{}}
+	outcome := &Outcome{Texts: map[*source.File]string{}, Renamed: map[*source.File]*source.File{}}
 	// New documents come last, so that no other op takes them for a part of the one before.
 	for _, documents := range []bool{false, true} {
 		for _, op := range ops {
@@ -46,7 +48,7 @@ func Apply(ops ...Op) (*Outcome, error) {
 			outcome.Created = append(outcome.Created, &source.File{Path: op.name, Text: op.text})
 		case renameFile:
 			renamed := &source.File{Path: op.name, Text: s.buffer(op.file).text, Encoding: op.file.Encoding}
-			outcome.Created = append(outcome.Created, renamed)
+			outcome.Created, outcome.Renamed[renamed] = append(outcome.Created, renamed), op.file
 			fallthrough
 		case removeFile:
 			outcome.Removed = append(outcome.Removed, op.file)

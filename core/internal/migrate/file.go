@@ -12,6 +12,8 @@ import (
 type File struct {
 	Name, Path    string
 	Before, After *source.File
+	// RenamedFrom names the removed file that a new one continues.
+	RenamedFrom string
 }
 
 // Changed reports whether the file was edited, made or removed.

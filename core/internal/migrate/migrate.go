@@ -122,6 +122,8 @@ type migrator struct {
 	hop *Hop
 	// given holds each file as it was first read.
 	given fileSet
+	// renamedFrom holds the given name of each file that got another.
+	renamedFrom map[string]string
 	// ahead has the findings that only the old release has, because the files are partly newer than it.
 	ahead map[findingKey]bool
 	// isMigrated is true if they are wholly so, and need nothing but what keeps the node's behaviour.
@@ -141,7 +143,7 @@ type migrator struct {
 }
 
 func start(request Request, from catalog.Release) *migrator {
-	m := &migrator{Migration: &Migration{Request: request, From: from, To: request.Facts.Kubernetes}}
+	m := &migrator{Migration: &Migration{Request: request, From: from, To: request.Facts.Kubernetes}, renamedFrom: map[string]string{}}
 	m.sources = request.Sources
 	m.planSwitch()
 	m.findWhatIsAhead()

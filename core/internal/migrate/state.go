@@ -68,7 +68,7 @@ func (m *migrator) compare(earlier state) []File {
 	var files []File
 	for _, name := range m.given.names {
 		if before, after := m.fileIn(earlier, name), m.fileIn(m.state, name); before != nil || after != nil {
-			files = append(files, File{Name: name, Path: cmp.Or(before, after).Path, Before: before, After: after})
+			files = append(files, File{Name: name, Path: cmp.Or(before, after).Path, Before: before, After: after, RenamedFrom: m.renamedFrom[name]})
 		}
 	}
 	return files
@@ -102,6 +102,9 @@ func (m *migrator) after(s state, ops ...edit.Op) (state, error) {
 		if err := m.create(&next, file.Path, file.Text); err != nil {
 			return s, err
 		}
+		if old := outcome.Renamed[file]; old != nil {
+			m.renamedFrom[m.nameOf(file.Path)] = cmp.Or(m.renamedFrom[old.Name], old.Name)
+		}
 		next.sources = next.sources.Created(file.Path, file.Text)
 	}
 	if next.node, err = m.load(next.sources, m.hop.Release); err != nil {
@@ -113,15 +116,20 @@ func (m *migrator) after(s state, ops ...edit.Op) (state, error) {
 	return next, nil
 }
 
+// nameOf returns the name of a new file.
+func (m *migrator) nameOf(nodePath string) string {
+	if m.Root == nil {
+		return path.Base(nodePath)
+	}
+	return strings.TrimPrefix(path.Clean("/"+nodePath), "/")
+}
+
 // create records a new file, unless one is in its place.
 func (m *migrator) create(s *state, nodePath, text string) error {
 	if !path.IsAbs(nodePath) {
 		nodePath = "/" + nodePath
 	}
-	name := strings.TrimPrefix(path.Clean(nodePath), "/")
-	if m.Root == nil {
-		name = path.Base(nodePath)
-	}
+	name := m.nameOf(nodePath)
 	if m.exists(*s, name) {
 		return fmt.Errorf("%s exists, and would be overwritten", name)
 	}

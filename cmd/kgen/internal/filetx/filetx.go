@@ -2,6 +2,7 @@
 package filetx
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -19,6 +20,8 @@ type Change struct {
 	Remove bool
 	// Mode is for a new file. One that is replaced keeps its mode and owner.
 	Mode fs.FileMode
+	// Like is a file whose mode and owner a new one takes instead.
+	Like fs.FileInfo
 	// Backup is where to keep the present file. An older backup there gets a number.
 	Backup string
 }
@@ -81,7 +84,7 @@ func (t *transaction) prepare(change Change) (commit func() error, err error) {
 	}
 	action := func() error { return os.Remove(path) }
 	if !change.Remove {
-		staged, err := t.stage(path, change.Content, change.Mode, original)
+		staged, err := t.stage(path, change.Content, change.Mode, cmp.Or(original, change.Like))
 		if err != nil {
 			return nil, err
 		}
