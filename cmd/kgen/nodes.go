@@ -65,8 +65,13 @@ func (f *nodeFlags) read(paths []string) (core.Choices, []node, error) {
 func sortIntoNodes(paths []string) []node {
 	var nodes []node
 	var files []string
-	dumps := 0
+	dumps, seen := 0, map[string]bool{}
 	for _, path := range paths {
+		// Two patterns may match one path.
+		if seen[filepath.Clean(path)] {
+			continue
+		}
+		seen[filepath.Clean(path)] = true
 		info, err := os.Stat(path)
 		if path != "-" && err == nil && info.IsDir() {
 			nodes = append(nodes, node{folder: path})
