@@ -91,10 +91,6 @@ func (r Release) HasInstanceConfig() bool { return r >= 34 }
 // NeedsInstanceConfig reports whether kubeadm fails without that file. Read in k/k #138645.
 func (r Release) NeedsInstanceConfig() bool { return r >= 37 }
 
-// KubeadmWritesPauseFlag reports whether kubeadm-flags.env gets --pod-infra-container-image
-// with a CRI runtime. With dockershim it always does. Measured.
-func (r Release) KubeadmWritesPauseFlag() bool { return r >= 21 && r <= 34 }
-
 // KubeadmDetectsDockerDriver reports whether kubeadm gives the kubelet Docker's cgroup driver. Measured.
 func (r Release) KubeadmDetectsDockerDriver() bool { return r <= 21 }
 

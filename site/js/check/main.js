@@ -158,9 +158,6 @@ async function examine(isCurrent) {
 /** @param {Refusal | undefined} refusal */
 function showRefusal(refusal) {
   form.blame(refusal);
-  setText(find("#refusal-problem"), refusal?.problem ?? "");
-  setText(find("#refusal-way-out"), refusal?.wayOut ?? "");
-  find("#refusal").hidden = !refusal;
   if (refusal) announce(refusal.message);
 }
 

@@ -1,6 +1,6 @@
 // The generator page: choices in, files out, with the address as the record of both.
 
-import { announce, count, find, setText } from "../lib/dom.js";
+import { announce, count, find } from "../lib/dom.js";
 import { Refusal } from "../lib/engine.js";
 import { ChoiceForm } from "../lib/form.js";
 import { currentLink, onLinkChange, showLinkProblems, writeLink } from "../lib/link.js";
@@ -114,7 +114,6 @@ function record(link) {
 async function present(result, infos) {
   const changed = bundle.show(result, !firstUpdate);
   form.blame();
-  find("#refusal").hidden = true;
   delete root.dataset.stale;
   if (!firstUpdate) announce(`${count(result.files.length, "file")} ready, ${changed} changed.`);
   await resources.show(result, infos);
@@ -124,9 +123,6 @@ async function present(result, infos) {
 function refuse(refusal) {
   bundle.clear();
   form.blame(refusal);
-  setText(find("#refusal-problem"), refusal.problem);
-  setText(find("#refusal-way-out"), refusal.wayOut);
-  find("#refusal").hidden = false;
   delete root.dataset.stale;
   announce(`No files. ${refusal.message}`);
 }

@@ -65,10 +65,13 @@ export class ChoiceForm {
   }
 
   /**
-   * Marks the control that is most likely at fault, and no other.
-   * @param {{choices: string[], message: string}} [refusal]
+   * Shows a refusal, or none, and marks the control that is most likely at fault.
+   * @param {import("./engine.js").Refusal} [refusal]
    */
   blame(refusal) {
+    setText(find("#refusal-problem"), refusal?.problem ?? "");
+    setText(find("#refusal-way-out"), refusal?.wayOut ?? "");
+    find("#refusal").hidden = !refusal;
     for (const field of findAll("[data-choice]", this.#form)) {
       const blamed = refusal?.choices[0] === field.dataset.choice;
       setText(find(".refused", field), blamed && refusal ? refusal.message : "");

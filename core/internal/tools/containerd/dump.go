@@ -10,10 +10,9 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
-)
 
-// ConfigPath is the file that containerd reads first.
-const ConfigPath = "/etc/containerd/config.toml"
+	"github.com/kgen-project/kgen/core/internal/catalog"
+)
 
 // A Dump is the answer of `containerd config dump`.
 type Dump struct {
@@ -34,7 +33,7 @@ func DefaultConfig(version string) (string, error) {
 	return string(text), err
 }
 
-// DumpFiles asks a release about ConfigPath and its imports, given by their paths under /etc.
+// DumpFiles asks a release about catalog.ContainerdPath and its imports, given by their paths under /etc.
 // They stand in for /etc in a mount namespace, so absolute imports work as on a node.
 func DumpFiles(version string, files map[string]string) (*Dump, error) {
 	bin, err := Install(version)
@@ -53,7 +52,7 @@ func DumpFiles(version string, files map[string]string) (*Dump, error) {
 	var stdout, stderr bytes.Buffer
 	cmd := exec.Command("unshare", "--map-root-user", "--mount", "--net", "sh", "-c",
 		`mount --bind "$1" /etc && cd / && echo "# ready" && exec "$2" --config "$3" config dump`,
-		"sh", etc, filepath.Join(bin, "containerd"), ConfigPath)
+		"sh", etc, filepath.Join(bin, "containerd"), catalog.ContainerdPath)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	err = cmd.Run()
 	if !strings.HasPrefix(stdout.String(), "# ready") {

@@ -13,9 +13,9 @@ import (
 // Packaged is the release that Debian 12 ships. The others are compiled, in minutes each.
 const Packaged = "1.6"
 
-// Versions returns the releases to test: only the packaged one when KGEN_RELEASES=packaged.
+// Versions returns the releases to test: only the packaged one, unless KGEN_RELEASES is "all".
 func Versions() []string {
-	if os.Getenv("KGEN_RELEASES") == "packaged" {
+	if os.Getenv("KGEN_RELEASES") != "all" {
 		return []string{Packaged}
 	}
 	return []string{Packaged, "1.7", "2.0", "2.4"}

@@ -12,11 +12,8 @@ import (
 	"github.com/kgen-project/kgen/core/internal/catalog"
 )
 
-// Where a run's files are in the jail.
-const (
-	ConfigPath = "/var/lib/kubelet/config.yaml"
-	DropInDir  = "/etc/kubernetes/kubelet.conf.d"
-)
+// DropInDir is where a run's drop-ins are in the jail.
+const DropInDir = "/etc/kubernetes/kubelet.conf.d"
 
 // A Kubelet is one start of a real kubelet, against a mock runtime and a mock API server.
 //
@@ -108,8 +105,8 @@ func (k Kubelet) runIn(ctx context.Context, j *jail) (*KubeletResult, error) {
 func (k Kubelet) writeFiles(j *jail) []string {
 	args := append(slices.Clone(k.Args), "--root-dir=/var/lib/kubelet", "--cert-dir=/var/lib/kubelet/pki", "--lock-file=")
 	if k.Config != "" {
-		j.write(ConfigPath, k.Config)
-		args = append(args, "--config="+ConfigPath)
+		j.write(catalog.KubeletConfigPath, k.Config)
+		args = append(args, "--config="+catalog.KubeletConfigPath)
 	}
 	if k.DropIns != nil {
 		j.mkdir(DropInDir)

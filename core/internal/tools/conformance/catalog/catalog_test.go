@@ -77,7 +77,6 @@ func TestKubeadmFacts(t *testing.T) {
 func checkWrittenFiles(t *testing.T, r catalog.Release, result *harness.KubeadmResult) {
 	t.Helper()
 	for name, pair := range map[string][2]bool{
-		"KubeadmWritesPauseFlag":       {r.KubeadmWritesPauseFlag(), strings.Contains(result.Files["kubeadm-flags.env"], "--pod-infra")},
 		"KubeadmInitDefaultsToSystemd": {r.KubeadmInitDefaultsToSystemd(), strings.Contains(result.Files["config.yaml"], "cgroupDriver: systemd")},
 		"HasInstanceConfig":            {r.HasInstanceConfig(), result.Files["instance-config.yaml"] != ""},
 	} {

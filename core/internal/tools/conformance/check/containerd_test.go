@@ -47,7 +47,7 @@ func TestContainerdsOwnDefaultsRaiseNoError(t *testing.T) {
 			t.Fatal(err)
 		}
 		version, _ := catalog.ParseVersion(name)
-		_, findings := load(t, map[string]string{containerd.ConfigPath: defaults}, choice.Values{Kubernetes: 34, RuntimeVersion: version})
+		_, findings := load(t, map[string]string{catalog.ContainerdPath: defaults}, choice.Values{Kubernetes: 34, RuntimeVersion: version})
 		if found := firstError(findings, ""); found != nil {
 			t.Errorf("containerd %s: %s", name, found.Message)
 		}
@@ -98,14 +98,14 @@ func TestContainerdReadsAsKgenDoes(t *testing.T) {
 					imports = "imports = [\"/etc/containerd/conf.d/*.toml\"]\n"
 					files["/etc/containerd/conf.d/a.toml"] = randomContainerdFile(random, "imported", "")
 				}
-				files[containerd.ConfigPath] = randomContainerdFile(random, "main", imports)
+				files[catalog.ContainerdPath] = randomContainerdFile(random, "main", imports)
 				dump, err := containerd.DumpFiles(name, files)
 				if err != nil {
 					t.Fatal(err)
 				}
 				n, findings := load(t, files, choice.Values{Kubernetes: 34, Runtime: choice.Containerd, RuntimeVersion: version})
 				if problem := compareWithDump(n.Runtimes[0], findings, dump); problem != "" {
-					t.Errorf("%s\n%s---\n%s", problem, files[containerd.ConfigPath], files["/etc/containerd/conf.d/a.toml"])
+					t.Errorf("%s\n%s---\n%s", problem, files[catalog.ContainerdPath], files["/etc/containerd/conf.d/a.toml"])
 				}
 			}
 		})

@@ -36,7 +36,7 @@ func Ask(ctx context.Context, release catalog.Release, in Input) (Record, error)
 		"failed to run Kubelet: ", "", "failed to create kubelet: ", "", "invalid configuration: ", "",
 		"failed to validate kubelet configuration, error: ", "", "failed to parse kubelet flag: ", "",
 		"failed to load kubelet config file, ", "", "failed to load Kubelet config file ", "", "failed to decode: ", "",
-		"path: "+harness.ConfigPath+", ", "", harness.ConfigPath+", ", "", "error: ", "", "error ", "",
+		"path: "+catalog.KubeletConfigPath+", ", "", catalog.KubeletConfigPath+", ", "", "error: ", "", "error ", "",
 	).Replace(strings.Trim(result.Message, `"`))
 	reason = strings.ToValidUTF8(reason[:min(len(reason), reasonLength)], "")
 	return Record{Input: in, Verdict: result.Verdict, Reason: reason, Configz: result.Effective}, nil

@@ -26,8 +26,8 @@ func request(release catalog.Release, in Input) core.Request {
 	files := map[string]string{}
 	args := slices.Clone(in.Flags)
 	if in.Config != "" {
-		files[harness.ConfigPath] = in.Config
-		args = append(args, "--config="+harness.ConfigPath)
+		files[catalog.KubeletConfigPath] = in.Config
+		args = append(args, "--config="+catalog.KubeletConfigPath)
 	}
 	for name, text := range in.dropInFiles() {
 		files[harness.DropInDir+"/"+name] = text

@@ -31,16 +31,16 @@ func containerdNodes(t *testing.T) map[string]files {
 		if err != nil {
 			t.Fatal(err)
 		}
-		nodes[schema] = files{containerd.ConfigPath: string(content)}
+		nodes[schema] = files{catalog.ContainerdPath: string(content)}
 	}
-	_, tables, _ := strings.Cut(nodes["schema2"][containerd.ConfigPath], "[plugins]\n")
-	nodes["import"] = files{containerd.ConfigPath: withImport, "/etc/containerd/conf.d/gpu.toml": "version = 2\n" + tables}
+	_, tables, _ := strings.Cut(nodes["schema2"][catalog.ContainerdPath], "[plugins]\n")
+	nodes["import"] = files{catalog.ContainerdPath: withImport, "/etc/containerd/conf.d/gpu.toml": "version = 2\n" + tables}
 	for _, version := range containerd.Versions() {
 		defaults, err := containerd.DefaultConfig(version)
 		if err != nil {
 			t.Fatal(err)
 		}
-		nodes["default of "+version] = files{containerd.ConfigPath: strings.ReplaceAll(defaults, "SystemdCgroup = false", "SystemdCgroup = true")}
+		nodes["default of "+version] = files{catalog.ContainerdPath: strings.ReplaceAll(defaults, "SystemdCgroup = false", "SystemdCgroup = true")}
 	}
 	return nodes
 }
@@ -104,7 +104,7 @@ func TestContainerdReadsTheSameSettings(t *testing.T) {
 
 func schemaIn(f files) catalog.Schema {
 	for schema := catalog.PortableSchema; schema <= catalog.NewestSchema; schema++ {
-		if strings.Contains("\n"+f[containerd.ConfigPath], "\nversion = "+strconv.Itoa(int(schema))) {
+		if strings.Contains("\n"+f[catalog.ContainerdPath], "\nversion = "+strconv.Itoa(int(schema))) {
 			return schema
 		}
 	}

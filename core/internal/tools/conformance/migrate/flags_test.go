@@ -158,8 +158,8 @@ func nodeWith(random *rand.Rand, release catalog.Release, args []string) files {
 		fixed = append(fixed, "--container-runtime-endpoint="+catalog.ContainerdEndpoint)
 	}
 	if random.IntN(3) > 0 {
-		fixed = append(fixed, "--config="+harness.ConfigPath)
-		f[harness.ConfigPath] = fixture.KubeletHeader + []string{
+		fixed = append(fixed, "--config="+catalog.KubeletConfigPath)
+		f[catalog.KubeletConfigPath] = fixture.KubeletHeader + []string{
 			"", "maxPods: 30 # small\nclusterDNS: [10.0.0.10]\nreadOnlyPort: 0\nlogging:\n  verbosity: 1\n",
 			"evictionHard:\n  memory.available: 1Gi\n  nodefs.available: 1%\nfeatureGates:\n  MemoryQoS: false\nsystemReserved:\n  pid: \"100\"\n",
 		}[random.IntN(3)]

@@ -37,7 +37,7 @@ func writtenBy(t *testing.T, release catalog.Release, socket string) files {
 		t.Fatalf("kubeadm %s: %v, %v", release, result, err)
 	}
 	f := files{"/usr/lib/systemd/system/kubelet.service": "[Service]\nEnvironmentFile=-/var/lib/kubelet/kubeadm-flags.env\n" +
-		"ExecStart=/usr/bin/kubelet --config=" + harness.ConfigPath + " $KUBELET_KUBEADM_ARGS\n"}
+		"ExecStart=/usr/bin/kubelet --config=" + catalog.KubeletConfigPath + " $KUBELET_KUBEADM_ARGS\n"}
 	for name, content := range result.Files {
 		f["/var/lib/kubelet/"+name] = content
 	}

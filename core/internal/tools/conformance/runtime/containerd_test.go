@@ -24,7 +24,7 @@ type intent struct {
 func misread(t *testing.T, version, config string, want intent) []string {
 	t.Helper()
 	need.Program(t, "unshare", "install util-linux")
-	dump, err := containerd.DumpFiles(version, map[string]string{containerd.ConfigPath: config})
+	dump, err := containerd.DumpFiles(version, map[string]string{catalog.ContainerdPath: config})
 	if err != nil {
 		t.Fatal(err)
 	}
