@@ -141,14 +141,8 @@ func (w writer) mergeSettings() Step {
 // keepSettings makes the node's own settings outlast the next time that kubeadm writes its file.
 func (w writer) keepSettings() Step {
 	const title = "Keep the settings across upgrades"
-	if files := w.named(catalog.PatchName); len(files) > 0 {
-		return Step{
-			Title: title,
-			Do: Join("Each upgrade writes the kubelet's file anew from the cluster's settings. The patch puts this node's own back, but only when asked for: always run "+
-				Code("kubeadm upgrade node --patches "+catalog.PatchesDir)+", and give the same flag when you apply an upgrade.", Sh(create(files))),
-			Verify: Join(Test(created(files)), ifDifferent),
-			Back:   Sh(remove(files)),
-		}
+	if len(w.named(catalog.PatchName)) > 0 {
+		return addPatch(title)
 	}
 	if len(w.routes.Flags) == 0 {
 		return Step{}
@@ -165,5 +159,24 @@ func (w writer) keepSettings() Step {
 			Sh(w.addFlags(w.routes.Flags))),
 		Verify: Test("grep -F -e " + quote.Shell(w.routes.Flags[0].String()) + " " + catalog.KubeadmFlagsPath),
 		Back:   "the way back of the step before restores this file too.",
+	}
+}
+
+// addPatch lays the bundle's patch over any that the node has, such as an earlier bundle's.
+func addPatch(title string) Step {
+	const name, folder = catalog.PatchName, catalog.PatchesDir
+	const findLast = "last=$(find " + folder + " -name 'kubeletconfiguration*.yaml' | LC_ALL=C sort | tail -n 1)"
+	return Step{
+		Title: title,
+		Do: Join("Each upgrade writes the kubelet's file anew from the cluster's settings. The patch puts this node's own back, but only when asked for: always run "+
+			Code("kubeadm upgrade node --patches "+folder)+", and give the same flag when you apply an upgrade. "+
+			"Patches apply in the order of their names, so on a node that has one, this one gets a later name.",
+			Sh("mkdir -p "+folder, findLast, `if [ -z "$last" ]; then
+  cp `+name+" "+folder+`/
+elif ! cmp -s `+name+` "$last"; then
+  cp `+name+` "`+folder+`/kubeletconfiguration$(date -u +%Y%m%d%H%M%S)+strategic.yaml"
+fi`)),
+		Verify: Join(Test(findLast, `diff "$last" `+name), "If `diff` prints anything, another patch still comes last and wins: give that one an earlier name."),
+		Back:   Sh(findLast, "if cmp -s "+name+` "$last"; then rm "$last"; fi`),
 	}
 }

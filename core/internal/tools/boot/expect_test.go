@@ -15,8 +15,6 @@ import (
 	"github.com/kgen-project/kgen/core/internal/tools/harness"
 )
 
-const kubeletConfig = "/var/lib/kubelet/config.yaml"
-
 // meminfo returns a figure of the guest's /proc/meminfo as a quantity.
 func (n *node) meminfo(name string) string {
 	n.t.Helper()

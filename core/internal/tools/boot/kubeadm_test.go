@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/tools/boot/vm"
 	"github.com/kgen-project/kgen/core/internal/tools/steps"
 )
@@ -55,7 +56,7 @@ func TestKubeadmControlPlane(t *testing.T) {
 		const rewrite = "kubeadm upgrade node phase kubelet-config"
 		// Without the patch the node's reservation is lost, so the phase does rewrite the file.
 		n.run(rewrite)
-		n.expect("grep -c ^kubeReserved: "+kubeletConfig+" || true", "0")
+		n.expect("grep -c ^kubeReserved: "+catalog.KubeletConfigPath+" || true", "0")
 		n.run(rewrite + " --patches /etc/kubernetes/patches && systemctl restart kubelet")
 		n.expectSettings(b)
 	})

@@ -25,9 +25,9 @@ func TestOpenRCOnCgroupV2(t *testing.T) {
 		n.deletePod("first")
 	})
 	n.then("broken by the systemd driver", func(*testing.T) {
-		n.breaking(kubeletConfig, "s/^cgroupDriver: .*/cgroupDriver: systemd/", "rc-service kubelet restart", func() {
+		n.breaking(catalog.KubeletConfigPath, "s/^cgroupDriver: .*/cgroupDriver: systemd/", "rc-service kubelet restart", func() {
 			n.await("grep 'systemd not running on this host' /var/log/kubelet.log")
-			n.expectCause("cgroup-driver-unsuited", kubeletConfig)
+			n.expectCause("cgroup-driver-unsuited", catalog.KubeletConfigPath)
 		})
 	})
 	n.then("after a reboot", func(*testing.T) {

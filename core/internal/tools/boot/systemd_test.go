@@ -29,9 +29,9 @@ func TestDebianContainerd(t *testing.T) {
 		n.deletePod(p.name)
 	})
 	n.then("broken by swap", func(*testing.T) {
-		n.breaking(kubeletConfig, "/^failSwapOn:/d", "systemctl restart kubelet", func() {
+		n.breaking(catalog.KubeletConfigPath, "/^failSwapOn:/d", "systemctl restart kubelet", func() {
 			n.await("journalctl -u kubelet | grep 'running with swap on is not supported'")
-			n.expectCause("swap-on", kubeletConfig)
+			n.expectCause("swap-on", catalog.KubeletConfigPath)
 		})
 	})
 	n.then("broken by a driver mismatch", func(t *testing.T) {
@@ -61,6 +61,9 @@ func TestDebianContainerd(t *testing.T) {
 		n.expectAllocatable(off)
 		n.expectEnforced(off, "kube.slice", "kubelet", "containerd")
 		n.expectNoErrorFound()
+		// The node has both bundles' patches now, and the later one must win.
+		n.run("kubeadm upgrade node phase kubelet-config --patches /etc/kubernetes/patches")
+		n.run("grep -x 'failSwapOn: true' " + catalog.KubeletConfigPath)
 	})
 }
 
