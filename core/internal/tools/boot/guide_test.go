@@ -7,11 +7,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/kgen-project/kgen/core"
 	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/plan"
 	"github.com/kgen-project/kgen/core/internal/quote"
 	"github.com/kgen-project/kgen/core/internal/tools/boot/cluster"
 	"github.com/kgen-project/kgen/core/internal/tools/steps"
@@ -140,7 +142,7 @@ func (n *node) setUp(choices string, failing ...string) bundle {
 	}
 	n.startCluster(clusterFile(n.releases[0], stockKubelet))
 	if b.choice("installer") == "manual" {
-		n.copyFromCluster("/etc/kubernetes/pki/ca.crt") // The guide asks for this in words.
+		n.copyFromCluster(plan.ClientCAPath, plan.ClientCAPath) // The guide asks for this in words.
 	}
 	n.follow(b, n.part(b, newNode))
 	return b
@@ -172,10 +174,12 @@ func (n *node) startCluster(kubeadmFile string) {
 	_, err = fmt.Sscanf(join, "kubeadm join %s --token %s --discovery-token-ca-cert-hash %s", &server, &token, &hash)
 	must(n.t, err)
 	maps.Copy(n.variables, map[string]string{"API_SERVER": server, "TOKEN": token, "CA_HASH": hash})
-	n.write(adminConfig, string(read(n.t, n.box.Path(cluster.AdminConfig))))
+	n.copyFromCluster(cluster.AdminConfig, adminConfig)
 }
 
-func (n *node) copyFromCluster(path string) {
+func (n *node) copyFromCluster(from, to string) {
 	n.t.Helper()
-	n.write(path, string(read(n.t, n.box.Path(path))))
+	content, err := os.ReadFile(n.box.Path(from))
+	must(n.t, err)
+	n.write(to, string(content))
 }

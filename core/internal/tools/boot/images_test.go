@@ -3,23 +3,20 @@
 package boot
 
 import (
-	"archive/tar"
-	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
-	"testing"
+
+	"github.com/kgen-project/kgen/core"
 )
 
-// saveImage writes a container image of executable files as `docker save` does, which containerd
-// imports too. The image sleeps.
-func saveImage(t *testing.T, path string, names []string, files map[string][]byte) {
-	t.Helper()
-	layer := archive(t, files)
-	config, err := json.Marshal(map[string]any{
+// sleepingImage returns a container image as `docker save` writes it, which containerd imports too.
+func sleepingImage(names []string, busybox []byte) []byte {
+	layer := archive(map[string][]byte{"busybox": busybox})
+	// Maps of strings always encode.
+	config, _ := json.Marshal(map[string]any{
 		"architecture": "amd64",
 		"os":           "linux",
 		"config": map[string]any{
@@ -27,22 +24,15 @@ func saveImage(t *testing.T, path string, names []string, files map[string][]byt
 		},
 		"rootfs": map[string]any{"type": "layers", "diff_ids": []string{fmt.Sprintf("sha256:%x", sha256.Sum256(layer))}},
 	})
-	must(t, err)
-	manifest, err := json.Marshal([]any{map[string]any{"Config": "config.json", "RepoTags": names, "Layers": []string{"layer.tar"}}})
-	must(t, err)
-	saved := archive(t, map[string][]byte{"manifest.json": manifest, "config.json": config, "layer.tar": layer})
-	must(t, os.WriteFile(path, saved, 0o644))
+	manifest, _ := json.Marshal([]any{map[string]any{"Config": "config.json", "RepoTags": names, "Layers": []string{"layer.tar"}}})
+	return archive(map[string][]byte{"manifest.json": manifest, "config.json": config, "layer.tar": layer})
 }
 
-func archive(t *testing.T, files map[string][]byte) []byte {
-	t.Helper()
-	var out bytes.Buffer
-	writer := tar.NewWriter(&out)
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		must(t, writer.WriteHeader(&tar.Header{Name: name, Mode: 0o755, Size: int64(len(files[name]))}))
-		_, err := writer.Write(files[name])
-		must(t, err)
+// archive returns a tar archive of executable files.
+func archive(contents map[string][]byte) []byte {
+	var files []core.File
+	for _, name := range slices.Sorted(maps.Keys(contents)) {
+		files = append(files, core.File{Name: name, Encoded: contents[name], Executable: true})
 	}
-	must(t, writer.Close())
-	return out.Bytes()
+	return core.Archive(files, false)
 }

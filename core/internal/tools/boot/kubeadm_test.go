@@ -25,8 +25,9 @@ func (n *node) initByPhases(b bundle) {
 	must(n.t, os.MkdirAll(n.box.Path("/etc/kubernetes/patches"), 0o755))
 	release := n.releases[0]
 	n.startCluster(strings.Replace(n.run("cat "+b.dir+"/kubeadm-config.yaml"), "stable-"+release.String(), release.Binary(), 1))
-	n.copyFromCluster("/etc/kubernetes/pki/ca.crt")
-	n.copyFromCluster("/etc/kubernetes/pki/ca.key")
+	for _, path := range []string{"/etc/kubernetes/pki/ca.crt", "/etc/kubernetes/pki/ca.key"} {
+		n.copyFromCluster(path, path)
+	}
 
 	list := n.part(b, newNode)
 	create := slices.IndexFunc(list, func(s steps.Step) bool { return s.Title == "Create the cluster" })

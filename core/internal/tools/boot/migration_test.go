@@ -21,7 +21,7 @@ const (
 // bootOldNode returns a 1.23 worker as people set them up, without kgen: dockershim, cgroupfs and flags.
 func bootOldNode(t *testing.T) *node {
 	t.Helper()
-	n := boot(t, machine{init: "systemd", releases: []catalog.Release{23, 24}})
+	n := boot(t, machine{init: "systemd", releases: []catalog.Release{23, 24}, long: true})
 	n.startCluster(clusterFile(23, stockKubelet+"cgroupDriver: cgroupfs\n"))
 	n.write("/etc/docker/daemon.json", `{"exec-opts": ["native.cgroupdriver=cgroupfs"]}`+"\n")
 	n.write("/etc/default/kubelet", `KUBELET_EXTRA_ARGS="`+oldFlags+`"`+"\n")

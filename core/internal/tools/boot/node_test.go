@@ -38,6 +38,8 @@ type machine struct {
 	releases []catalog.Release
 	// containerd is the release that gets installed in place of Debian's, if any.
 	containerd string
+	// long marks the machine of a test that takes about twice as long as most.
+	long bool
 }
 
 // A node is a booted machine, with the cluster that it can reach.
@@ -69,9 +71,8 @@ func boot(t *testing.T, m machine) *node {
 	need.Program(t, "mmdebstrap", "install mmdebstrap")
 	need.Program(t, "mkfs.ext4", "install e2fsprogs")
 	need.Program(t, "micromamba", "install micromamba")
-	// Every test's programs are built before the first guest starts, since a guest needs a core to itself.
-	tools := stageTools(t, m)
-	t.Parallel()
+	tools := t.TempDir()
+	awaitTurn(t, m.long, func() error { return stageTools(m, tools) })
 
 	n := &node{machine: m, t: t, started: time.Now(), variables: map[string]string{"NODE": nodeName}}
 	var err error
@@ -219,6 +220,7 @@ func (n *node) stop() {
 }
 
 func (n *node) keepLogsOnFailure() {
+	n.t.Logf("the guest ran for %v", time.Since(n.started).Round(time.Second))
 	if n.t.Failed() {
 		n.t.Logf("the guest's logs are in %s", n.logs)
 	} else {

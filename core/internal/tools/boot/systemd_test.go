@@ -16,7 +16,7 @@ func newestPackaged() []catalog.Release { return []catalog.Release{catalog.Last(
 // CI runs this test up to its first subtest, so that far it needs nothing compiled.
 func TestDebianContainerd(t *testing.T) {
 	const worker = "--role worker --cni-bin-dir /usr/lib/cni "
-	n := boot(t, machine{init: "systemd", swap: true, releases: newestPackaged()})
+	n := boot(t, machine{init: "systemd", swap: true, releases: newestPackaged(), long: true})
 	b := n.setUp(worker + "--swap node-only --reserve gke" + n.size())
 
 	n.then("node-only swap", func(*testing.T) {

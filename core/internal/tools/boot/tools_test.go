@@ -5,8 +5,8 @@ package boot
 import (
 	"os"
 	"path/filepath"
-	"sync"
-	"testing"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/tools/boot/cluster"
@@ -25,60 +25,86 @@ const (
 	bridgePrefix  = "10.244.0."
 )
 
-// stageTools gets what a machine needs, and returns the folder that becomes its /tools.
-func stageTools(t *testing.T, m machine) string {
-	t.Helper()
-	tools := t.TempDir()
-	// On a fresh machine, the image is built while the programs are fetched.
-	var building sync.WaitGroup
-	defer building.Wait()
-	var image string
-	var imageErr error
-	building.Go(func() { image, imageErr = vm.Image() })
-
-	must(t, os.CopyFS(tools, os.DirFS("testdata/guest")))
-	must(t, cache.Run(".", "env", "CGO_ENABLED=0", "go", "build", "-o", tools, module+"/cmd/kgen"))
-	pause := []string{workloadImage}
+// stageTools gets what a machine needs, and fills the folder that becomes its /tools.
+func stageTools(m machine, tools string) error {
+	if err := os.CopyFS(tools, os.DirFS("testdata/guest")); err != nil {
+		return err
+	}
+	var group errgroup.Group
+	group.Go(func() error { return stageKgen(tools) })
+	group.Go(func() error { return stageImages(m, filepath.Join(tools, "images")) })
 	for _, release := range m.releases {
-		must(t, install(release))
-		server, err := cluster.Programs(release)
-		must(t, err)
-		copyInto(t, filepath.Join(tools, "kubernetes", release.String()),
-			harness.Binary(release, "kubelet"), harness.Binary(release, "kubeadm"), filepath.Join(server, "kubectl"))
-		pause = append(pause, release.PauseImage(repository))
+		group.Go(func() error { return stageRelease(release, filepath.Join(tools, "kubernetes", release.String())) })
 	}
 	if m.containerd != "" {
-		bin, err := containerd.Install(m.containerd)
-		must(t, err)
-		copyInto(t, filepath.Join(tools, "containerd"), bin+"/.")
+		group.Go(func() error { return stageContainerd(m.containerd, filepath.Join(tools, "containerd")) })
 	}
-
-	building.Wait()
-	must(t, imageErr)
-	images := filepath.Join(tools, "images")
-	must(t, os.Mkdir(images, 0o755))
-	busybox := read(t, filepath.Join(image, "busybox"))
-	saveImage(t, filepath.Join(images, "pause.tar"), pause, map[string][]byte{"busybox": busybox})
-	return tools
+	return group.Wait()
 }
 
+func stageKgen(dir string) error {
+	defer cache.Lock("kgen")() // The first build fills Go's cache for the others.
+	return cache.Run(".", "env", "CGO_ENABLED=0", "go", "build", "-o", dir, module+"/cmd/kgen")
+}
+
+func stageImages(m machine, dir string) error {
+	image, err := vm.Image()
+	if err != nil {
+		return err
+	}
+	busybox, err := os.ReadFile(filepath.Join(image, "busybox"))
+	if err != nil {
+		return err
+	}
+	names := []string{workloadImage}
+	for _, release := range m.releases {
+		names = append(names, release.PauseImage(repository))
+	}
+	if err := os.Mkdir(dir, 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, "pause.tar"), sleepingImage(names, busybox), 0o644)
+}
+
+func stageRelease(release catalog.Release, dir string) error {
+	if err := install(release); err != nil {
+		return err
+	}
+	unlock := cache.Lock(downloads)
+	server, err := cluster.Programs(release)
+	unlock()
+	if err != nil {
+		return err
+	}
+	return copyInto(dir, harness.Binary(release, "kubelet"), harness.Binary(release, "kubeadm"), filepath.Join(server, "kubectl"))
+}
+
+// downloads names the lock on micromamba, whose runs share one cache.
+const downloads = "micromamba"
+
 func install(release catalog.Release) error {
-	defer cache.Lock(harness.Dir(release))()
+	lock := downloads
+	if !harness.Packaged(release) {
+		lock = release.String()
+	}
+	defer cache.Lock(lock)()
 	if harness.Installed(release) {
 		return nil
 	}
 	return cache.Run(".", "go", "run", module+"/core/internal/tools/install", release.String())
 }
 
-func copyInto(t *testing.T, dir string, sources ...string) {
-	t.Helper()
-	must(t, os.MkdirAll(dir, 0o755))
-	must(t, cache.Run(dir, append([]string{"cp", "-RL", "--target-directory=."}, sources...)...))
+func stageContainerd(version, dir string) error {
+	bin, err := containerd.Install(version)
+	if err != nil {
+		return err
+	}
+	return copyInto(dir, bin+"/.")
 }
 
-func read(t *testing.T, path string) []byte {
-	t.Helper()
-	content, err := os.ReadFile(path)
-	must(t, err)
-	return content
+func copyInto(dir string, sources ...string) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	return cache.Run(dir, append([]string{"cp", "-RL", "--target-directory=."}, sources...)...)
 }
