@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -77,7 +78,13 @@ func Compile(bin, tags string, packages ...string) error {
 	if err := Run(scratch, append([]string{"go", "get", "-tool"}, packages...)...); err != nil {
 		return err
 	}
-	return Run(scratch, "env", "CGO_ENABLED=0", "go", "build", "-tags", tags, "-ldflags", "-s -w", "-o", bin+"/", "tool")
+	return BuildTools(scratch, bin, "-tags", tags, "-ldflags", "-s -w")
+}
+
+// BuildTools builds the tools of the module in dir into bin. These are large, so it spends memory to save time.
+func BuildTools(dir, bin string, flags ...string) error {
+	build := []string{"env", "CGO_ENABLED=0", "GOGC=400", "GOMEMLIMIT=2GiB", "go", "build", "-gcflags=all=-dwarf=false", "-o", bin + "/"}
+	return Run(dir, slices.Concat(build, flags, []string{"tool"})...)
 }
 
 func exists(path string) bool {

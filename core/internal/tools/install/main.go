@@ -66,7 +66,7 @@ func compile(r catalog.Release) error {
 	}
 	stamp := fmt.Sprintf("-s -w -X %[1]s.gitVersion=v%[2]s -X %[1]s.gitMajor=1 -X %[1]s.gitMinor=%[3]d",
 		"k8s.io/component-base/version", r.Binary(), int(r))
-	return cache.Run(dir, "env", "CGO_ENABLED=0", "go", "build", "-mod=mod", "-o", bin+"/", "-ldflags", stamp, "tool")
+	return cache.BuildTools(dir, bin, "-mod=mod", "-ldflags", stamp)
 }
 
 func writeModule(dir, version string) error {
