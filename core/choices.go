@@ -30,7 +30,7 @@ func (c Choices) MarshalJSON() ([]byte, error) {
 			object[name] = values
 		}
 	}
-	return encodeJSON(object, "")
+	return encodeJSON(object)
 }
 
 // UnmarshalJSON reads strings, booleans, numbers and arrays of them. A number keeps its digits: 1.30 is not 1.3.

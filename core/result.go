@@ -119,5 +119,5 @@ type Change struct {
 
 // JSON returns the result as every front end prints it.
 func (r *Result) JSON() ([]byte, error) {
-	return encodeJSON(r, "  ")
+	return encodeIndented(r)
 }
