@@ -1,45 +1,9 @@
 package engine
 
 import (
+	"bytes"
 	"encoding/binary"
-	"errors"
 )
-
-const (
-	headerSize  = 8
-	dataSection = 11
-	opI32Const  = 0x41
-	opEnd       = 0x0b
-)
-
-var errLayout = errors.New("the engine is not laid out as Go's linker writes WebAssembly")
-
-// shrink returns a module that does the same and compresses better: it has no line numbers,
-// and its memory is written as one segment.
-//
-// Go's linker cuts the data at every short run of zeros, into tens of thousands of segments.
-// Their addresses compress far worse than the zeros would, and browsers copy each by itself.
-func shrink(module []byte) ([]byte, error) {
-	in := reader{rest: module}
-	out := append([]byte(nil), in.bytes(headerSize)...)
-	for len(in.rest) > 0 && !in.failed {
-		id := in.unsigned()
-		section := in.bytes(in.unsigned())
-		if id == dataSection {
-			memory, err := readSegments(section)
-			if err != nil {
-				return nil, err
-			}
-			dropLineNumbers(memory)
-			section = appendSized([]byte{1, 0, opI32Const, 0, opEnd}, memory) // One segment, of memory 0, at address 0.
-		}
-		out = appendSized(append(out, byte(id)), section)
-	}
-	if in.failed {
-		return nil, errLayout
-	}
-	return out, nil
-}
 
 // readSegments returns the memory that a data section describes.
 func readSegments(section []byte) ([]byte, error) {
@@ -59,38 +23,29 @@ func readSegments(section []byte) ([]byte, error) {
 	return memory, nil
 }
 
-func appendSized(out, content []byte) []byte {
-	return append(binary.AppendUvarint(out, uint64(len(content))), content...)
-}
-
-// A reader takes values off the front of some bytes, and remembers if they ran out.
-type reader struct {
-	rest   []byte
-	failed bool
-}
-
-func (r *reader) bytes(count int) []byte {
-	if count > len(r.rest) {
-		r.failed = true
-		return nil
+// writeSegments returns the data section for some memory, cut only at long runs of zeros.
+// Go's linker cuts at every short one, and the addresses compress far worse than the zeros would.
+func writeSegments(memory []byte) []byte {
+	gap := make([]byte, 256)
+	var segments []byte
+	count := 0
+	for rest := bytes.TrimLeft(memory, "\x00"); len(rest) > 0; rest = bytes.TrimLeft(rest, "\x00") {
+		segments = appendAddress(append(segments, 0, opI32Const), len(memory)-len(rest))
+		var content []byte
+		content, rest, _ = bytes.Cut(rest, gap)
+		segments = appendSized(append(segments, opEnd), content)
+		count++
 	}
-	taken := r.rest[:count]
-	r.rest = r.rest[count:]
-	return taken
+	return append(binary.AppendUvarint(nil, uint64(count)), segments...)
 }
 
-func (r *reader) unsigned() int {
-	number, size := binary.Uvarint(r.rest)
-	if size <= 0 || number >= 1<<31 {
-		r.failed = true
-		return 0
+// appendAddress writes a signed number that is not negative, so its last byte must not have the sign's bit.
+func appendAddress(out []byte, address int) []byte {
+	const signBit, more = 0x40, 0x80
+	out = binary.AppendUvarint(out, uint64(address))
+	if last := len(out) - 1; out[last]&signBit != 0 {
+		out[last] |= more
+		out = append(out, 0)
 	}
-	r.rest = r.rest[size:]
-	return int(number)
-}
-
-func (r *reader) expect(wanted ...byte) {
-	if string(r.bytes(len(wanted))) != string(wanted) {
-		r.failed = true
-	}
+	return out
 }

@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"bytes"
 	"errors"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -9,25 +11,10 @@ import (
 
 const (
 	header = "\x00asm\x01\x00\x00\x00"
-	code   = "\x0a\x03abc"
+	code   = "\x0a\x04\x01\x02\x00\x0b"
 	// Out of order, as the linker writes them: "z" at 130, then "xy" at 2.
 	segments = "\x0b\x0f\x02" + "\x00\x41\x82\x01\x0b\x01z" + "\x00\x41\x02\x0b\x02xy"
 )
-
-func TestJoinedSegmentsDescribeTheSameMemory(t *testing.T) {
-	memory := make([]byte, 131)
-	copy(memory[2:], "xy")
-	memory[130] = 'z'
-	want := header + code + "\x0b\x8a\x01" + "\x01\x00\x41\x00\x0b\x83\x01" + string(memory) + code
-
-	got, err := shrink([]byte(header + code + segments + code))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if diff := cmp.Diff([]byte(want), got); diff != "" {
-		t.Error(diff)
-	}
-}
 
 func TestOtherLayoutsAreRefused(t *testing.T) {
 	for name, module := range map[string]string{
@@ -38,5 +25,32 @@ func TestOtherLayoutsAreRefused(t *testing.T) {
 		if _, err := shrink([]byte(module)); !errors.Is(err, errLayout) {
 			t.Errorf("%s: got %v", name, err)
 		}
+	}
+}
+
+func TestSegmentsAreJoinedAcrossShortGapsOnly(t *testing.T) {
+	// "w" at 8192, whose address needs a third byte to stay positive.
+	const far = "\x00\x41\x80\xc0\x00\x0b\x01w"
+	joined := "\x00\x41\x02\x0b\x81\x01" + "xy" + strings.Repeat("\x00", 126) + "z"
+	want := header + code + "\x0b\x90\x01\x02" + joined + far + code
+
+	got, err := shrink([]byte(header + code + "\x0b\x17\x03" + far + segments[3:] + code))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff([]byte(want), got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestOnlyTheFirstBucketOfEachFunctionIsKept(t *testing.T) {
+	memory, want := []byte("before"), []byte("before")
+	for function := range 70 {
+		memory = append(memory, bucketsOf(function)...)
+		want = append(append(want, byte(function)), make([]byte, 319)...)
+	}
+	memory, want = append(memory, bucketsOf(9)...), append(want, bucketsOf(9)...)
+	if thinBuckets(memory); !bytes.Equal(memory, want) {
+		t.Error(cmp.Diff(want, memory))
 	}
 }
