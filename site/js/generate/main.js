@@ -83,6 +83,8 @@ async function generate(isCurrent) {
   /** @type {[Result | Refusal, {link: string, infos: ChoiceInfo[]}]} */
   const [result, { link, infos }] = await Promise.all([engine.attempt("generate", choices), engine.call("describe", choices)]);
   if (result instanceof Refusal && pendingEdit?.typed) await new Promise((resolve) => setTimeout(resolve, TYPING_PAUSE_MS));
+  // With every answer in hand, the page is laid out once.
+  const showResources = result instanceof Refusal ? undefined : await resources.prepare(result, infos);
   if (!isCurrent()) return;
 
   record(link);
@@ -90,8 +92,9 @@ async function generate(isCurrent) {
   const pinned = new URLSearchParams(link);
   form.countChosen((name) => pinned.has(name));
   if (result instanceof Refusal) refuse(result);
-  else await present(result, infos);
+  else present(result);
   firstUpdate = false;
+  await showResources?.();
 }
 
 /**
@@ -107,16 +110,12 @@ function record(link) {
   pendingEdit = undefined;
 }
 
-/**
- * @param {Result} result
- * @param {ChoiceInfo[]} infos
- */
-async function present(result, infos) {
+/** @param {Result} result */
+function present(result) {
   const changed = bundle.show(result, !firstUpdate);
   form.blame();
   delete root.dataset.stale;
   if (!firstUpdate) announce(`${count(result.files.length, "file")} ready, ${changed} changed.`);
-  await resources.show(result, infos);
 }
 
 /** @param {Refusal} refusal */

@@ -32,10 +32,12 @@ export class ResourcesView {
   }
 
   /**
+   * Asks the engine for the figures, and returns the function that shows them.
    * @param {Result} result
    * @param {ChoiceInfo[]} infos
+   * @returns {Promise<() => Promise<void>>}
    */
-  async show(result, infos) {
+  async prepare(result, infos) {
     /** @param {string} name */
     const size = (name) => String(result.choices[name] || infos.find((info) => info.name === name)?.example);
     const [cpus, memory] = [size("cpus"), size("memory")];
@@ -47,13 +49,15 @@ export class ResourcesView {
     // The result's own figures win, since they include fields that were set by hand.
     const resources = sized && result.resources ? result.resources : chosen?.resources;
 
-    setText(find("#node-size"), `${cpus} CPUs and ${memory} of memory`);
-    find("#example-size").hidden = sized;
-    this.#draw(resources, known, chosen);
-    if (this.#nodeMemory.placeholder !== memory) {
-      this.#nodeMemory.placeholder = memory;
-      await this.#calculateSwap();
-    }
+    return async () => {
+      setText(find("#node-size"), `${cpus} CPUs and ${memory} of memory`);
+      find("#example-size").hidden = sized;
+      this.#draw(resources, known, chosen);
+      if (this.#nodeMemory.placeholder !== memory) {
+        this.#nodeMemory.placeholder = memory;
+        await this.#calculateSwap();
+      }
+    };
   }
 
   /**
