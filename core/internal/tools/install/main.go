@@ -3,7 +3,7 @@
 //	go run ./core/internal/tools/install [packaged | all | MINOR...]
 //
 // Packaged releases come from conda-forge through micromamba, in seconds each.
-// The others are compiled, in about 13 CPU-minutes each.
+// The others are compiled, in minutes each.
 package main
 
 import (
