@@ -96,10 +96,12 @@ func (w writer) intro() string {
 }
 
 func (w writer) upgrade() Part {
-	steps := []Step{w.At(w.p.From).BackUpEtcd(), w.PrepareInstaller()}
-	if w.Role == choice.Worker {
-		steps = steps[1:] // The control plane, which goes first, has the backup in its own guide.
+	var steps []Step
+	// The control plane, which goes first, has the backup in its own guide.
+	if w.Role != choice.Worker {
+		steps = append(steps, w.At(w.p.From).BackUpEtcd())
 	}
+	steps = append(steps, w.PrepareInstaller())
 	for _, r := range catalog.Between(w.p.From+1, w.Release) {
 		steps = append(steps, w.hop(r)...)
 	}

@@ -1,7 +1,6 @@
 package kubeadm
 
 import (
-	_ "embed" // For the schema.
 	"slices"
 	"strconv"
 	"strings"

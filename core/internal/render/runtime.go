@@ -6,6 +6,7 @@ import (
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/plan"
 	"github.com/kgen-project/kgen/core/internal/quote"
 )
@@ -27,10 +28,7 @@ func RuntimeFiles(p *plan.Plan) []File {
 func TOMLTable(keys ...string) string {
 	var spelt []string
 	for _, key := range keys {
-		if strings.Contains(key, ".") {
-			key = quote.Double(key)
-		}
-		spelt = append(spelt, key)
+		spelt = append(spelt, edit.TOMLKey(key))
 	}
 	return strings.Join(spelt, ".")
 }
