@@ -26,6 +26,9 @@ func Archive(files []File, tree bool) []byte {
 		if file.Executable {
 			header.Mode = 0o755
 		}
+		if file.Private {
+			header.Mode &= 0o700
+		}
 		// A buffer takes every write, and the header is the file's own.
 		_ = archive.WriteHeader(header)
 		_, _ = archive.Write(content)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/migrate"
+	"github.com/kgen-project/kgen/core/internal/source"
 )
 
 // Migrate edits a node's own files for the chosen release, and writes a guide for that node.
@@ -59,6 +60,7 @@ func exportMigrated(file migrate.File) File {
 	case !file.Changed():
 		exported.Apply, exported.Backup = "keep", ""
 	}
+	exported.Private = len(source.Secrets(file.After.Text)) > 0
 	exported.Content = strings.ToValidUTF8(file.After.Text, "\ufffd")
 	if encoded := file.After.Encode(file.After.Text); string(encoded) != exported.Content {
 		exported.Encoded = encoded

@@ -41,6 +41,8 @@ type File struct {
 	// Note says in a sentence what the file is for and how it is applied.
 	Note       string `json:"note,omitempty"`
 	Executable bool   `json:"executable,omitempty"`
+	// Private is true for a file that holds a secret. If it is new, only its owner may read it.
+	Private bool `json:"private,omitempty"`
 	// Backup names, as Name does, where a migration in place keeps the original.
 	Backup string `json:"backup,omitempty"`
 	// RenamedFrom names, as Name does, the removed file whose place a created one takes.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -83,20 +82,6 @@ func (m *migrateCommand) run(paths []string) error {
 		return err
 	}
 	return verdict(tally, false)
-}
-
-func (m *migrateCommand) print(answer outcome) {
-	m.sayWhatWasRead(answer)
-	if answer.Diff != "" {
-		m.results.Diff(answer.Diff)
-		m.say("")
-		m.remarks.Changes(answer.Changes)
-		m.say("")
-	}
-	m.remarks.Findings(answer.locatedFindings())
-	if len(answer.OptionalFixes) > 0 {
-		m.say("These fixes change behaviour, so they wait to be asked for: --fix %s", strings.Join(answer.OptionalFixes, ","))
-	}
 }
 
 // migrate names loose files by their base names, which are their names in the output too.

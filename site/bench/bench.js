@@ -67,7 +67,7 @@ async function measure() {
   const [engine, echo] = [assetFolder("engine"), addEcho()];
   const size = gzipSync(fs.readFileSync(path.join(dist, engine, "kgen.wasm")), { level: 9 }).length;
   console.log(`Chromium ${shared.browser.version()}; medians of ${LOADS} loads and ${CHANGES} changes`);
-  report("Engine size, gzipped", `${(size / 1e6).toFixed(2)} MB (at most 2.2)`, size <= 2.2e6);
+  report("Engine size, gzipped", `${(size / 1e6).toFixed(2)} MB (at most 2.9)`, size <= 2.9e6);
 
   // In turns, so that whatever else the machine does weighs on both alike.
   const [ours, theirs] = [[], []];

@@ -116,6 +116,9 @@ func (l *loader) parse(file *source.File, format tree.Format) (docs []*tree.Doc,
 		}
 	}
 	for _, doc := range docs {
+		if l.sources.asKubelet && doc.Format == tree.YAML && err == nil {
+			doc.Root, err = parse.AsKubelet(doc.Span)
+		}
 		l.count(doc.Root)
 	}
 	if l.values > MaxValues {

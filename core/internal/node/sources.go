@@ -28,6 +28,8 @@ type Sources struct {
 	loose []string
 	// changed holds the inputs and every edited file by name; nil for a removed one.
 	changed map[string]*source.File
+	// asKubelet is true if YAML's values come from the kubelet's own decoder, and so have no positions.
+	asKubelet bool
 }
 
 // NewSources returns the sources of a root file system, or of loose inputs if that is nil.
@@ -75,7 +77,14 @@ func pathInName(name string) string {
 func (s *Sources) IsRoot() bool { return s.root != nil }
 
 func (s *Sources) clone() *Sources {
-	return &Sources{root: s.root, loose: slices.Clone(s.loose), changed: maps.Clone(s.changed)}
+	return &Sources{root: s.root, loose: slices.Clone(s.loose), changed: maps.Clone(s.changed), asKubelet: s.asKubelet}
+}
+
+// AsKubelet returns the sources with their YAML read by the kubelet's own decoder. A node loaded from them cannot be edited.
+func (s *Sources) AsKubelet() *Sources {
+	s = s.clone()
+	s.asKubelet = true
+	return s
 }
 
 // Edited returns the sources with new texts for some files, or for parts of them.

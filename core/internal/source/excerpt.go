@@ -78,6 +78,24 @@ func Mask(line string) string {
 	return line
 }
 
+// Secrets returns what Mask hides in each line of a text.
+func Secrets(text string) []string {
+	var secrets []string
+	for line := range strings.Lines(text) {
+		if !mayHoldSecret(line) {
+			continue
+		}
+		for _, pattern := range secretPatterns() {
+			for _, match := range pattern.FindAllStringSubmatch(line, -1) {
+				if Mask(match[0]) != match[0] {
+					secrets = append(secrets, strings.Trim(match[0][len(match[1]):], "\\\"'@\r\n"))
+				}
+			}
+		}
+	}
+	return secrets
+}
+
 // mayHoldSecret spares most lines, and most runs, the cost of the patterns.
 func mayHoldSecret(line string) bool {
 	line = strings.ToLower(line)
