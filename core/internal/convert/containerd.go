@@ -8,6 +8,7 @@ import (
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/cri"
+	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/source"
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
@@ -44,7 +45,7 @@ func Containerd(file *source.File, target catalog.Containerd) (*Result, error) {
 	}
 	e.reason = "containerd's schema " + strconv.Itoa(int(to)) + " has it there."
 	d.note("version", "Set version = "+strconv.Itoa(int(to)), reason)
-	d.set("version", int(to))
+	d.apply(edit.Set(d.doc(), int(to), "version"))
 	switch [2]catalog.Schema{from, to} {
 	case [2]catalog.Schema{1, 2}:
 		d.spellOutPlugins()
@@ -56,7 +57,8 @@ func Containerd(file *source.File, target catalog.Containerd) (*Result, error) {
 	case [2]catalog.Schema{3, 4}:
 		d.serversToPlugins()
 	case [2]catalog.Schema{4, 3}:
-		d.moveBack(serverMoves())
+		d.moveBack(cri.ServerMoves())
+		d.drop(serverPrefix+"grpc-tcp", "Up to schema 3, the TCP server has the gRPC socket's limits.")
 	}
 	return e.result()
 }
@@ -72,7 +74,7 @@ func (d document) fitCNIFolders(target catalog.Containerd) {
 		d.note(dir, "Write cni.bin_dir as the list bin_dirs", "It takes the place of bin_dir in containerd "+target.String()+".")
 		d.delete(dirs)
 		d.carry(dir, d, dirs)
-		d.set(dirs, []string{folder})
+		d.apply(edit.Set(d.doc(), []string{folder}, keys(dirs)...))
 	case !target.HasBinDirs() && first != "" && folder == "":
 		d.note(dirs, "Write the first of cni.bin_dirs as bin_dir", "containerd "+target.String()+" looks in one folder.").Lost = len(list.Items) > 1
 		d.delete(dir)
@@ -81,48 +83,18 @@ func (d document) fitCNIFolders(target catalog.Containerd) {
 	}
 }
 
-// fullName returns the name that a plugin has from schema 2.
-func fullName(plugin string) string {
-	kind := "grpc.v1"
-	switch plugin {
-	case "cgroups":
-		kind = "monitor.v1"
-	case "linux":
-		kind = "runtime.v1"
-	case "task":
-		kind = "runtime.v2"
-	case "scheduler":
-		kind = "gc.v1"
-	case "bolt":
-		kind = "metadata.v1"
-	case "opt", "restart", "tracing":
-		kind = "internal.v1"
-	case "otlp":
-		kind = "tracing.processor.v1"
-	case "aufs", "btrfs", "devmapper", "native", "overlayfs", "zfs":
-		kind = "snapshotter.v1"
-	}
-	if strings.HasSuffix(plugin, "-service") {
-		kind = "service.v1"
-	}
-	if strings.Contains(plugin, ".") {
-		return plugin
-	}
-	return "io.containerd." + kind + "." + plugin
-}
-
 func (d document) spellOutPlugins() {
 	for _, plugin := range d.children("plugins") {
-		if full := fullName(plugin); full != plugin {
+		if full := cri.FullName(plugin); full != plugin {
 			d.move(below("plugins", plugin), below("plugins", full))
 		}
 	}
 	for _, list := range []string{"disabled_plugins", "required_plugins"} {
 		for i := 0; d.err == nil && d.get(list+"/"+strconv.Itoa(i)) != nil; i++ {
 			item := list + "/" + strconv.Itoa(i)
-			if plugin := d.get(item).Text(); fullName(plugin) != plugin {
-				d.set(item, fullName(plugin))
-				d.note(list, "Write "+plugin+" as "+fullName(plugin)+" in "+list, "From schema 2 a plugin goes by its full name.")
+			if plugin := d.get(item).Text(); cri.FullName(plugin) != plugin {
+				d.apply(edit.Set(d.doc(), cri.FullName(plugin), keys(item)...))
+				d.note(list, "Write "+plugin+" as "+cri.FullName(plugin)+" in "+list, "From schema 2 a plugin goes by its full name.")
 			}
 		}
 	}
@@ -130,14 +102,12 @@ func (d document) spellOutPlugins() {
 
 // pluginMoves are the pairs of paths that still differ once each key is in its tableFor.
 func pluginMoves() []string {
-	return []string{
+	return append([]string{
 		criTable + "/sandbox_image", imagesTable + "/pinned_images/sandbox",
 		runtimeTable + "/containerd/snapshotter", imagesTable + "/snapshotter",
 		runtimeTable + "/containerd/disable_snapshot_annotations", imagesTable + "/disable_snapshot_annotations",
 		runtimeTable + "/containerd/discard_unpacked_layers", imagesTable + "/discard_unpacked_layers",
-		"plugins/io.containerd.monitor.v1.cgroups", "plugins/io.containerd.monitor.task.v1.cgroups",
-		"plugins/io.containerd.internal.v1.restart", "plugins/io.containerd.monitor.container.v1.restart",
-	}
+	}, cri.RenamedPlugins()...)
 }
 
 // tableFor returns the table that a key of the CRI plugin has in schema 3.
@@ -190,6 +160,7 @@ func (d document) dropWhatContainerd2Lacks() {
 		name, old := legacy[0], criTable+"/containerd/"+legacy[1]
 		// containerd 1.x makes a handler of this name out of the table, if that has a type.
 		if d.get(old+"/runtime_type").Text() != "" {
+			d.markDropped(old)
 			d.move(old, below(handlers, name))
 			if name == "default" {
 				d.set(criTable+"/containerd/default_runtime_name", name)
@@ -202,6 +173,8 @@ func (d document) dropWhatContainerd2Lacks() {
 		if kind := d.get(table + "/runtime_type").Text(); kind == catalog.LegacyRuntimeType || kind == "io.containerd.runc.v1" {
 			d.set(table+"/runtime_type", catalog.RuncType)
 			d.note(table+"/runtime_type", "Change the runtime_type of "+handler+" to "+catalog.RuncType, "containerd 2 has no "+kind+".")
+			d.markDropped(table + "/runtime_engine")
+			d.markDropped(table + "/runtime_root")
 			d.moveOr(table+"/runtime_engine", table+"/options/BinaryName", "")
 			d.moveOr(table+"/runtime_root", table+"/options/Root", "")
 		}
@@ -233,21 +206,6 @@ func (d document) joinCRI() {
 	d.carryAll(imagesTable, toCRI)
 }
 
-// serverMoves are the pairs of paths that differ between schemas 3 and 4.
-func serverMoves() []string {
-	pairs := []string{"metrics/grpc_histogram", "plugins/io.containerd.metrics.v1.grpc-prometheus/grpc_histogram"}
-	for _, key := range []string{"address", "tls_ca", "tls_cert", "tls_key", "tls_common_name"} {
-		pairs = append(pairs, "grpc/tcp_"+key, serverPrefix+"grpc-tcp/"+key)
-	}
-	for _, path := range []string{
-		"grpc/address", "grpc/uid", "grpc/gid", "grpc/max_recv_message_size", "grpc/max_send_message_size",
-		"ttrpc/address", "ttrpc/uid", "ttrpc/gid", "debug/address", "debug/uid", "debug/gid", "metrics/address",
-	} {
-		pairs = append(pairs, path, serverPrefix+path)
-	}
-	return pairs
-}
-
 func (d document) serversToPlugins() {
 	// Up to schema 3, these follow the gRPC socket's settings unless they have their own.
 	if address := d.get("grpc/address").Text(); address != "" && isZero(d.get("ttrpc/address")) {
@@ -263,7 +221,7 @@ func (d document) serversToPlugins() {
 			d.set(serverPrefix+"grpc-tcp/"+limit, d.get("grpc/"+limit).Value())
 		}
 	}
-	for pair := range slices.Chunk(serverMoves(), 2) {
+	for pair := range slices.Chunk(cri.ServerMoves(), 2) {
 		// An empty string meant the default, and would now replace it.
 		if value := d.get(pair[0]); isZero(value) && (value == nil || value.Kind == tree.String || strings.Contains(pair[0], "size")) {
 			d.drop(pair[0], "It is empty.")

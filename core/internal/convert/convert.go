@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/parse"
 	"github.com/kgen-project/kgen/core/internal/source"
@@ -18,6 +19,8 @@ import (
 type Result struct {
 	Text  string
 	Notes []Note
+	// Dropped are the key paths, in the file as it was, of the values that are removed or replaced on purpose.
+	Dropped [][]string
 }
 
 // A Note accounts for a setting that moved or went.
@@ -36,6 +39,9 @@ type editor struct {
 	docs   []*tree.Doc
 	notes  []Note
 	err    error
+	// moves holds each move's old and new path, so that dropped can name a value by its first place.
+	moves   [][2][]string
+	dropped [][]string
 	// reason is given for every note that has none of its own.
 	reason string
 	// work counts the bytes that were parsed again after edits.
@@ -89,7 +95,7 @@ func (e *editor) result() (*Result, error) {
 	if e.err != nil {
 		return nil, e.err
 	}
-	return &Result{Text: e.file.Text, Notes: e.notes}, nil
+	return &Result{Text: e.file.Text, Notes: e.notes, Dropped: e.dropped}, nil
 }
 
 // A document is one of an editor's documents. Its paths have a slash between keys,
@@ -158,8 +164,32 @@ func (d document) note(path, summary, reason string) *Note {
 	return &d.notes[len(d.notes)-1]
 }
 
-func (d document) set(path string, value any) { d.apply(edit.Set(d.doc(), value, keys(path)...)) }
-func (d document) delete(path string)         { d.apply(edit.Delete(d.doc(), keys(path)...)) }
+func (d document) set(path string, value any) {
+	d.markDropped(path)
+	d.apply(edit.Set(d.doc(), value, keys(path)...))
+}
+
+func (d document) delete(path string) {
+	d.markDropped(path)
+	d.apply(edit.Delete(d.doc(), keys(path)...))
+}
+
+// markDropped records that the values now at or below a path are given up on purpose.
+func (d document) markDropped(path string) {
+	mark := func(at []string, value *tree.Node) {
+		if value == nil || value.Kind == tree.Map {
+			return
+		}
+		for _, move := range slices.Backward(d.moves) {
+			if from, to := move[0], move[1]; len(at) >= len(to) && slices.Equal(at[:len(to)], to) {
+				at = slices.Concat(from, at[len(to):])
+			}
+		}
+		d.dropped = append(d.dropped, slices.Clone(at))
+	}
+	mark(keys(path), d.get(path))
+	cri.Walk(d.get(path), keys(path), func(at []string, entry *tree.Entry) { mark(at, entry.Value) })
+}
 
 // carry moves a setting, if it is there, without a note.
 func (d document) carry(from string, into document, to string) bool {
@@ -167,6 +197,7 @@ func (d document) carry(from string, into document, to string) bool {
 		return false
 	}
 	source, target := keys(from), keys(to)
+	d.moves = append(d.moves, [2][]string{source, target})
 	if last := len(source) - 1; d.index == into.index && d.get(to) == nil && slices.Equal(source[:last], target[:len(target)-1]) {
 		d.apply(edit.Rename(d.doc(), target[last], source...))
 	} else {

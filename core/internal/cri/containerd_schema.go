@@ -64,3 +64,57 @@ func isImagesKey(key string) bool {
 func IsServerKey(key string) bool {
 	return key == "disable_tcp_service" || key == "enable_tls_streaming" || key == "x509_key_pair_streaming" || strings.HasPrefix(key, "stream_")
 }
+
+// FullName returns the name that a plugin has from schema 2.
+func FullName(plugin string) string {
+	kind := "grpc.v1"
+	switch plugin {
+	case "cgroups":
+		kind = "monitor.v1"
+	case "linux":
+		kind = "runtime.v1"
+	case "task":
+		kind = "runtime.v2"
+	case "scheduler":
+		kind = "gc.v1"
+	case "bolt":
+		kind = "metadata.v1"
+	case "opt", "restart", "tracing":
+		kind = "internal.v1"
+	case "otlp":
+		kind = "tracing.processor.v1"
+	case "aufs", "btrfs", "devmapper", "native", "overlayfs", "zfs":
+		kind = "snapshotter.v1"
+	}
+	if strings.HasSuffix(plugin, "-service") {
+		kind = "service.v1"
+	}
+	if strings.Contains(plugin, ".") {
+		return plugin
+	}
+	return "io.containerd." + kind + "." + plugin
+}
+
+// RenamedPlugins returns the pairs of paths, with a slash between keys, of the plugins that schema 3 renames.
+func RenamedPlugins() []string {
+	return []string{
+		"plugins/io.containerd.monitor.v1.cgroups", "plugins/io.containerd.monitor.task.v1.cgroups",
+		"plugins/io.containerd.internal.v1.restart", "plugins/io.containerd.monitor.container.v1.restart",
+	}
+}
+
+// ServerMoves returns the pairs of paths, with a slash between keys, that differ between schemas 3 and 4.
+func ServerMoves() []string {
+	const serverPrefix = "plugins/io.containerd.server.v1."
+	pairs := []string{"metrics/grpc_histogram", "plugins/io.containerd.metrics.v1.grpc-prometheus/grpc_histogram"}
+	for _, key := range []string{"address", "tls_ca", "tls_cert", "tls_key", "tls_common_name"} {
+		pairs = append(pairs, "grpc/tcp_"+key, serverPrefix+"grpc-tcp/"+key)
+	}
+	for _, path := range []string{
+		"grpc/address", "grpc/uid", "grpc/gid", "grpc/max_recv_message_size", "grpc/max_send_message_size",
+		"ttrpc/address", "ttrpc/uid", "ttrpc/gid", "debug/address", "debug/uid", "debug/gid", "metrics/address",
+	} {
+		pairs = append(pairs, path, serverPrefix+path)
+	}
+	return pairs
+}

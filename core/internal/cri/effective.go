@@ -1,0 +1,144 @@
+package cri
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/source"
+	"github.com/kgen-project/kgen/core/internal/tree"
+)
+
+// A Value is one effective setting of a runtime, and where it is written.
+type Value struct {
+	// Value is a scalar or an []any.
+	Value any
+	// At has no file for a default.
+	At source.Span
+	// Doc and Keys are the document and the full key path that give the value, or where a default would be overridden.
+	// A flag or a variable has neither.
+	Doc  *tree.Doc
+	Keys []string
+}
+
+// The names of the settings that all runtimes share.
+const (
+	driverName         = "runtime.cgroupDriver"
+	sandboxImageName   = "runtime.sandboxImage"
+	dataRootName       = "runtime.dataRoot"
+	defaultHandlerName = "runtime.defaultHandler"
+)
+
+func binaryName(handler string) string { return "runtime.handlers." + handler + ".binary" }
+
+// Effective returns every setting that this reading uses, under names that depend on neither the schema nor the file.
+// Of the defaults it has only the cgroup driver. A data root or default handler that is the runtime's own is left out.
+func (r *Runtime) Effective() map[string]Value {
+	values := map[string]Value{}
+	switch {
+	case r.Containerd != nil:
+		r.Containerd.addEffective(values)
+	case r.CRIO != nil:
+		addCRIO(values, r.Docs)
+	case r.Docker != nil:
+		r.Docker.addEffective(values)
+	}
+	if r.SandboxImage.Text() != "" {
+		values[sandboxImageName] = r.SandboxImage.as(r.SandboxImage.Text())
+	}
+	if len(r.Handlers) > 0 && r.Handlers[0].Driver != "" {
+		driver := r.Handlers[0].Setting.as(string(r.Handlers[0].Driver))
+		if r.Docker != nil && r.Docker.Doc != nil && (driver.At.File == nil || driver.At.File == r.Docker.Doc.Span.File) {
+			driver.Doc, driver.Keys = r.Docker.Doc, []string{"exec-opts"}
+		}
+		values[driverName] = driver
+	}
+	return values
+}
+
+// as returns a value that the setting is the source of.
+func (s Setting) as(value any) Value {
+	if !s.Written() {
+		s.At = source.Span{}
+	}
+	return Value{Value: value, At: s.At, Doc: s.Doc, Keys: s.Keys}
+}
+
+// eachLeaf visits the scalars and lists below a node, which has the given keys in its document.
+func eachLeaf(doc *tree.Doc, node *tree.Node, keys []string, visit func(Value)) {
+	Walk(node, slices.Clip(keys), func(keys []string, entry *tree.Entry) {
+		if entry.Value.Kind != tree.Map {
+			visit(Value{Value: entry.Value.Value(), At: entry.KeySpan, Doc: doc, Keys: slices.Clone(keys)})
+		}
+	})
+}
+
+// isPath reports whether keys match a pattern, in which "*" is any one key.
+func isPath(keys []string, pattern ...string) bool {
+	return slices.EqualFunc(keys, pattern, func(key, want string) bool { return want == "*" || strings.EqualFold(key, want) })
+}
+
+// isUnder reports whether keys start with a pattern of isPath's.
+func isUnder(keys []string, pattern ...string) bool {
+	return len(keys) >= len(pattern) && isPath(keys[:len(pattern)], pattern...)
+}
+
+func addCRIO(values map[string]Value, docs []*tree.Doc) {
+	// A later file's handler replaces the whole of an earlier one.
+	owners := map[string]*tree.Doc{}
+	for _, doc := range docs {
+		for _, entry := range entriesOf(doc.Root.Get("crio", "runtime", "runtimes")) {
+			owners[entry.Key] = doc
+		}
+	}
+	for _, doc := range docs {
+		eachLeaf(doc, doc.Root.Get("crio"), []string{"crio"}, func(v Value) {
+			switch path := v.Keys[1:]; {
+			case isUnder(path, "runtime", "runtimes", "*") && owners[path[2]] != doc:
+			case isPath(path, "runtime", "cgroup_manager"), isPath(path, "image", "pause_image"):
+			case isPath(path, "root"):
+				values[dataRootName] = v
+			case isPath(path, "runtime", "default_runtime"):
+				values[defaultHandlerName] = v
+			case isPath(path, "runtime", "runtimes", "*", "runtime_path"):
+				values[binaryName(path[2])] = v
+			default:
+				values["cri-o."+strings.Join(path, ".")] = v
+			}
+		})
+	}
+}
+
+func (d *Docker) addEffective(values map[string]Value) {
+	if d.Doc == nil {
+		return
+	}
+	eachLeaf(d.Doc, d.Doc.Root, nil, func(v Value) {
+		switch {
+		case isPath(v.Keys, "exec-opts"):
+		case isPath(v.Keys, "data-root"), isPath(v.Keys, "graph"):
+			values[dataRootName] = v
+		case isPath(v.Keys, "default-runtime"):
+			values[defaultHandlerName] = v
+		case isPath(v.Keys, "runtimes", "*", "path"):
+			values[binaryName(v.Keys[1])] = v
+		default:
+			values["docker."+strings.Join(v.Keys, ".")] = v
+		}
+	})
+	omit(values, dataRootName, "/var/lib/docker")
+	omit(values, defaultHandlerName, "runc")
+}
+
+// omit leaves out a setting that only repeats its default.
+func omit(values map[string]Value, name, usual string) {
+	if value := values[name].Value; value == usual || value == "" {
+		delete(values, name)
+	}
+}
+
+func entriesOf(node *tree.Node) []tree.Entry {
+	if node == nil {
+		return nil
+	}
+	return node.Entries
+}
