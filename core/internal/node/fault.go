@@ -30,6 +30,8 @@ const (
 	MissingDropInDir
 	// SkippedDropIn is a file in --config-dir that does not end in .conf.
 	SkippedDropIn
+	// ParkedFile is a drop-in or a patch that its program skips for its name, which looks deliberate.
+	ParkedFile
 	// UnreadDropIn is a drop-in of a kubelet that has no --config-dir.
 	UnreadDropIn
 	// SkippedUnitDropIn is a file in kubelet.service.d that does not end in .conf.

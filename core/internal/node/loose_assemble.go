@@ -25,7 +25,7 @@ func (s *sorter) assemble() {
 		inDir := dir.Text() != "" && strings.HasPrefix(file.Path, path.Clean(dir.Value)+"/")
 		switch isConf := strings.HasSuffix(baseName(file), ".conf"); {
 		case inDir && !isConf:
-			s.fault(Fault{Kind: SkippedDropIn, At: file.Span(0, 0), Other: dir.Span})
+			s.skipped(Fault{Kind: SkippedDropIn, At: file.Span(0, 0), Other: dir.Span}, ".conf")
 		case inDir || isConf && len(s.configs) > 1 && baseName(file) != "kubelet.conf":
 			dropIns = append(dropIns, doc)
 		default:

@@ -19,6 +19,7 @@ func (l *loader) discover() {
 	l.discoverKubelet()
 	l.discoverKubeadm()
 	l.discoverRuntimes()
+	l.leaveParkedImports()
 }
 
 // open returns the file at a path, or nil if it is absent, secret or past a limit.
@@ -65,17 +66,6 @@ func (l *loader) flag(name string) *kubelet.Arg {
 		}
 	}
 	return l.flags[name]
-}
-
-// IsBackup reports whether a name is one that editors and tools give to a copy that is not meant to be read.
-func IsBackup(name string) bool {
-	name = strings.ToLower(path.Base(name))
-	for _, mark := range [...]string{".kgen-backup", ".bak", ".backup", ".orig", ".old", ".dpkg-", ".rpm", ".ucf-", ".disabled", ".save", ".sw", ".example", ".sample", ".tmp", "readme"} {
-		if strings.Contains(name, mark) {
-			return true
-		}
-	}
-	return strings.HasPrefix(name, ".") || strings.HasSuffix(name, "~") || strings.HasSuffix(name, ".off") || strings.HasSuffix(name, ".md")
 }
 
 // glob returns the paths that a pattern matches. Only its last element may hold wildcards.

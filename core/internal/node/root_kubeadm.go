@@ -83,7 +83,7 @@ func (l *loader) discoverPatches(file *kubeadm.File) {
 		}
 		for _, nodePath := range paths {
 			name := path.Base(nodePath)
-			if IsBackup(name) || !strings.Contains(strings.ToLower(name), "kubelet") {
+			if IsBackup(name) && !kubeadm.IsPatchName(name) || !strings.Contains(strings.ToLower(name), "kubelet") {
 				continue
 			}
 			switch patch := l.open(nodePath); {
@@ -92,7 +92,7 @@ func (l *loader) discoverPatches(file *kubeadm.File) {
 				file.Patches = append(file.Patches, l.read(patch, KubeadmFile, tree.YAML)...)
 			case l.Kinds[patch] == 0 && l.mentionsKubelet(patch.Text):
 				l.use(patch, KubeadmFile)
-				l.fault(Fault{Kind: MisnamedPatch, At: patch.Span(0, 0), Other: named.Span})
+				l.skipped(Fault{Kind: MisnamedPatch, At: patch.Span(0, 0), Other: named.Span}, ".yaml")
 			}
 		}
 	}

@@ -99,7 +99,7 @@ func (l *loader) readDropIns(paths []string, flag source.Span) []*tree.Doc {
 			}
 		case l.Kinds[file] == 0 && l.mentionsKubelet(file.Text):
 			l.use(file, KubeletFile)
-			l.fault(Fault{Kind: SkippedDropIn, At: file.Span(0, 0), Other: flag})
+			l.skipped(Fault{Kind: SkippedDropIn, At: file.Span(0, 0), Other: flag}, ".conf")
 		}
 	}
 	return docs

@@ -91,7 +91,7 @@ func (l *loader) discoverService() {
 	for _, nodePath := range skipped {
 		if file := l.open(nodePath); file != nil && strings.Contains(file.Text, "[Service]") {
 			l.use(file, UnitFile)
-			l.fault(Fault{Kind: SkippedUnitDropIn, At: file.Span(0, 0)})
+			l.skipped(Fault{Kind: SkippedUnitDropIn, At: file.Span(0, 0)}, ".conf")
 		}
 	}
 }

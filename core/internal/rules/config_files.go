@@ -3,12 +3,14 @@ package rules
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/node"
+	"github.com/kgen-project/kgen/core/internal/source"
 )
 
 var configFileMissing = Rule{
@@ -111,7 +113,8 @@ var dropInSkipped = Rule{
 		for _, fault := range p.faults(node.SkippedDropIn, node.SkippedUnitDropIn) {
 			file := fault.At.File
 			name := path.Base(file.Path)
-			newPath := strings.TrimSuffix(strings.TrimSuffix(file.Path, path.Ext(name)), ".conf") + ".conf"
+			stem := strings.TrimSuffix(file.Path, ".txt")
+			newPath := strings.TrimSuffix(stem, path.Ext(stem)) + ".conf"
 			finding := Finding{
 				At: fault.At, Message: fmt.Sprintf("%s skips %s: it reads only drop-ins that end in .conf.", sentence(p.reader(file)), name),
 				Fix: fmt.Sprintf("Rename %s to %s.", name, path.Base(newPath)), Related: []Related{{fault.Other, "the folder is named here"}},
@@ -121,6 +124,13 @@ var dropInSkipped = Rule{
 			}
 			p.Report(finding)
 		}
+		for _, fault := range p.faults(node.ParkedFile) {
+			p.Report(Finding{
+				At: fault.At, Severity: Info, Fix: "Nothing, unless its settings are meant to apply.",
+				Message: fmt.Sprintf("%s does not read %s, whose name suggests that it was set aside.",
+					sentence(p.reader(fault.At.File)), fileName(fault.At.File)),
+			})
+		}
 		for _, fault := range p.faults(node.UnreadDropIn) {
 			finding := Finding{
 				At: fault.At, Message: fmt.Sprintf("The kubelet has no --config-dir, so it ignores the drop-ins in %s.", fault.Path),
@@ -128,12 +138,19 @@ var dropInSkipped = Rule{
 			}
 			if args := p.Service.Args; !p.Release.HasDropInDir() {
 				finding.Fix = fmt.Sprintf("Move the settings into the config file: --config-dir exists from %s.", catalog.First(catalog.Release.HasDropInDir))
+			} else if slices.ContainsFunc(p.Files, p.mentionsDropInDir) {
+				finding.Severity = Warning
 			} else if len(args) > 0 {
 				finding.Edits = []edit.Op{edit.AddFlag(args[len(args)-1], "--config-dir="+fault.Path)}
 			}
 			p.Report(finding)
 		}
 	},
+}
+
+// mentionsDropInDir reports whether a file of the service has --config-dir, as in a line that was commented out or overridden.
+func (p *Pass) mentionsDropInDir(file *source.File) bool {
+	return slices.Contains([]node.Kind{node.UnitFile, node.EnvFile, node.ShellFile}, p.Kinds[file]) && strings.Contains(file.Text, "--config-dir")
 }
 
 var dropInOrder = Rule{

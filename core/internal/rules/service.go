@@ -31,21 +31,39 @@ var serviceLineIgnored = Rule{
 				finding = p.strayFlag(fault)
 			case service.OutsideSection:
 				finding.Message, finding.Fix = fmt.Sprintf("%s is not under [Service], so systemd ignores it.", text), "Put a [Service] line above it."
-				if fault.Name == "" {
-					finding.Edits = []edit.Op{insertBefore(fault.At, "[Service]"+lineEnd(fault.At.File))}
-				} else {
+				if fault.Name != "" {
 					finding.Fix = fmt.Sprintf("Move it from %s to [Service].", fault.Name)
+				} else if !p.headerWouldOverride(fault.At.File) {
+					finding.Edits = []edit.Op{insertBefore(fault.At, "[Service]"+lineEnd(fault.At.File))}
 				}
 			case service.MiscasedKey:
 				finding.Message, finding.Fix = fmt.Sprintf("systemd does not know %s: letter case counts.", text), "Write "+fault.Name+"."
-				finding.Edits = []edit.Op{edit.Replace(fault.At, fault.Name)}
+				if !p.settingWouldOverride(fault.Other) {
+					finding.Edits = []edit.Op{edit.Replace(fault.At, fault.Name)}
+				}
 			default:
-				finding.Message = fmt.Sprintf("An EnvironmentFile is not a shell script: systemd ignores \"export %s=\".", fault.Name)
-				finding.Fix, finding.Edits = "Remove the word export.", []edit.Op{edit.Replace(fault.At, "")}
+				finding = p.exportWord(fault)
 			}
 			p.Report(finding)
 		}
 	},
+}
+
+func (p *Pass) exportWord(fault service.Fault) Finding {
+	finding := Finding{
+		At: fault.At, Message: fmt.Sprintf("An EnvironmentFile is not a shell script: systemd ignores \"export %s=\".", fault.Name),
+	}
+	switch live := p.Service.Lookup(fault.Name); {
+	case fault.Other.File != nil || node.SaysParked(fault.Name):
+		finding.Severity, finding.Fix = Warning, "Delete the line if it is left over."
+		finding.Related = []Related{{fault.Other, "this line would override it anyway"}}
+	case live != nil && live.HoldsFlags():
+		finding.Fix = fmt.Sprintf("Put the flags that are meant to apply into %s in %s, and delete this line.", fault.Name, live.Span.Name())
+		finding.Related = []Related{{live.Span, "this assignment is in force"}}
+	default:
+		finding.Fix, finding.Edits = "Remove the word export.", []edit.Op{edit.Replace(fault.At, "")}
+	}
+	return finding
 }
 
 func (p *Pass) strayFlag(fault service.Fault) Finding {
@@ -61,6 +79,10 @@ func (p *Pass) strayFlag(fault service.Fault) Finding {
 	}
 	before, gap := fault.Other.Text(), file.Span(fault.Other.End, fault.At.Start)
 	if strings.TrimSpace(gap.Text()) != "" || p.Kinds[file] != node.UnitFile || !strings.HasPrefix(before, "ExecStart") {
+		return finding
+	}
+	// Flags below a blank line, or that the command already has, may have been cut off on purpose.
+	if strings.Count(gap.Text(), "\n") > 1 || p.overridesFlag(service.FromCommand(fault.At).Args) {
 		return finding
 	}
 	joint := " \\"
@@ -86,6 +108,9 @@ var serviceQuoting = Rule{
 			case service.UnquotedValue:
 				finding.Message = fmt.Sprintf("%s ends at the first space, so %s never reaches the kubelet.", fault.Name, text)
 				finding.Fix, finding.Edits = "Put the whole value in double quotes.", p.quoteAssignment(fault)
+				if slices.ContainsFunc(p.Service.Variables, func(v *service.Variable) bool { return v.Span == fault.Other && isParked(v) }) {
+					finding.Severity, finding.Edits = Warning, nil
+				}
 			case service.OpenQuote:
 				finding.Message, finding.Fix = "This quote is never closed.", "Add the closing quote."
 			case service.JoinedFlags:
@@ -198,9 +223,15 @@ func (p *Pass) hiddenFinding(v, winner *service.Variable, lost []*kubelet.Arg) F
 		Fix: fmt.Sprintf("Put %s into %s in %s.", flagList(lost), v.Name, where), Related: []Related{{winner.Span, "this assignment wins"}},
 	}
 	switch words := winner.Words(); {
+	case isParked(v):
+		finding.Severity, finding.Related = Warning, []Related{{v.HiddenBy.Span, "this line overrides it"}}
+		finding.Message = fmt.Sprintf("%s is set again on line %d, so %s never reaches the kubelet.", v.Name, v.HiddenBy.Span.Line(), flagList(lost))
+		finding.Fix = "Delete this assignment if it is left over, or add its flags to the later one."
 	case v.Syntax == winner.Syntax && v.Span.File != winner.Span.File && isPackaged(v.Span.File):
 		// A drop-in of the user's is meant to replace what a package says.
 		finding.Severity = Info
+	case v.HiddenBy != winner || p.overridesFlag(v.Words()):
+		// An edit would bring back the assignment in between too, or replace a flag that is in force.
 	case len(words) == 0 && winner.Syntax == source.SyntaxEnvFile && strings.HasPrefix(winner.Span.Text(), v.Name):
 		finding.Fix = fmt.Sprintf("Comment out the empty %s in %s, or put %s there.", v.Name, where, flagList(lost))
 		finding.Edits = []edit.Op{insertBefore(winner.Span, "# ")}
@@ -238,6 +269,9 @@ var flagsUnused = Rule{
 				continue
 			}
 			looked++
+			if node.SaysParked(v.Name) {
+				continue
+			}
 			p.reportUnused(v.Span, v.Words(), fmt.Sprintf("The kubelet's command line does not name $%s", v.Name))
 		}
 		for _, fault := range p.faults(node.UnreadEnvFile) {
@@ -260,6 +294,8 @@ func (p *Pass) reportUnused(at source.Span, words []source.Word, cause string) {
 	case at.File.Path == catalog.KubeadmFlagsPath || strings.Contains(at.Text(), "KUBELET_KUBEADM_ARGS"):
 		// Kubespray and minikube run kubeadm, and then start the kubelet in their own way.
 		finding.Severity, finding.Fix = Info, "Nothing, if an installer wrote the unit. Otherwise put back kubeadm's drop-in 10-kubeadm.conf."
+	case p.overridesFlag(words):
+		finding.Fix = "Delete the flags if they are left over: the command line has other values for some. Otherwise move them to KUBELET_EXTRA_ARGS."
 	case extra != nil && extra.Used && extra.Syntax == source.SyntaxEnvFile && strings.Trim(extra.Value.Text(), `"'`) == "":
 		finding.Fix = fmt.Sprintf("Move %s into KUBELET_EXTRA_ARGS in %s.", flagList(lost), extra.Span.Name())
 		var texts []string

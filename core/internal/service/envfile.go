@@ -19,6 +19,8 @@ func (s *Service) readEnvFile(file *source.File) {
 	}
 	t := textOf(file.All(), source.SyntaxEnvFile)
 	var previous source.Span
+	// exports has, by name, the fault of the last "export" line.
+	exports := map[string]int{}
 	for i := 0; i < len(t); {
 		if isSpace(t[i].b) {
 			i++
@@ -43,8 +45,15 @@ func (s *Service) readEnvFile(file *source.File) {
 		v.Value = file.Span(valueStart, end).Trim()
 		v.Span = file.Span(i, v.Value.End)
 		v.value.claim(t[i].in, v.Value)
-		if name, exported := strings.CutPrefix(v.Name, "export "); exported && v.HoldsFlags() {
-			s.fault(Fault{Kind: ExportWord, At: file.Span(i, i+len("export ")), Name: strings.TrimSpace(name)})
+		name, exported := strings.CutPrefix(v.Name, "export ")
+		name = strings.TrimSpace(name)
+		if at, found := exports[name]; found && at < len(s.Faults) {
+			s.Faults[at].Other = v.Span
+		}
+		delete(exports, name)
+		if exported && v.HoldsFlags() {
+			exports[name] = len(s.Faults)
+			s.fault(Fault{Kind: ExportWord, At: file.Span(i, i+len("export ")), Name: name})
 		} else if isName(v.Name) {
 			s.assign(v)
 		}

@@ -82,11 +82,11 @@ const (
 	StrayFlag FaultKind = iota
 	// OutsideSection is a setting that is not under [Service].
 	OutsideSection
-	// MiscasedKey is a setting in the wrong letter case. Name is the right one.
+	// MiscasedKey is the key of a setting, Other, in the wrong letter case. Name is the right one.
 	MiscasedKey
 	// UnquotedValue is the flags after the first in the assignment Other, which lacks quotes.
 	UnquotedValue
-	// ExportWord is "export " in an environment file.
+	// ExportWord is "export " in an environment file. Other is a later line of that file for the same variable, Name.
 	ExportWord
 	// OpenQuote is a quote that is never closed.
 	OpenQuote

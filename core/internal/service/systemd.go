@@ -122,7 +122,7 @@ func (s *Service) readUnit(file *source.File, fragment bool) []setting {
 		case section != "[Service]":
 			s.fault(Fault{Kind: OutsideSection, At: line, Name: section})
 		case proper != name:
-			s.fault(Fault{Kind: MiscasedKey, At: line.Slice(0, len(name)), Name: proper})
+			s.fault(Fault{Kind: MiscasedKey, At: line.Slice(0, len(name)), Other: line, Name: proper})
 		default:
 			value := trim(t[len(key)+1:])
 			value.claim(t[0].in, value.span())
