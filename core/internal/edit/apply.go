@@ -21,22 +21,17 @@ type Outcome struct {
 	Renamed map[*source.File]*source.File
 }
 
-// Apply carries out ops in order. After each change to YAML, JSON or TOML it parses
-// the result, and fails unless that means what was intended. No input is changed.
+// Apply carries out ops in order. After changes to YAML, JSON or TOML it parses the
+// result, and fails unless that means what was intended. No input is changed.
 func Apply(ops ...Op) (*Outcome, error) {
-	s := &session{buffers: map[*source.File]*buffer{}}
-	outcome := &Outcome{Texts: map[*source.File]string{}, Renamed: map[*source.File]*source.File{}}
-	// New documents come last, so that no other op takes them for a part of the one before.
-	for _, documents := range []bool{false, true} {
-		for _, op := range ops {
-			if (op.action == addDocument) != documents {
-				continue
-			}
-			if err := s.run(op); err != nil {
-				return nil, err
-			}
-		}
+	s, err := runAll(ops, (*session).runOrHold)
+	if errors.Is(err, errBatch) {
+		s, err = runAll(ops, (*session).run)
 	}
+	if err != nil {
+		return nil, err
+	}
+	outcome := &Outcome{Texts: map[*source.File]string{}, Renamed: map[*source.File]*source.File{}}
 	for file, buffer := range s.buffers {
 		if buffer.text != file.Text {
 			outcome.Texts[file] = buffer.text
@@ -61,6 +56,31 @@ func Apply(ops ...Op) (*Outcome, error) {
 // A session holds the files as the ops so far have left them.
 type session struct {
 	buffers map[*source.File]*buffer
+	// documents are those that were opened, by their place in the original file.
+	documents map[source.Span]*document
+	// holding has the document of each file that holds changes back.
+	holding map[*source.File]*document
+}
+
+func runAll(ops []Op, run func(*session, Op) error) (*session, error) {
+	s := &session{buffers: map[*source.File]*buffer{}, documents: map[source.Span]*document{}, holding: map[*source.File]*document{}}
+	// New documents come last, so that no other op takes them for a part of the one before.
+	for _, documents := range []bool{false, true} {
+		for _, op := range ops {
+			if (op.action == addDocument) != documents {
+				continue
+			}
+			if err := run(s, op); err != nil {
+				return nil, err
+			}
+		}
+	}
+	for file := range s.holding {
+		if err := s.flush(file); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
 }
 
 func (s *session) buffer(file *source.File) *buffer {
@@ -81,7 +101,7 @@ func (s *session) run(op Op) error {
 			return errNowhere
 		}
 		return nil
-	case spliceText:
+	case spliceText, spliceFlag:
 		return s.splice(op.edits)
 	case removeFlag, replaceFlag, addFlag:
 		return s.editFlag(op)
@@ -100,7 +120,9 @@ func (s *session) run(op Op) error {
 	case deleteValue:
 		err = d.delete(op.path)
 	case deleteEntry:
-		err = d.deleteEntry(d.buffer.shift(op.at.Start, true))
+		if err = errShared; !op.entry.Merged {
+			err = d.deleteEntry(d.buffer.shift(op.entry.KeySpan.Start, true))
+		}
 	case renameKey:
 		err = d.rename(op.path, op.name)
 	case moveValue:

@@ -16,6 +16,11 @@ type document struct {
 	*tree.Doc
 	text   lines
 	buffer *buffer
+	// revision is the length of the buffer's history when the document was read.
+	revision int
+	// held are changes that are not made yet. While deferring is true, change adds to them.
+	held      batch
+	deferring bool
 }
 
 var (
@@ -28,12 +33,19 @@ func (s *session) open(doc *tree.Doc) (*document, error) {
 	if doc == nil || doc.Span.File == nil {
 		return nil, errNowhere
 	}
-	d := &document{Doc: doc, text: lines(doc.Span.File.Text), buffer: s.buffer(doc.Span.File)}
-	if len(d.buffer.history) == 0 && doc.Root != nil && doc.Root.Kind != tree.Null {
+	b := s.buffer(doc.Span.File)
+	if d := s.documents[doc.Span]; d != nil && d.revision == len(b.history) {
 		return d, nil
 	}
-	start, end := d.buffer.around(doc.Span)
-	return d, d.read(doc.Format, d.buffer.text, start, end)
+	d := &document{Doc: doc, text: lines(doc.Span.File.Text), buffer: b, revision: len(b.history)}
+	if len(b.history) > 0 || doc.Root == nil || doc.Root.Kind == tree.Null {
+		start, end := b.around(doc.Span)
+		if err := d.read(doc.Format, b.text, start, end); err != nil {
+			return nil, err
+		}
+	}
+	s.documents[doc.Span] = d
+	return d, nil
 }
 
 func (d *document) read(format tree.Format, text string, start, end int) error {
@@ -45,17 +57,21 @@ func (d *document) read(format tree.Format, text string, start, end int) error {
 }
 
 // change makes splices, if the document then means what is wanted.
-func (d *document) change(want any, splices ...splice) error {
+func (d *document) change(want meaning, splices ...splice) error {
+	if d.deferring {
+		return d.held.add(want, splices)
+	}
 	trial, after := &buffer{text: d.buffer.text}, *d
 	trial.commit(splices)
 	if err := after.read(d.Format, trial.text, d.Span.Start, d.Span.End+len(trial.text)-len(d.buffer.text)); err != nil {
 		return fmt.Errorf("%w (%w)", errMeaning, err)
 	}
-	if !sameMeaning(after.Root.Value(), want, d.Format) {
+	if !sameMeaning(after.Root.Value(), want(d.Root.Value()), d.Format) {
 		return errMeaning
 	}
 	d.buffer.commit(splices)
 	*d = after
+	d.revision = len(d.buffer.history)
 	return nil
 }
 
@@ -115,15 +131,16 @@ func (d *document) walk(path []string) ([]member, error) {
 }
 
 func (d *document) set(path []string, value *tree.Node) error {
+	if old := d.Root.Get(path...); old != nil && sameMeaning(old.Value(), value.Value(), tree.YAML) {
+		return nil
+	}
 	members, err := d.walk(path)
 	if err != nil {
 		return err
 	}
 	known, rest := path[:len(members)], path[len(members):]
-	old, want := d.Root.Get(known...), with(d.Root.Value(), path, value.Value())
+	old, want := d.Root.Get(known...), setting(path, value.Value())
 	switch {
-	case sameMeaning(d.Root.Value(), want, tree.YAML):
-		return nil
 	case d.Format == tree.TOML && old.Kind == tree.Map && !old.Inline && len(rest) == 0:
 		return d.replaceTable(path, value)
 	case d.Format == tree.TOML && old.Kind == tree.Map && !old.Inline:
@@ -150,7 +167,7 @@ func (d *document) append(path []string, item *tree.Node) error {
 	if _, err := d.walk(append(slices.Clone(path), "0")); err != nil {
 		return err
 	}
-	return d.change(with(d.Root.Value(), path, append(items, item.Value())), d.addMember(list, added)...)
+	return d.change(setting(path, append(items, item.Value())), d.addMember(list, added)...)
 }
 
 // delete removes a path, from the highest key that holds nothing else. Of repeated keys, all go.
@@ -173,13 +190,16 @@ func (d *document) deleteExactly(path []string) error {
 		return err
 	}
 	m := members[len(members)-1]
-	if first := slices.IndexFunc(m.parent.Entries, func(e tree.Entry) bool { return e.Key == path[len(path)-1] }); first >= 0 && first < m.index {
+	if first := firstOf(m.parent, path[len(path)-1]); first >= 0 && first < m.index {
+		if m.parent.Entries[first].Merged {
+			return errShared
+		}
 		if err := d.deleteEntry(member{m.parent, first}.start()); err != nil {
 			return err
 		}
 		return d.deleteExactly(path)
 	}
-	want := without(d.Root.Value(), path)
+	want := removing(path)
 	switch {
 	case d.Format == tree.TOML && !m.parent.Inline:
 		return d.change(want, d.removeStatements(path)...)
@@ -198,21 +218,8 @@ func (d *document) deleteEntry(at int) error {
 	if m.count() == 1 {
 		return d.deleteExactly(path)
 	}
-	// The tree is shared, so the wanted meaning comes from a copy of it.
-	return d.change(copyWithout(d.Root, m).Value(), d.removeMember(m)...)
-}
-
-func copyWithout(node *tree.Node, gone member) *tree.Node {
-	copied := &tree.Node{Kind: node.Kind, Scalar: node.Scalar}
-	for _, item := range node.Items {
-		copied.Items = append(copied.Items, copyWithout(item, gone))
-	}
-	for i, entry := range node.Entries {
-		if (member{node, i}) != gone {
-			copied.Entries = append(copied.Entries, tree.Entry{Key: entry.Key, Value: copyWithout(entry.Value, gone)})
-		}
-	}
-	return copied
+	// Only an entry that a later one replaces goes this way, so the meaning stays.
+	return d.change(unchanged, d.removeMember(m)...)
 }
 
 // find returns the outermost member that matches, and its path.
@@ -257,5 +264,5 @@ func (d *document) rename(path []string, key string) error {
 	for _, span := range spans {
 		splices = append(splices, splice{span.Start, span.End, requote(span.Text(), key, keyText(key, d.Format))})
 	}
-	return d.change(with(without(d.Root.Value(), path), to, m.value().Value()), splices...)
+	return d.change(moving(path, to, m.value().Value()), splices...)
 }

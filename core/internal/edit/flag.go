@@ -70,6 +70,9 @@ func (w written) quoteAt(offset int) string {
 
 // requoting returns what keeps the assignment's quotes in pairs when the word goes.
 func (w written) requoting() string {
+	if !strings.ContainsAny(w.text[w.start:w.end], `"'`) {
+		return ""
+	}
 	if before, after := w.quoteAt(w.start), w.quoteAt(w.end); before != after {
 		return before + after
 	}

@@ -8,7 +8,22 @@ import (
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
 
-// The functions here do to a plain value what an edit should do to a document's meaning.
+// A meaning does to a document's plain value what an edit should do to the document. It may change its argument.
+type meaning func(root any) any
+
+func unchanged(root any) any { return root }
+
+func setting(path []string, value any) meaning {
+	return func(root any) any { return with(root, path, value) }
+}
+
+func removing(path []string) meaning {
+	return func(root any) any { return without(root, path) }
+}
+
+func moving(from, to []string, value any) meaning {
+	return func(root any) any { return with(without(root, from), to, value) }
+}
 
 // with returns a value in which a path holds a new one.
 func with(value any, path []string, leaf any) any {

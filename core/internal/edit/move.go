@@ -73,7 +73,7 @@ func (s *session) moveLines(op Op, from, to *document, m member) error {
 	if m.parent == from.Root && m.index == 0 {
 		above = from.text.start(key.Start) // Those are about the whole document.
 	}
-	newKey := op.to[len(op.to)-1]
+	newKey, left := op.to[len(op.to)-1], from.text.start(key.Start)-above
 	texts := dedent(string(from.text[above:key.Start])+requote(key.Text(), newKey, keyText(newKey, tree.YAML))+
 		string(from.text[key.End:from.text.end(m.end())]), from.text.indent(key.Start))
 	// A placeholder makes the maps that lead there, and the lines take its place.
@@ -84,7 +84,7 @@ func (s *session) moveLines(op Op, from, to *document, m member) error {
 	place, carried := members[len(members)-1], false
 	if to.isBlockEntry(place) {
 		text := to.continued(to.text.indent(place.start()), texts)
-		carried = to.change(with(to.Root.Value(), op.to, value.Value()), splice{place.start(), place.end(), text}) == nil
+		carried = to.change(setting(op.to, value.Value()), splice{place.start(), place.end(), text}) == nil
 	}
 	if !carried {
 		if err := to.set(op.to, value); err != nil {
@@ -92,7 +92,6 @@ func (s *session) moveLines(op Op, from, to *document, m member) error {
 		}
 		return s.run(Delete(op.doc, op.path...))
 	}
-	left := from.text.start(key.Start) - above
 	from, err := s.open(op.doc)
 	if err != nil {
 		return err
@@ -102,7 +101,7 @@ func (s *session) moveLines(op Op, from, to *document, m member) error {
 	m = members[len(members)-1]
 	key = m.parent.Entries[m.index].KeySpan
 	line := from.text.start(key.Start)
-	if err := from.change(with(from.Root.Value(), op.path, nil), splice{line - left, line, ""}, splice{key.End, from.text.end(m.end()), ":"}); err != nil {
+	if err := from.change(setting(op.path, nil), splice{line - left, line, ""}, splice{key.End, from.text.end(m.end()), ":"}); err != nil {
 		return err
 	}
 	return from.delete(op.path)

@@ -36,6 +36,7 @@ const (
 	removeFlag
 	replaceFlag
 	addFlag
+	spliceFlag
 	spliceText
 	createFile
 	renameFile
@@ -50,7 +51,7 @@ type Op struct {
 	value      any
 	words      []source.Word
 	edits      []source.Edit
-	at         source.Span
+	entry      *tree.Entry
 	file       *source.File
 	name, text string
 }
@@ -71,9 +72,9 @@ func Delete(doc *tree.Doc, path ...string) Op {
 	return Op{action: deleteValue, doc: doc, path: slices.Clone(path)}
 }
 
-// DeleteEntry removes one of a YAML or JSON map's repeated keys.
+// DeleteEntry removes an entry of a YAML or JSON map that a later one with the same key replaces.
 func DeleteEntry(doc *tree.Doc, entry *tree.Entry) Op {
-	return Op{action: deleteEntry, doc: doc, at: entry.KeySpan}
+	return Op{action: deleteEntry, doc: doc, entry: entry}
 }
 
 // Rename changes the last key of a path, where it stands.
@@ -105,6 +106,11 @@ func ReplaceFlag(flag string, words ...source.Word) Op {
 // AddFlag writes a flag after a word, which must be the last of its own flag.
 func AddFlag(after source.Word, flag string) Op {
 	return Op{action: addFlag, words: []source.Word{after}, text: flag}
+}
+
+// ReplaceInFlag puts text, which must need no quotes, in the place of a part of a flag's value.
+func ReplaceInFlag(part source.Span, text string, words ...source.Word) Op {
+	return Op{action: spliceFlag, words: words, edits: []source.Edit{{Span: part, Text: text}}}
 }
 
 // Replace puts text in the place of a span, unchecked. An empty span inserts.

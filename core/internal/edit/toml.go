@@ -94,7 +94,7 @@ func (d *document) replaceTable(path []string, value *tree.Node) error {
 // addToTable sets a key that does not exist yet. A map becomes a table.
 func (d *document) addToTable(path []string, value *tree.Node) error {
 	if len(value.Entries) == 0 {
-		return d.change(with(d.Root.Value(), path, value.Value()), d.placeKey(path, nil, " = "+inlineText(value, tree.TOML)))
+		return d.change(setting(path, value.Value()), d.placeKey(path, nil, " = "+inlineText(value, tree.TOML)))
 	}
 	for _, entry := range value.Entries {
 		if err := d.set(append(slices.Clone(path), entry.Key), entry.Value); err != nil {
@@ -196,7 +196,7 @@ func (d *document) moveInTOML(from, to []string) error {
 			headers = append(headers, splice{statement.Keys[0].Start, last.End, d.dotted(to)})
 		}
 	}
-	if d.change(with(without(d.Root.Value(), from), to, value.Value()), headers...) == nil {
+	if d.change(moving(from, to, value.Value()), headers...) == nil {
 		if parent := from[:len(from)-1]; !hasChildren(d.Root.Get(parent...)) {
 			return d.delete(parent)
 		}
@@ -213,7 +213,7 @@ func (d *document) moveAssignment(statement tree.Statement, to []string) error {
 	start, keyEnd := statement.Span.Start, statement.Keys[len(statement.Keys)-1].End
 	above, end := max(d.text.commentsAbove(start), d.Span.Start), d.text.end(statement.Span.End)
 	comments := dedent(string(d.text[above:d.text.start(start)]), d.text.indent(start))
-	want := with(with(d.Root.Value(), to, statement.Value.Value()), statement.Path, int64(0))
+	want := func(root any) any { return with(with(root, to, statement.Value.Value()), statement.Path, int64(0)) }
 	return d.change(want, splice{above, d.text.start(start), ""}, splice{keyEnd, end, " = 0"},
 		d.placeKey(to, comments, string(d.text[keyEnd:end])))
 }

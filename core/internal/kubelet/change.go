@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/edit"
+	"github.com/kgen-project/kgen/core/internal/quote"
+	"github.com/kgen-project/kgen/core/internal/source"
 )
 
 // Set returns the edits that give a field a value where it takes effect: in the flag or the
@@ -107,6 +109,9 @@ func (s *Settings) addFlag(path string, value any) []edit.Op {
 
 // rewritePairs replaces one pair of a map flag, or removes it if value is nil.
 func rewritePairs(arg *Arg, key, newKey string, value any) []edit.Op {
+	if op, ok := rewritePairInPlace(arg, key, newKey, value); ok {
+		return []edit.Op{op}
+	}
 	const longest = 8 << 10 // Each of a junk flag's findings would otherwise hold a copy of it.
 	if len(arg.Value) > longest {
 		return nil
@@ -124,6 +129,23 @@ func rewritePairs(arg *Arg, key, newKey string, value any) []edit.Op {
 		return []edit.Op{edit.RemoveFlag(arg.Words...)}
 	}
 	return []edit.Op{edit.ReplaceFlag("--"+arg.Name+"="+strings.Join(pairs, ","), arg.Words...)}
+}
+
+// rewritePairInPlace edits the text of the pair alone, so that edits to a flag's other pairs can go with it.
+// That takes a pair that is written once and as it reads, with another one after it.
+func rewritePairInPlace(arg *Arg, key, newKey string, value any) (edit.Op, bool) {
+	word, start := arg.Words[len(arg.Words)-1], key+pairSeparator(arg.Name)
+	valueAt, pairAt := strings.LastIndex(word.Span.Text(), arg.Value), strings.Index(","+arg.Value, ","+start)
+	if word.Syntax == source.SyntaxExtraArgs || word.Expanded || valueAt < 0 || pairAt < 0 || strings.Contains(arg.Value[pairAt:], ","+start) {
+		return edit.Op{}, false
+	}
+	pair, rest, _ := strings.Cut(arg.Value[pairAt:], ",")
+	text := ""
+	if value != nil {
+		text = FlagText(arg.Name, map[string]any{newKey: value}) + ","
+	}
+	isPlain := text == "" || quote.Shell(text) == text && !strings.Contains(text, "%")
+	return edit.ReplaceInFlag(word.Span.Slice(valueAt+pairAt, valueAt+pairAt+len(pair+",")), text, arg.Words...), rest != "" && isPlain
 }
 
 // FlagText writes a scalar, a list of scalars or a map of scalars as the flag takes it.
