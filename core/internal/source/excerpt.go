@@ -1,9 +1,7 @@
 package source
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode/utf8"
 )
 
@@ -19,11 +17,13 @@ func (s Span) Excerpt() (line string, fromStart bool) {
 	s = s.outermost()
 	text := s.File.Text
 	_, lineStart := s.File.lineAt(s.Start)
-	// A secret is masked before the line is cut, since a cut can part it from its name.
+	// A secret is found before the line is cut out, since its name may be on another line.
+	around := max(0, s.Start-secretReach)
+	secrets := findSecrets(text[around:min(len(text), s.Start+4*excerptReach)])
 	from := max(lineStart, s.Start-4*excerptReach)
 	line, _, _ = strings.Cut(text[from:min(len(text), s.Start+4*excerptReach)], "\n")
-	at := len(Mask(text[from:s.Start]))
-	line = Mask(strings.TrimRight(line, "\r"))
+	at := len(hide(text[from:s.Start], from-around, secrets))
+	line = hide(strings.TrimRight(line, "\r"), from-around, secrets)
 	if end := at + excerptReach; end < len(line) {
 		line = line[:runeStart(line, end)] + "..."
 	}
@@ -38,77 +38,4 @@ func runeStart(text string, at int) int {
 		at--
 	}
 	return at
-}
-
-const masked = "****"
-
-// Each pattern's first group is kept, and the rest of its match is the secret.
-var secretPatterns = sync.OnceValue(func() []*regexp.Regexp {
-	const (
-		name  = `(?:\b(?:[\w.-]*(?:token|password|passwd|secret|certificate-?key|key-data|access[_-]?key|api[_-]?key)|auth|authorization|manifest-url-header))`
-		value = `(?:\\"(?:[^\\]|\\[^"])+|"(?:[^"\\]|\\.)+|'[^']+|[^\s"'{\[\\]+(?: +[\w+/=.]{8,}[\w+/=.-]*)?)`
-	)
-	return []*regexp.Regexp{
-		regexp.MustCompile(`(?i)(` + name + `\\?["']?\s*[:=]\s*(?:\[\s*)?)` + value),
-		regexp.MustCompile(`(?i)(--[\w-]*(?:token|password|certificate-key|manifest-url-header) +)` + value),
-		regexp.MustCompile(`(\b(?:Bearer|Basic) +)[\w+/=.-]{8,}`),
-		regexp.MustCompile(`(://[^\s/:@]+:)[^\s/]+@`),
-		regexp.MustCompile(`(\b[a-z0-9]{6}\.)[a-z0-9]{16}\b`),
-	}
-})
-
-// Mask hides tokens, passwords and keys in a line of text.
-func Mask(line string) string {
-	if !mayHoldSecret(line) {
-		return line
-	}
-	for _, pattern := range secretPatterns() {
-		line = pattern.ReplaceAllStringFunc(line, func(match string) string {
-			kept := pattern.FindStringSubmatch(match)[1]
-			secret := match[len(kept):]
-			switch {
-			case secret == "true" || secret == "false" || strings.HasPrefix(secret, "true,") || strings.HasPrefix(secret, "false,"):
-				return match // A feature gate.
-			case strings.HasSuffix(secret, "@") && strings.HasPrefix(kept, "://"):
-				return kept + masked + "@"
-			}
-			return kept + secret[:len(secret)-len(strings.TrimLeft(secret, `\"'`))] + masked
-		})
-	}
-	return line
-}
-
-// Secrets returns what Mask hides in each line of a text.
-func Secrets(text string) []string {
-	var secrets []string
-	for line := range strings.Lines(text) {
-		if !mayHoldSecret(line) {
-			continue
-		}
-		for _, pattern := range secretPatterns() {
-			for _, match := range pattern.FindAllStringSubmatch(line, -1) {
-				if Mask(match[0]) != match[0] {
-					secrets = append(secrets, strings.Trim(match[0][len(match[1]):], "\\\"'@\r\n"))
-				}
-			}
-		}
-	}
-	return secrets
-}
-
-// mayHoldSecret spares most lines, and most runs, the cost of the patterns.
-func mayHoldSecret(line string) bool {
-	line = strings.ToLower(line)
-	for _, hint := range [...]string{"token", "passw", "secret", "key", "auth", "header", "bearer", "basic", "@"} {
-		if strings.Contains(line, hint) {
-			return true
-		}
-	}
-	// A bootstrap token ends in a dot and 16 letters or digits.
-	for word := range strings.SplitSeq(line, ".") {
-		if len(word)-len(strings.TrimLeft(word, "abcdefghijklmnopqrstuvwxyz0123456789")) == 16 {
-			return true
-		}
-	}
-	return false
 }
