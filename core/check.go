@@ -100,14 +100,16 @@ func exportFindings(found []rules.Finding) []Finding {
 	for i, f := range found {
 		findings[i] = Finding{
 			Rule: f.Rule.ID, Severity: Severity(f.Severity.String()), Location: exportLocation(f.At),
-			Message: source.Mask(f.Message), Fix: source.Mask(f.Fix), Related: []Related{},
+			Message: forPeople(f.Message), Fix: forPeople(f.Fix), Related: []Related{},
 		}
 		for _, related := range f.Related {
-			findings[i].Related = append(findings[i].Related, Related{exportLocation(related.At), source.Mask(related.Message)})
+			findings[i].Related = append(findings[i].Related, Related{exportLocation(related.At), forPeople(related.Message)})
 		}
 	}
 	return findings
 }
+
+func forPeople(text string) string { return source.Mask(source.ShowExpansions(text)) }
 
 func exportLocation(at source.Span) Location {
 	location := Location{File: at.Name(), Line: at.Line()}

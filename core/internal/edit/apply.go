@@ -34,12 +34,18 @@ func Apply(ops ...Op) (*Outcome, error) {
 	outcome := &Outcome{Texts: map[*source.File]string{}, Renamed: map[*source.File]*source.File{}}
 	for file, buffer := range s.buffers {
 		if buffer.text != file.Text {
+			if err := source.CheckExpansions(file.Text, buffer.text); err != nil {
+				return nil, err
+			}
 			outcome.Texts[file] = buffer.text
 		}
 	}
 	for _, op := range ops {
 		switch op.action {
 		case createFile:
+			if err := source.CheckExpansions("", op.text); err != nil {
+				return nil, err
+			}
 			outcome.Created = append(outcome.Created, &source.File{Path: op.name, Text: op.text})
 		case renameFile:
 			renamed := &source.File{Path: op.name, Text: s.buffer(op.file).text, Encoding: op.file.Encoding}

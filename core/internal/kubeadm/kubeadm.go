@@ -262,7 +262,7 @@ func unquote(value string) string {
 
 // IsPlaceholder reports whether a value holds a template's variable.
 func IsPlaceholder(value string) bool {
-	return strings.Contains(value, "{{") || strings.Contains(value, "$")
+	return strings.Contains(value, "{{") || strings.Contains(value, "$") || source.HasExpansion(value)
 }
 
 // Within returns a map inside a document as a document of its own.

@@ -32,6 +32,7 @@ type Fault struct {
 type decoder struct {
 	release catalog.Release
 	faults  []Fault
+	unknown []Origin
 }
 
 // maxFaults keeps the work on a file of junk in proportion.
@@ -64,8 +65,11 @@ func (d *decoder) entries(field *catalog.Field, node *tree.Node, at Origin) []*t
 			d.fault(fault)
 		case field.Path == "" && (entry.Key == "apiVersion" || entry.Key == "kind"):
 		case at.Kind == FromPatch && entry.Key == "$patch":
-		case field.Type == catalog.Object && field.Field(entry.Key) == nil:
+		case field.Type == catalog.Object && field.Field(entry.Key) == nil && !source.HasExpansion(entry.Key):
 			d.fault(fault)
+		case source.HasExpansion(entry.Key) || entry.Value.Kind != tree.Map && entry.Value.HasExpansion():
+			fault.Value = entry.Value.Value()
+			d.unknown = append(d.unknown, fault.Origin)
 		default:
 			kept = append(kept, entry)
 		}

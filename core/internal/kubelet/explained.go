@@ -1,9 +1,12 @@
 package kubelet
 
 import (
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/source"
 )
 
 // Explained returns each setting with its origin, and a map as its keys.
@@ -22,7 +25,23 @@ func (s *Settings) Explained() []*Setting {
 			explained = append(explained, s.droppedDefaults(setting)...)
 		}
 	}
-	return s.withReservedCPUs(explained)
+	return s.withUnknown(s.withReservedCPUs(explained))
+}
+
+// withUnknown shows a value that a script fills in as it was written, in place of a default.
+func (s *Settings) withUnknown(explained []*Setting) []*Setting {
+	for _, origin := range s.Unknown {
+		path := strings.Join(origin.Keys, ".")
+		origin.Value = source.ShowExpansions(FlagText("", origin.Value))
+		unknown := &Setting{Field: &catalog.Field{Path: source.ShowExpansions(path)}, Origin: origin}
+		switch at := slices.IndexFunc(explained, func(setting *Setting) bool { return setting.Path() == path }); {
+		case at < 0:
+			explained = append(explained, unknown)
+		case !explained[at].Written():
+			explained[at] = unknown
+		}
+	}
+	return explained
 }
 
 // withLostDefault lists a key's default last among what it beat.

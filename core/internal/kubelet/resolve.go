@@ -33,7 +33,7 @@ func Resolve(release catalog.Release, in Inputs) *Settings {
 	m.resetFlagOnlyFields()
 	m.applyFlags()
 	m.finish()
-	s.Faults = m.faults
+	s.Faults, s.Unknown = m.faults, m.unknown
 	return s
 }
 

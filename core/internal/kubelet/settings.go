@@ -114,6 +114,8 @@ type Settings struct {
 	Args    []*Arg
 	// Faults are the keys and values of the documents that the kubelet refuses or ignores.
 	Faults []Fault
+	// Unknown are the values of the documents that a script fills in. They are left out of the settings.
+	Unknown []Origin
 
 	fields map[string]*Setting
 }
@@ -265,6 +267,9 @@ func (s *Settings) FlagsOnly() bool {
 // Complete reports whether the whole config file was seen, or there is none.
 // If not, a setting at its default may well be set in what was not seen.
 func (s *Settings) Complete() bool {
+	if len(s.Unknown) > 0 {
+		return false
+	}
 	if in := s.Inputs; in.Config != nil {
 		return !in.Fragment || in.Dump || in.ViaKubeadm || in.Config.Root.Get("kind") != nil
 	}

@@ -62,6 +62,8 @@ func (m *migrator) whyItStays(k *node.Kubelet, arg *kubelet.Arg) string {
 	switch {
 	case len(k.Uses(arg.Name)) != countUses(k, arg.Name):
 		return "The kubelet refuses one of its values."
+	case m.node.WhyFlagIsUnsure(k, arg) != "":
+		return m.node.WhyFlagIsUnsure(k, arg)
 	case anyWord(func(word source.Word) bool { return word.Expanded }):
 		return "Its value comes from a variable, which a config file cannot refer to."
 	case anyWord(func(word source.Word) bool {
@@ -97,6 +99,11 @@ func countUses(k *node.Kubelet, name string) (count int) {
 
 // noteRemainingFlags accounts for each flag that has a field and is still a flag.
 func (m *migrator) noteRemainingFlags() {
+	for _, arg := range m.node.UnknownFlags() {
+		if arg.Flag != nil && arg.Flag.Field != "" {
+			m.note(m.describe(ruleFlags, arg.Span, "--"+arg.Name+" stays a flag", "Its value is filled in later, so kgen does not know it."))
+		}
+	}
 	for _, k := range m.node.Kubelets {
 		for _, arg := range flagsWithFields(k) {
 			reason := m.whyItStays(k, arg)

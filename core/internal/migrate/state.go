@@ -223,6 +223,7 @@ func (m *migrator) note(note Change) {
 
 // describe returns a change at a place in the present state.
 func (m *migrator) describe(rule string, at source.Span, summary, reason string) Change {
+	summary, reason = source.ShowExpansions(summary), source.ShowExpansions(reason)
 	change := Change{Rule: rule, File: at.Name(), Summary: source.Mask(strings.TrimSuffix(summary, ".")), Reason: source.Mask(reason)}
 	if given := m.given.files[change.File]; given != nil {
 		change.Line = lineIn(given.Text, at.File.Outer().Text, at.Line())

@@ -29,6 +29,10 @@ func hasAnyPrefix(text string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
 // opens returns the dialect of a line that no file in another dialect has, even by mistake.
 func opens(line string) Dialect {
 	switch {
@@ -103,7 +107,7 @@ func cutPrompt(line string) (command string, prompted bool) {
 	}
 	if command, prompted = strings.CutPrefix(line, "# "); prompted {
 		// Root's prompt looks like a comment.
-		if isReader(command) && len(strings.Fields(command)) <= 3 || heredocWord(command) != "" && strings.HasPrefix(command, "cat ") {
+		if isReader(command) && len(strings.Fields(command)) <= 3 || startsHeredoc(command) && strings.HasPrefix(command, "cat ") {
 			return command, true
 		}
 		return line, false
@@ -129,16 +133,6 @@ func isReader(command string) bool {
 		"cat ", "systemctl cat ", "ps aux", "ps -ef", "crictl info", "containerd config ", "kubectl get ", "kubectl -n ")
 }
 
-// heredocWord returns the word that ends the heredoc which a command starts, or "".
-func heredocWord(command string) string {
-	before, after, found := strings.Cut(command, "<<")
-	if !found || strings.HasPrefix(before, "#") || !strings.Contains(before, "cat") && !strings.Contains(before, "tee ") && !strings.Contains(before, "kube") {
-		return ""
-	}
-	word := strings.TrimLeft(after, "- \t\\'\"‘“")
-	return word[:len(word)-len(strings.TrimLeftFunc(word, func(r rune) bool { return isKeyRune(r) && !strings.ContainsRune(`"'“”`, r) }))]
-}
-
 // kubeletCommand returns the offset of the program in a line that runs the kubelet with flags, or -1.
 func kubeletCommand(line string) int {
 	at := strings.Index(line, "kubelet -")
@@ -156,8 +150,8 @@ func kubeletCommand(line string) int {
 	if hasAnyPrefix(before, "#", "-", ";") || strings.ContainsAny(before, `="'`) || strings.Contains(before, ": ") {
 		return -1
 	}
-	// Not "journalctl -u kubelet -f" or "systemctl status kubelet --no-pager".
-	if start == at && (strings.Contains(before, "ctl ") || strings.Contains(before, "grep ") || strings.Contains(before, "ps ")) {
+	// Not "journalctl -u kubelet -f", "systemctl status kubelet --no-pager" or "apt-get install kubelet -y".
+	if start == at && containsAny(before, "ctl ", "grep ", "ps ", "install ", "kubeadm ", "apk ") {
 		return -1
 	}
 	return start
@@ -215,15 +209,6 @@ func isProse(line string) bool {
 func isLabel(line string) bool {
 	key, _, _ := strings.Cut(line, ":")
 	return key != "" && key[0] >= 'A' && key[0] <= 'Z' && (key == strings.ToUpper(key) || key[1:] == strings.ToLower(key[1:]))
-}
-
-// echoed returns the offsets of the assignment in a command such as: echo 'KUBELET_A=b' > file.
-func echoed(line string) (start, end int) {
-	start = strings.Index(line, "KUBELET_")
-	if start < 1 || !strings.Contains(line[:start], "echo ") || line[start-1] != '"' && line[start-1] != '\'' {
-		return 0, 0
-	}
-	return start, strings.LastIndexByte(line, line[start-1])
 }
 
 func startsLower(text string) bool { return text != "" && text[0] >= 'a' && text[0] <= 'z' }

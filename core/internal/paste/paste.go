@@ -44,6 +44,8 @@ type splitter struct {
 	// labelled is true if the part starts with a label, and so may be a report around a file.
 	labelled bool
 	previous string
+	// quoting is set if a script writes the part.
+	quoting source.Quoting
 
 	// heredoc is the word that ends the current one.
 	heredoc string
@@ -77,19 +79,19 @@ func (s *splitter) read(line source.Span) {
 // readWrapping cuts at a line that belongs to no file, and reports whether it was one.
 func (s *splitter) readWrapping(line source.Span, text string, atMargin, afterBlank bool) bool {
 	command, prompted := cutPrompt(text)
-	start, end := echoed(line.Text())
+	start, end, quoting := echoed(line.Text())
 	switch {
 	case kubeletCommand(command) >= 0:
 		return false
 	case end > start && !strings.HasPrefix(command, "#"):
 		s.cut(line.Start, line.Start+start, pathIn(command))
-		s.dialect = Env
+		s.dialect, s.quoting = Env, quoting
 		s.cut(line.Start+end, line.End, "")
 	case atMargin && strings.HasPrefix(text, "---") && strings.Trim(text, "-") == "" && !s.mayHoldDocuments():
 		s.cut(line.Start, line.End, "")
-	case heredocWord(command) != "":
+	case startsHeredoc(command):
 		s.cut(line.Start, line.End, pathIn(command))
-		s.heredoc = heredocWord(command)
+		s.heredoc, s.quoting = heredoc(command)
 	case prompted, atMargin && isReader(command):
 		s.cut(line.Start, line.End, pathIn(command))
 	case atMargin && heading(text) != "" && (afterBlank || text[0] != '#' || s.dialect == JSON):
@@ -141,10 +143,11 @@ func (s *splitter) note(text string) {
 // cut ends the current part at end, and starts one at next.
 func (s *splitter) cut(end, next int, path string) {
 	if s.dialect != Unknown && end > s.start {
-		s.parts = append(s.parts, Part{clean(s.file.Span(s.start, end), s.path, s.dialect), s.dialect})
+		file := clean(s.file.Span(s.start, end), s.path, s.dialect)
+		s.parts = append(s.parts, Part{source.ShellPart(file, s.quoting), s.dialect})
 	}
 	s.start, s.path, s.dialect, s.previous = next, path, Unknown, lastBackslash(s.previous)
-	s.hasKind, s.labelled = false, false
+	s.hasKind, s.labelled, s.quoting = false, false, source.Quoting{}
 }
 
 func lastBackslash(line string) string {

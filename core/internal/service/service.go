@@ -24,6 +24,8 @@ const (
 type Service struct {
 	// Args is the command line without the program. A word that depends on something unknown is left out.
 	Args []source.Word
+	// Unknown are the words that were left out, each with the part of its text that is known.
+	Unknown []source.Word
 	// Whole is true when Args is known to be all of the command line.
 	Whole bool
 	// Command is where the command line is put together. It is nowhere if that was not seen.
@@ -65,7 +67,8 @@ func (v *Variable) Text() string { return v.value.String() }
 // Words returns the value as systemd splits it.
 func (v *Variable) Words() []source.Word {
 	words, _ := split(v.value, false)
-	return known(words)
+	args, _ := known(words)
+	return args
 }
 
 // HoldsFlags reports whether the value starts like a command line.
@@ -149,7 +152,7 @@ func (s *Service) setCommand(words []word) {
 		return
 	}
 	s.Wrapped = path.Base(words[at].value.String()) != s.programName()
-	s.Args = known(words[at+1:])
+	s.Args, s.Unknown = known(words[at+1:])
 	s.Whole = !s.Wrapped && len(s.Args) == len(words)-at-1 && s.spent <= MaxText
 }
 
@@ -182,7 +185,9 @@ func (s *Service) assumeCommand() {
 	for _, v := range variables {
 		if v.HiddenBy == nil && v.HoldsFlags() {
 			v.Used = true
-			s.Args = append(s.Args, v.Words()...)
+			words, _ := split(v.value, false)
+			args, unknown := known(words)
+			s.Args, s.Unknown = append(s.Args, args...), append(s.Unknown, unknown...)
 		}
 	}
 }
@@ -207,7 +212,7 @@ func FromCommand(span source.Span) *Service {
 		}
 	}
 	if len(words) > 0 && strings.HasPrefix(words[0].value.String(), "-") {
-		s.Args = known(words)
+		s.Args, s.Unknown = known(words)
 	} else {
 		s.setCommand(words)
 	}

@@ -36,7 +36,7 @@ func FromOpenRC(conf, script *source.File, find Finder) *Service {
 			s.fault(Fault{Kind: Redirection, At: w.raw.span()})
 		}
 	}
-	s.Args = known(words)
+	s.Args, s.Unknown = known(words)
 	s.Whole = script != nil && s.Command.File != nil && len(s.Args) == len(words) && s.spent <= MaxText
 	return s
 }

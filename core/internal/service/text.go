@@ -178,9 +178,8 @@ func unescape(pair text, cEscapes bool) text {
 	return pair
 }
 
-// known returns the words that depend on nothing unknown. A flag goes with its unknown value.
-func known(words []word) []source.Word {
-	var args []source.Word
+// known returns the words that depend on nothing unknown, and the others. A flag goes with its unknown value.
+func known(words []word) (args, unknown []source.Word) {
 	afterKnown := false
 	for _, w := range words {
 		arg, ok := w.export()
@@ -188,11 +187,15 @@ func known(words []word) []source.Word {
 		case ok:
 			args = append(args, arg)
 		case afterKnown && takesValue(args[len(args)-1].Text) && !strings.HasPrefix(arg.Text, "-"):
-			args = args[:len(args)-1]
+			flag := args[len(args)-1]
+			flag.Text += "=" + arg.Text
+			args, unknown = args[:len(args)-1], append(unknown, flag)
+		default:
+			unknown = append(unknown, arg)
 		}
 		afterKnown = ok
 	}
-	return args
+	return args, unknown
 }
 
 func (w word) export() (arg source.Word, isKnown bool) {
@@ -204,6 +207,7 @@ func (w word) export() (arg source.Word, isKnown bool) {
 	if arg.Span = w.raw.span(); arg.Span.File != nil {
 		arg.Within, arg.Syntax = w.raw[0].in.within, w.raw[0].in.syntax
 	}
+	isKnown = isKnown && !source.HasExpansion(arg.Text)
 	// A template's placeholder is filled in before the node sees the file.
 	return arg, isKnown && !strings.Contains(arg.Text, "{{") && !strings.Contains(arg.Text, "}}")
 }

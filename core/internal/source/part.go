@@ -15,6 +15,9 @@ type Wrapping struct {
 	Indent string
 	// Quoted is true when Span is a string with escapes, so that lines do not correspond.
 	Quoted bool
+
+	// shell is set when Span is the text from which a script writes the part.
+	shell *shellText
 }
 
 // Part returns a span of whole lines as a file of its own, without their common indentation.
@@ -71,6 +74,10 @@ func (s Span) outermost() Span {
 			s = wrapping.Span
 			continue
 		}
+		if wrapping.shell != nil {
+			s = s.inScript()
+			continue
+		}
 		// A part has the lines of its wrapping, and as many characters in each.
 		line, start := s.File.lineAt(s.Start)
 		outer, at := wrapping.Span.File, wrapping.Span.Start
@@ -94,6 +101,9 @@ func (s Span) outermost() Span {
 }
 
 func (w *Wrapping) wrap(text string) string {
+	if w.shell != nil {
+		return w.shell.wrap(w.Span.Text(), text)
+	}
 	if w.Quoted {
 		quoted, _ := json.Marshal(text) // A string always encodes.
 		return string(quoted)

@@ -78,6 +78,8 @@ func (s Span) Line() int {
 		return 1 + line
 	case wrapping.Quoted:
 		return wrapping.Span.Line()
+	case wrapping.shell != nil:
+		return s.inScript().Line()
 	default:
 		return wrapping.Span.Line() + line
 	}

@@ -2,6 +2,7 @@
 package tree
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/kgen-project/kgen/core/internal/source"
@@ -117,6 +118,12 @@ func (n *Node) Text() string {
 	}
 	text, _ := n.Scalar.(string)
 	return text
+}
+
+// HasExpansion reports whether a script fills in any part of the value.
+func (n *Node) HasExpansion() bool {
+	return source.HasExpansion(n.Text()) || n != nil && (slices.ContainsFunc(n.Items, (*Node).HasExpansion) ||
+		slices.ContainsFunc(n.Entries, func(entry Entry) bool { return source.HasExpansion(entry.Key) || entry.Value.HasExpansion() }))
 }
 
 // Format is a file's syntax.

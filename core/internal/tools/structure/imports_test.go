@@ -15,7 +15,8 @@ const module = "github.com/kgen-project/kgen/"
 var pure = strings.Fields(`
 	archive/tar bytes cmp embed encoding/binary encoding/json errors fmt hash/fnv io io/fs iter maps math net/netip
 	path reflect regexp slices sort strconv strings sync time unicode unicode/utf16 unicode/utf8
-	github.com/aymanbagabas/go-udiff github.com/pelletier/go-toml/v2/unstable go.yaml.in/yaml/v3 sigs.k8s.io/yaml`)
+	github.com/aymanbagabas/go-udiff github.com/aymanbagabas/go-udiff/lcs
+	github.com/pelletier/go-toml/v2/unstable go.yaml.in/yaml/v3 sigs.k8s.io/yaml`)
 
 // coreImports returns what each of the core's packages imports in the engine, by its folder.
 func coreImports(t *testing.T) map[string][]string {
