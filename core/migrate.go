@@ -37,16 +37,22 @@ func Migrate(request Request) (*Result, error) {
 	guide := m.Guide().File()
 	result.Files = append(result.Files, File{Name: guide.Name, Content: guide.Content, Note: guide.Note})
 	for _, hop := range m.Hops {
-		for _, c := range hop.Changes {
-			result.Changes = append(result.Changes, Change{Rule: c.Rule, Release: hop.Release.String(), File: c.File, Line: c.Line, Summary: c.Summary, Reason: c.Reason})
-		}
+		result.Changes = append(result.Changes, exportChanges(hop, hop.Changes)...)
+		result.Actions = append(result.Actions, exportChanges(hop, hop.Actions())...)
 	}
-	for _, finding := range m.Findings {
-		if migrate.IsOptional(finding) && !slices.Contains(result.OptionalFixes, finding.Rule.ID) {
-			result.OptionalFixes = append(result.OptionalFixes, finding.Rule.ID)
-		}
+	result.Effects, result.OptionalFixes = []Effect{}, m.OptionalFixes
+	for _, effect := range m.Effects {
+		result.Effects = append(result.Effects, Effect(effect))
 	}
 	return result, nil
+}
+
+func exportChanges(hop *migrate.Hop, changes []migrate.Change) []Change {
+	var exported []Change
+	for _, c := range changes {
+		exported = append(exported, Change{Rule: c.Rule, Release: hop.Release.String(), File: c.File, Line: c.Line, Summary: c.Summary, Reason: c.Reason})
+	}
+	return exported
 }
 
 func exportMigrated(file migrate.File) File {

@@ -49,19 +49,28 @@ func readStories(t testing.TB) []story {
 	return stories
 }
 
-// outcome lists the changes, what the guide leaves to a person, and the diff.
+// outcome lists the changes, what is left to a person, the effects that are no mere defaults, and the diff.
 func outcome(result *Result) string {
 	var out strings.Builder
 	for _, c := range result.Changes {
 		fmt.Fprintf(&out, "%s %s:%d %s\n", c.Release, c.File, c.Line, c.Summary)
 	}
-	for _, part := range strings.Split(guideOf(result), "see to them yourself:\n\n")[1:] {
-		notes, _, _ := strings.Cut(part, "\n\n")
-		out.WriteString(strings.TrimSpace(notes) + "\n")
+	for _, a := range result.Actions {
+		fmt.Fprintf(&out, "to do: %s %s:%d %s. %s\n", a.Release, a.File, a.Line, a.Summary, a.Reason)
+	}
+	for line := range strings.Lines(guideOf(result)) {
+		if strings.Contains(line, " stays a flag. ") {
+			out.WriteString(line)
+		}
+	}
+	for _, e := range result.Effects {
+		if e.Cause != "default" {
+			fmt.Fprintf(&out, "effect: %s: %v -> %v (%s)\n", e.Setting, e.Before, e.After, e.Cause)
+		}
 	}
 	for _, f := range result.Findings {
 		if isErrorFinding(f) {
-			fmt.Fprintf(&out, "left: %s: %s\n", f.Rule, f.Message)
+			fmt.Fprintf(&out, "left: %s: %s\n  fix: %s\n", f.Rule, f.Message, f.Fix)
 		}
 	}
 	return out.String() + result.Diff

@@ -25,6 +25,10 @@ type Result struct {
 	// Diff is a migration's edits as a unified diff, and Changes their reasons.
 	Diff    string   `json:"diff,omitempty"`
 	Changes []Change `json:"changes,omitempty"`
+	// Actions are what a person must do for a migration, beside deciding on the errors among the findings.
+	Actions []Change `json:"actions,omitempty"`
+	// Effects are the effective settings that a migration changes. It is nil for other results.
+	Effects []Effect `json:"effects,omitzero"`
 	// OptionalFixes names the rules whose fixes [Request.Fix] would add.
 	OptionalFixes []string `json:"optionalFixes,omitempty"`
 }
@@ -108,7 +112,19 @@ type Origin struct {
 	Beat []Origin `json:"beat,omitempty"`
 }
 
-// A Change is one edit that a migration made.
+// An Effect is one effective setting that differs after a migration.
+type Effect struct {
+	// Setting is a kubelet field's dotted path, a flag that has no field, or a setting of the runtime.
+	Setting string `json:"setting"`
+	// Before and After are nil where the setting is absent. Secrets are masked.
+	Before any `json:"before"`
+	After  any `json:"after"`
+	// Cause is the rule of the change that claims it. Where no edit does, it is "default" for a default
+	// that the new version changes, and "release" for a written setting that it reads in another way.
+	Cause string `json:"cause"`
+}
+
+// A Change is one edit that a migration made, or one that it leaves to a person.
 type Change struct {
 	Rule string `json:"rule"`
 	// Release is the first release of the migration under which the edit is due.

@@ -173,7 +173,7 @@ func (m *migrator) carryMirrors(entry tree.Entry) bool {
 	next := state{sources: m.sources, node: m.node, current: map[string]*source.File{}}
 	maps.Copy(next.current, m.current)
 	return m.create(&next, file, text) == nil && m.adopt(next, m.describe(ruleDockershim, entry.KeySpan,
-		"Carry registry-mirrors "+edit.Inline(entry.Value)+" over to "+file, "Only Docker reads daemon.json."))
+		"Carry registry-mirrors "+edit.Inline(entry.Value)+" over to "+file, "Only Docker reads daemon.json.")) == nil
 }
 
 // hostsFolder returns the folder of containerd's hosts.toml files, which it sets if need be.

@@ -15,19 +15,21 @@ import (
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
 
-// moveFlags moves one flag into the file, and reports whether there was one to move.
+// moveFlags moves flags into the file, and reports whether there were any to move.
 // A move counts only if the kubelet's merged settings are the same afterwards.
 func (m *migrator) moveFlags() bool {
 	for index, k := range m.node.Kubelets {
-		for _, arg := range flagsWithFields(k) {
-			attempt := arg.Span.Name() + " " + arg.String()
-			if m.refused[attempt] || m.whyItStays(k, arg) != "" {
-				continue
+		attempt := func(arg *kubelet.Arg) string { return arg.Span.Name() + " " + arg.String() }
+		movable := slices.DeleteFunc(flagsWithFields(k), func(arg *kubelet.Arg) bool { return m.refused[attempt(arg)] || m.whyItStays(k, arg) != "" })
+		try := func(batch []*kubelet.Arg) bool {
+			moved := m.moveBatch(index, batch)
+			if !moved && len(batch) == 1 {
+				m.refused[attempt(batch[0])] = true
 			}
-			if m.moveFlag(index, arg.Name) {
-				return true
-			}
-			m.refused[attempt] = true
+			return moved
+		}
+		if len(movable) > 0 && bisect(movable, try) {
+			return true
 		}
 	}
 	return false
@@ -58,7 +60,8 @@ func (m *migrator) whyItStays(k *node.Kubelet, arg *kubelet.Arg) string {
 	anyWord := func(test func(source.Word) bool) bool {
 		return slices.ContainsFunc(k.Args, func(use *kubelet.Arg) bool { return use.Name == arg.Name && slices.ContainsFunc(use.Words, test) })
 	}
-	shared := k.Plan != nil && !k.PlanDoc.Joins() || k.Plan == nil && m.node.Facts.Installer == choice.Kubeadm && !k.Release.HasKubeletPatches()
+	shared := k.Plan != nil && !k.PlanDoc.Joins()
+	overwritten := k.Plan == nil && m.node.Facts.Installer == choice.Kubeadm && !k.Release.HasKubeletPatches()
 	switch {
 	case len(k.Uses(arg.Name)) != countUses(k, arg.Name):
 		return "The kubelet refuses one of its values."
@@ -70,6 +73,10 @@ func (m *migrator) whyItStays(k *node.Kubelet, arg *kubelet.Arg) string {
 		return word.Span.File == nil || strings.HasPrefix(word.Span.File.Path, "/run/")
 	}):
 		return "It is written anew at every boot."
+	case slices.ContainsFunc(k.Uses(arg.Name), func(use *kubelet.Arg) bool { return len(source.Secrets(use.String())) > 0 }):
+		return "It holds a secret, and more users may be able to read the config file."
+	case m.hasUnreadKubeletFile():
+		return "One of the kubelet's files could not be read, and may set the same field."
 	case k.Plan != nil && anyWord(func(word source.Word) bool { return word.Syntax != source.SyntaxExtraArgs }):
 		return "kubeadm has not written this node's config file yet."
 	case k.Plan != nil && k.Plan.Embedded:
@@ -78,6 +85,8 @@ func (m *migrator) whyItStays(k *node.Kubelet, arg *kubelet.Arg) string {
 		return "A joining node takes its file from the cluster, and this kubeadm cannot patch it."
 	case k.Plan != nil && k.PlanDoc != nil && k.PlanDoc.API.EmbedsKubeletConfig():
 		return "The file must be converted first."
+	case overwritten && (k.Release+1).Flag(arg.Name) != nil:
+		return "Before " + catalog.First(catalog.Release.HasKubeletPatches).String() + ", kubeadm upgrade overwrites the config file and cannot keep one node's settings."
 	case shared && identifiesNode(arg.Flag.Field):
 		return "It describes this one node, and kubeadm would share the field with every node."
 	case k.Plan == nil && k.Inputs.Config == nil && !k.FlagsOnly():
@@ -97,6 +106,27 @@ func countUses(k *node.Kubelet, name string) (count int) {
 	return count
 }
 
+func (m *migrator) hasUnreadKubeletFile() bool {
+	return slices.ContainsFunc(m.node.Faults, func(fault node.Fault) bool {
+		return fault.Kind == node.PastLimit || fault.Kind == node.BadSyntax && m.node.Kinds[fault.At.File] == node.KubeletFile
+	})
+}
+
+// whyItStayed is whyItStays after the attempt to move the flag.
+func (m *migrator) whyItStayed(k *node.Kubelet, arg *kubelet.Arg) string {
+	field := arg.Flag.Field
+	reason, value := m.whyItStays(k, arg), k.Value(field)
+	switch {
+	case reason != "" && k.Plan == nil && k.Inputs.Config == nil && !k.FlagsOnly():
+		return reason + " There it is " + field + ": " + edit.Inline(source.MaskValue(field, value)) + "."
+	case reason != "":
+		return reason
+	case value == int64(0) || value == "0s" || value == "":
+		return "In the file, an empty or zero " + field + " turns into the default."
+	}
+	return "The same value in " + field + " would not mean the same, or could not be written there."
+}
+
 // noteRemainingFlags accounts for each flag that has a field and is still a flag.
 func (m *migrator) noteRemainingFlags() {
 	for _, arg := range m.node.UnknownFlags() {
@@ -106,50 +136,51 @@ func (m *migrator) noteRemainingFlags() {
 	}
 	for _, k := range m.node.Kubelets {
 		for _, arg := range flagsWithFields(k) {
-			reason := m.whyItStays(k, arg)
-			if reason == "" {
-				reason = "The same value in " + arg.Flag.Field + " would not mean the same, or could not be written there."
-				if value := k.Value(arg.Flag.Field); value == int64(0) || value == "0s" || value == "" {
-					reason = "In the file, an empty or zero " + arg.Flag.Field + " turns into the default."
-				}
+			if kept := m.describe(ruleFlags, arg.Span, arg.String()+" stays a flag", m.whyItStayed(k, arg)); !slices.Contains(m.hop.KeptFlags, kept) {
+				m.hop.KeptFlags, m.whyKept[arg.Span] = append(m.hop.KeptFlags, kept), kept.Reason
 			}
-			if k.Plan == nil && k.Inputs.Config == nil && !k.FlagsOnly() {
-				reason += " There it is " + arg.Flag.Field + ": " + edit.Inline(k.Value(arg.Flag.Field)) + "."
-			}
-			m.note(m.describe(ruleFlags, arg.Span, arg.String()+" stays a flag", reason))
 		}
 	}
 }
 
-func (m *migrator) moveFlag(index int, name string) bool {
+// moveBatch moves all of some flags, or none.
+func (m *migrator) moveBatch(index int, batch []*kubelet.Arg) bool {
 	next, changes, ok := m.withPlaceForFields(index)
 	if !ok {
 		return false
 	}
-	k := next.node.Kubelets[index]
-	was := k
-	if k.Flag(name) == nil {
-		return false
+	was, claims := next.node.Kubelets[index], next.targets
+	var ops []edit.Op
+	for _, arg := range batch {
+		if was.Flag(arg.Name) == nil {
+			return false
+		}
+		ops, changes = append(ops, writeField(was, arg.Name)...), append(changes, m.describeMove(m.node.Kubelets[index], arg.Name))
 	}
-	field := k.Flag(name).Flag.Field
-	next, err := m.after(next, append(writeField(k, name), k.RemoveFlag(name)...)...)
+	for _, arg := range batch {
+		ops = append(ops, was.RemoveFlag(arg.Name)...)
+	}
+	next, err := m.after(next, ops...)
 	if err != nil || len(next.node.Kubelets) != len(m.node.Kubelets) {
 		return false
 	}
-	changes = append(changes, m.describeMove(m.node.Kubelets[index], name))
 	// A field in the file can pull another's default along, which the flag did not.
 	for _, other := range differences(was, next.node.Kubelets[index]) {
-		if k = next.node.Kubelets[index]; other == field || was.Value(other) == nil {
+		field := batch[0].Flag.Field
+		if len(batch) > 1 || other == field || was.Value(other) == nil {
 			return false
 		}
-		if next, err = m.after(next, edit.Set(fileOf(k), was.Value(other), strings.Split(other, ".")...)); err != nil {
+		if next, err = m.after(next, edit.Set(fileOf(next.node.Kubelets[index]), was.Value(other), strings.Split(other, ".")...)); err != nil {
 			return false
 		}
-		changes = append(changes, m.describe(ruleFlags, m.node.Kubelets[index].Flag(name).Span, "Set "+other+": "+edit.Inline(was.Value(other)),
+		changes = append(changes, m.describe(ruleFlags, batch[0].Span, "Set "+other+": "+edit.Inline(was.Value(other)),
 			"In the file, "+field+" would change its default; as a flag it did not."))
 	}
-	k = next.node.Kubelets[index]
-	return len(differences(was, k)) == 0 && len(k.Faults) <= len(was.Faults) && m.adopt(next, changes...)
+	// A move claims no difference at all. Only a kubeadm file's first KubeletConfiguration or patch can bring defaults with it.
+	if next.targets = nil; was.Plan != nil {
+		next.targets = claims
+	}
+	return len(next.node.Kubelets[index].Faults) <= len(was.Faults) && m.adopt(next, changes...) == nil
 }
 
 func (m *migrator) describeMove(k *node.Kubelet, name string) Change {

@@ -13,6 +13,7 @@ import (
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/node"
 	"github.com/kgen-project/kgen/core/internal/source"
+	"github.com/kgen-project/kgen/core/internal/tree"
 )
 
 // convertKubeadm takes a file one version towards the release's own, and reports whether there was one.
@@ -52,7 +53,15 @@ func (m *migrator) adoptConverted(rule string, results map[*source.File]*convert
 		}
 	}
 	next, err := m.after(m.state, ops...)
-	if err != nil || !m.adopt(next, changes...) {
+	if err == nil {
+		if rule == ruleContainerd {
+			next.targets = droppedBy(results, order)
+		}
+		err = m.adopt(next, changes...)
+	}
+	if err != nil {
+		m.refused[rule] = true
+		m.byHand(m.describe(rule, order[0].Span(0, 0), "Convert the file to its new format", "It is not in the format that this version writes."), err)
 		return false
 	}
 	for _, note := range lost {
@@ -60,6 +69,17 @@ func (m *migrator) adoptConverted(rule string, results map[*source.File]*convert
 		m.note(note)
 	}
 	return true
+}
+
+// droppedBy returns what a conversion of containerd's files may change: the schema, and the keys that it gives up on purpose.
+func droppedBy(results map[*source.File]*convert.Result, order []*source.File) []edit.Target {
+	var targets []edit.Target
+	for _, file := range order {
+		for _, path := range append(results[file].Dropped, []string{"version"}) {
+			targets = append(targets, edit.Target{File: file, Doc: &tree.Doc{Span: file.All()}, Path: path})
+		}
+	}
+	return targets
 }
 
 // convertContainerd takes containerd's files one schema towards the chosen version's own. Without a

@@ -56,17 +56,19 @@ func (w hopWriter) review() guide.Step {
 	for _, change := range w.hop.Changes {
 		changes = append(changes, item(change))
 	}
-	for _, note := range w.hop.Notes {
+	for _, note := range w.hop.KeptFlags {
 		notes = append(notes, item(note))
 	}
 	for _, file := range w.hop.Files {
-		for line := range strings.Lines(file.Diff()) {
-			diff += source.Mask(strings.TrimRight(line, "\r\n")) + "\n"
+		after := ""
+		if file.After != nil {
+			after = textOf(file.After)
 		}
+		diff += strings.ReplaceAll(source.MaskDiff(file.Diff(), after), "\r\n", "\n")
 	}
 	return guide.Step{
 		Title: guide.If(changes != nil || notes != nil, "Read what changes under "+w.hop.Release.String()),
-		Do:    guide.Join(guide.Bullets(changes...), guide.Fence("diff", diff), guide.If(notes != nil, "No edit settles these, so see to them yourself:"), guide.Bullets(notes...)),
+		Do:    guide.Join(guide.Bullets(changes...), guide.Fence("diff", diff), guide.If(notes != nil, "These flags have a field in the config file, and need nothing from you:"), guide.Bullets(notes...)),
 	}
 }
 

@@ -8,11 +8,14 @@ package migrate
 import (
 	"cmp"
 	"io/fs"
+	"slices"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/node"
+	"github.com/kgen-project/kgen/core/internal/proof"
 	"github.com/kgen-project/kgen/core/internal/rules"
+	"github.com/kgen-project/kgen/core/internal/source"
 )
 
 // A Request is a node's files, and the node as it should be afterwards.
@@ -36,6 +39,10 @@ type Migration struct {
 	// Node is the node afterwards, and Findings what is left to say about it.
 	Node     *node.Node
 	Findings []rules.Finding
+	// Effects are the effective settings that differ afterwards.
+	Effects []Effect
+	// OptionalFixes names the rules whose fixes wait to be asked for.
+	OptionalFixes []string
 }
 
 // A Hop is all that is done under one release.
@@ -44,6 +51,8 @@ type Hop struct {
 	Changes []Change
 	// Notes are things that a person must know or do, which no edit settles.
 	Notes []Change
+	// KeptFlags are the flags that have a field and stay flags, each with its reason. Only the last hop lists them.
+	KeptFlags []Change
 	// Files are those that the hop changes.
 	Files []File
 	// Switch is set if the node leaves Docker or dockershim here.
@@ -76,6 +85,7 @@ const (
 	ruleDriver     = "pin-cgroup-driver"
 	ruleSwap       = "keep-pod-swap"
 	ruleChoice     = "choice"
+	ruleUnread     = "not-migrated"
 )
 
 // Run migrates a node. Its error is a *choice.Error, or one from reading the node.
@@ -131,6 +141,14 @@ type migrator struct {
 	// refused has the changes that could not be made under this release, and seen the states that it has had.
 	refused map[string]bool
 	seen    map[uint64]bool
+	// leftOut has the reason for each repair that was tried and not made.
+	leftOut map[findingID]error
+	// whyKept has the reason for each flag that stays.
+	whyKept map[source.Span]string
+	// baseline is the node's settings before the migration, and causes says why each has changed since.
+	baseline *proof.Snapshot
+	causes   map[string]string
+	origins  lineOrigins
 	// leavesAt is the release under which the node moves to newRuntime; 0 if it keeps its runtime.
 	leavesAt   catalog.Release
 	newRuntime choice.Runtime
@@ -144,6 +162,7 @@ type migrator struct {
 
 func start(request Request, from catalog.Release) *migrator {
 	m := &migrator{Migration: &Migration{Request: request, From: from, To: request.Facts.Kubernetes}, renamedFrom: map[string]string{}}
+	m.causes, m.whyKept = map[string]string{}, map[source.Span]string{}
 	m.sources = request.Sources
 	m.planSwitch()
 	m.findWhatIsAhead()
@@ -156,25 +175,25 @@ func (m *migrator) run() *migrator {
 			return m
 		}
 	}
-	m.Node, m.Findings = m.node, rules.Run(m.node)
+	m.Node, m.Findings = m.node, slices.Clone(m.findings())
+	m.explainFindings()
 	m.Files = m.compare(state{})
+	m.err = m.proveResult()
 	return m
 }
 
 func (m *migrator) runHop(release catalog.Release) {
 	previous := m.node
-	m.hop, m.refused, m.seen = &Hop{Release: release}, map[string]bool{}, map[uint64]bool{}
-	m.Hops = append(m.Hops, m.hop)
-	if m.node, m.err = m.load(m.sources, release); m.err != nil {
+	if m.arriveAt(release); m.err != nil {
 		return
 	}
-	m.given.addAll(m.node.Files, m.current)
-	m.hop.before = m.state
 	// Nothing else can be read from a file until it parses.
 	repeat(func() bool { return m.repair(isAboutSyntax) })
 	if previous != nil {
 		m.pinDriver(previous)
 		m.keepPodSwap(previous)
+	} else if m.takeBaseline(); m.err != nil {
+		return
 	}
 	if m.isMigrated && release < m.To {
 		m.sumUp()
@@ -187,14 +206,41 @@ func (m *migrator) runHop(release catalog.Release) {
 		m.applyChoices()
 		m.pinRuntimeDriver()
 	}
-	// Formats come first, since a repair that is made in an old one can lose a setting.
-	repeat(func() bool {
-		return m.convertKubeadm() || m.convertContainerd() || m.repair(isNotAboutOverride) || m.moveFlags() || m.repair(isAny) || m.updateKubeadm()
-	})
+	// An edit that was left out may be safe after later ones, so they are tried until a round makes none.
+	for made := -1; made < len(m.hop.Changes); {
+		made = len(m.hop.Changes)
+		clear(m.refused)
+		clear(m.leftOut)
+		repeat(m.makeOneChange)
+	}
 	if release == m.To {
 		m.noteRemainingFlags()
+		m.noteUnreadFiles()
 	}
 	m.sumUp()
+}
+
+// makeOneChange starts with formats, since a repair that is made in an old one can lose a setting.
+func (m *migrator) makeOneChange() bool {
+	return m.convertKubeadm() || m.convertContainerd() || m.repair(isNotAboutOverride) || m.moveFlags() || m.repair(isAny) || m.updateKubeadm()
+}
+
+// arriveAt starts a hop: it reads the files as they are under a release.
+func (m *migrator) arriveAt(release catalog.Release) {
+	m.hop, m.refused, m.seen, m.leftOut = &Hop{Release: release}, map[string]bool{}, map[uint64]bool{}, map[findingID]error{}
+	m.Hops = append(m.Hops, m.hop)
+	next := state{sources: m.sources, current: m.current}
+	if next.node, m.err = m.load(m.sources, release); m.err != nil {
+		return
+	}
+	if _, m.err = m.snapshot(&next); m.err != nil {
+		return
+	}
+	if m.settings != nil {
+		m.recordCauses(next.settings, "")
+	}
+	m.state, m.hop.before = next, next
+	m.given.addAll(m.node.Files, m.current)
 }
 
 // repeat takes a step until it finds nothing to change.

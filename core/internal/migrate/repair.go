@@ -1,9 +1,10 @@
 package migrate
 
 import (
-	"fmt"
+	"errors"
 	"slices"
 
+	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/node"
 	"github.com/kgen-project/kgen/core/internal/rules"
 )
@@ -17,6 +18,17 @@ func keyOf(finding rules.Finding) findingKey {
 		line = text
 	}
 	return findingKey{finding.At.Name(), line}
+}
+
+// A findingID names a finding in one state, and in the next ones for as long as edits do not move it.
+type findingID struct {
+	saying
+	file  string
+	start int
+}
+
+func idOf(finding rules.Finding) findingID {
+	return findingID{sayingOf(finding), finding.At.Name(), finding.At.Start}
 }
 
 // findWhatIsAhead notes what is wrong under the old release and right under the new one.
@@ -59,6 +71,11 @@ func isAboutSyntax(n *node.Node, finding rules.Finding) bool {
 	return slices.ContainsFunc(n.Faults, func(fault node.Fault) bool { return fault.Kind == node.BadSyntax && fault.At.File == finding.At.File })
 }
 
+// isUnparsed reports whether a file of the present state has a syntax error.
+func (m *migrator) isUnparsed(name string) bool {
+	return slices.ContainsFunc(m.node.Faults, func(fault node.Fault) bool { return fault.Kind == node.BadSyntax && fault.At.Name() == name })
+}
+
 // findings returns what the rules say about the present state.
 func (m *migrator) findings() []rules.Finding {
 	if m.checked != m.node {
@@ -72,44 +89,116 @@ func IsOptional(finding rules.Finding) bool {
 	return len(finding.Edits) > 0 && finding.Severity != rules.Error && finding.ChangesBehaviour
 }
 
-func (m *migrator) isDue(finding rules.Finding) bool {
-	arrived := m.hop.Release == m.To
-	if IsOptional(finding) {
-		return arrived && slices.Contains(m.Fix, finding.Rule.ID)
-	}
-	return len(finding.Edits) > 0 && (arrived || !m.ahead[keyOf(finding)])
+func (m *migrator) isAskedFor(rule *rules.Rule) bool {
+	return m.hop.Release == m.To && slices.Contains(m.Fix, rule.ID)
 }
 
-// repair applies the fix of the worst finding that has one, and reports whether it found any.
+func (m *migrator) isDue(finding rules.Finding) bool {
+	if IsOptional(finding) {
+		return m.isAskedFor(finding.Rule)
+	}
+	return len(finding.Edits) > 0 && (m.hop.Release == m.To || len(m.ahead) == 0 || !m.ahead[keyOf(finding)])
+}
+
+// repair applies the fixes of the worst rule that has any, and reports whether there were some.
 func (m *migrator) repair(wanted func(*node.Node, rules.Finding) bool) bool {
-	findings := m.findings()
-	for _, finding := range findings {
-		if !m.isDue(finding) || !wanted(m.node, finding) {
-			continue
+	for m.work <= maxWork {
+		batch := batchOf(m.findings(), func(finding rules.Finding) bool {
+			return m.leftOut[idOf(finding)] == nil && m.isDue(finding) && wanted(m.node, finding)
+		})
+		if len(batch) == 0 {
+			return false
 		}
-		attempt := fmt.Sprint(keyOf(finding), finding.Message)
-		if m.refused[attempt] {
-			continue
+		if bisect(batch, m.tryRepairs) {
+			return true
 		}
-		next, err := m.after(m.state, finding.Edits...)
-		if err == nil {
-			left := rules.Run(next.node)
-			change := m.describe(finding.Rule.ID, finding.At, finding.Fix, finding.Message)
-			if countLike(left, finding) < countLike(findings, finding) && m.adopt(next, change) {
-				m.checked, m.found = next.node, left
-				return true
-			}
-		}
-		m.refused[attempt] = true
 	}
 	return false
 }
 
-func countLike(findings []rules.Finding, like rules.Finding) (count int) {
+// batchOf returns the first finding that is wanted, and the others of its rule whose edits can be made with it.
+// One by one, each would have the node read again, which takes time in the square of their number.
+func batchOf(findings []rules.Finding, wanted func(rules.Finding) bool) []rules.Finding {
+	var batch []rules.Finding
+	var group edit.Group
 	for _, finding := range findings {
-		if finding.Rule == like.Rule && finding.Message == like.Message {
-			count++
+		if (batch == nil || finding.Rule == batch[0].Rule && finding.Fatal == batch[0].Fatal) && wanted(finding) && group.Add(finding.Edits...) {
+			batch = append(batch, finding)
 		}
 	}
-	return count
+	return batch
+}
+
+// bisect tries a batch, and then its halves, until one succeeds.
+func bisect[T any](batch []T, try func([]T) bool) bool {
+	half := len(batch) / 2
+	return try(batch) || half > 0 && (bisect(batch[:half], try) || bisect(batch[half:], try))
+}
+
+// tryRepairs adopts the fixes of a batch if they are safe. For a batch of one, it keeps the reason why not.
+func (m *migrator) tryRepairs(batch []rules.Finding) bool {
+	t, err := m.fix(trial{state: m.state, findings: m.findings()}, batch)
+	if err == nil {
+		t, err = m.followUp(t)
+	}
+	if err == nil {
+		err = m.prove(&t.state)
+	}
+	if err == nil {
+		err = m.checkRisk(t, batch[0])
+	}
+	if err == nil {
+		err = m.adoptProven(t.state, t.changes...)
+	}
+	if err == nil {
+		m.checked, m.found = t.node, t.findings
+	} else if len(batch) == 1 {
+		m.leftOut[idOf(batch[0])] = err
+	}
+	return err == nil
+}
+
+// A trial is a state that repairs would lead to.
+type trial struct {
+	state
+	changes  []Change
+	findings []rules.Finding
+}
+
+var errNoCure = errors.New("the finding would stay")
+
+// fix returns the trial with some of its findings repaired.
+func (m *migrator) fix(t trial, batch []rules.Finding) (trial, error) {
+	var ops []edit.Op
+	fixed := trial{changes: slices.Clone(t.changes)}
+	for _, finding := range batch {
+		ops = append(ops, finding.Edits...)
+		fixed.changes = append(fixed.changes, m.describe(finding.Rule.ID, finding.At, finding.Fix, finding.Message))
+	}
+	var err error
+	if fixed.state, err = m.after(t.state, ops...); err != nil {
+		return t, err
+	}
+	fixed.findings = rules.Run(fixed.node)
+	before, after := tally(t.findings, sayingOf), tally(fixed.findings, sayingOf)
+	if slices.ContainsFunc(batch, func(finding rules.Finding) bool { return after[sayingOf(finding)] >= before[sayingOf(finding)] }) {
+		return t, errNoCure
+	}
+	return fixed, nil
+}
+
+// A saying is what a finding says, wherever it stands.
+type saying struct {
+	rule    *rules.Rule
+	message string
+}
+
+func sayingOf(finding rules.Finding) saying { return saying{finding.Rule, finding.Message} }
+
+func tally[K comparable](findings []rules.Finding, keyOf func(rules.Finding) K) map[K]int {
+	counts := map[K]int{}
+	for _, finding := range findings {
+		counts[keyOf(finding)]++
+	}
+	return counts
 }

@@ -47,7 +47,7 @@ func (m *migrator) editKubelet(index int, rule, field, summary, reason string, w
 	change := m.describe(rule, k.Anchor(field), summary, reason)
 	if setting := k.Setting(field); !setting.Written() {
 		if next, changes, ok := m.withPlaceForFields(index); ok && next.node != m.node {
-			m.adopt(next, changes...)
+			_ = m.adopt(next, changes...) // Without the document, the edit below is left to a person.
 		}
 		if k = m.node.Kubelets[index]; k.PlanDoc.Joins() && fileOf(k) != nil {
 			keys, value := inPatch(strings.Split(field, "."))

@@ -11,10 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/node"
+	"github.com/kgen-project/kgen/core/internal/proof"
 	"github.com/kgen-project/kgen/core/internal/source"
 )
 
@@ -28,6 +27,10 @@ type state struct {
 	node    *node.Node
 	// current holds each file that was edited or made, by name; nil for a removed one.
 	current map[string]*source.File
+	// targets are what the edits since the present state say that they change.
+	targets []edit.Target
+	// settings is what the proof read from the files. The present state always has it.
+	settings *proof.Snapshot
 }
 
 // A fileSet keeps files by name, in order. A file that did not exist is nil.
@@ -85,8 +88,11 @@ func (m *migrator) after(s state, ops ...edit.Op) (state, error) {
 	if err != nil {
 		return s, err
 	}
-	next := state{sources: s.sources, current: map[string]*source.File{}}
+	next := state{sources: s.sources, current: map[string]*source.File{}, targets: slices.Clone(s.targets)}
 	maps.Copy(next.current, s.current)
+	for _, op := range ops {
+		next.targets = append(next.targets, op.Targets()...)
+	}
 	for _, file := range outcome.Removed {
 		if file.Wrapping != nil {
 			return s, errors.New("a part of a paste cannot be renamed or removed")
@@ -149,19 +155,34 @@ func (m *migrator) exists(s state, name string) bool {
 	return err == nil
 }
 
-// adopt makes a state the present one, unless the hop has been there before: two fixes may undo each other.
-func (m *migrator) adopt(next state, changes ...Change) bool {
+// adopt makes a state the present one, if the proof finds that its edits do only what they say.
+func (m *migrator) adopt(next state, changes ...Change) error {
+	if err := m.prove(&next); err != nil {
+		return err
+	}
+	return m.adoptProven(next, changes...)
+}
+
+var errUndoes = errors.New("it would undo another edit, or change nothing")
+
+// adoptProven refuses a state that the hop has had before, since two fixes may undo each other.
+func (m *migrator) adoptProven(next state, changes ...Change) error {
 	m.seen[m.fingerprint(m.state)] = true
 	if m.seen[m.fingerprint(next)] {
-		return false
+		return errUndoes
 	}
 	for i := range changes {
 		m.pointAtEdit(&changes[i], next)
 	}
-	m.state = next
+	rule := ruleFlags
+	if len(changes) > 0 {
+		rule = changes[0].Rule
+	}
+	m.recordCauses(next.settings, rule)
+	m.state, m.targets = next, nil
 	m.given.addAll(next.node.Files, next.current)
 	m.hop.Changes = append(m.hop.Changes, changes...)
-	return true
+	return nil
 }
 
 // pointAtEdit gives a change the place of its edit, if what called for it is in a file that stays as it is.
@@ -172,10 +193,12 @@ func (m *migrator) pointAtEdit(change *Change, next state) {
 		return
 	}
 	change.File, change.Line = m.given.names[at], 0
-	if given, before, after := m.given.files[change.File], m.fileIn(m.state, change.File), m.fileIn(next, change.File); given != nil && before != nil && after != nil {
-		if edits := udiff.Lines(before.Text, after.Text); len(edits) > 0 {
-			change.Line = lineIn(given.Text, before.Text, before.Span(min(edits[0].Start, max(len(before.Text)-1, 0)), len(before.Text)).Line())
+	if before, after := m.fileIn(m.state, change.File), m.fileIn(next, change.File); before != nil && after != nil {
+		same := 0
+		for same < min(len(before.Text)-1, len(after.Text)) && before.Text[same] == after.Text[same] {
+			same++
 		}
+		change.Line = m.givenLine(before, before.Span(same, len(before.Text)).Line())
 	}
 }
 
@@ -198,16 +221,18 @@ func (m *migrator) apply(change Change, ops ...edit.Op) bool {
 		return false
 	}
 	next, err := m.after(m.state, ops...)
-	if err != nil {
+	if err == nil {
+		err = m.adopt(next, change)
+	}
+	if err != nil && !errors.Is(err, errUndoes) {
 		m.refused[change.Summary] = true
 		m.byHand(change, err)
-		return false
 	}
-	return m.adopt(next, change)
+	return err == nil
 }
 
 func (m *migrator) byHand(change Change, err error) {
-	change.Reason += " kgen did not make this edit: " + err.Error() + "."
+	change.Reason += " kgen left this edit out: " + source.Mask(err.Error()) + "."
 	m.note(change)
 }
 
@@ -225,27 +250,8 @@ func (m *migrator) note(note Change) {
 func (m *migrator) describe(rule string, at source.Span, summary, reason string) Change {
 	summary, reason = source.ShowExpansions(summary), source.ShowExpansions(reason)
 	change := Change{Rule: rule, File: at.Name(), Summary: source.Mask(strings.TrimSuffix(summary, ".")), Reason: source.Mask(reason)}
-	if given := m.given.files[change.File]; given != nil {
-		change.Line = lineIn(given.Text, at.File.Outer().Text, at.Line())
+	if at.File != nil {
+		change.Line = m.givenLine(at.File.Outer(), at.Line())
 	}
 	return change
-}
-
-// lineIn returns the line of an old text that a line of its edited form came from, or was put in at.
-func lineIn(old, edited string, line int) int {
-	if old == edited {
-		return line
-	}
-	shift, at, oldLine := 0, 0, 1
-	for _, change := range udiff.Lines(old, edited) {
-		oldLine, at = oldLine+strings.Count(old[at:change.Start], "\n"), change.Start
-		removed, added := strings.Count(old[change.Start:change.End], "\n"), strings.Count(change.New, "\n")
-		if first := oldLine + shift; line < first {
-			break
-		} else if line < first+added {
-			return min(oldLine+min(line-first, max(removed-1, 0)), max(strings.Count(old, "\n"), 1))
-		}
-		shift += added - removed
-	}
-	return line - shift
 }

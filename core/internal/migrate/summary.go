@@ -9,6 +9,27 @@ import (
 	"github.com/kgen-project/kgen/core/internal/node"
 )
 
+// Actions returns what a person must do under the hop's release.
+func (h *Hop) Actions() []Change {
+	if len(h.Patch) == 0 {
+		return h.Notes
+	}
+	return append(slices.Clone(h.Notes), Change{
+		Rule: ruleKubeadm, File: runningOn(h.before.node).Inputs.Config.Span.Name(), Summary: "Keep the edits across the next upgrade",
+		Reason: "kubeadm upgrade writes this file anew from the cluster's ConfigMap. The guide has the commands that keep them.",
+	})
+}
+
+// noteUnreadFiles names each file that no edit could reach.
+func (m *migrator) noteUnreadFiles() {
+	for _, fault := range m.node.Faults {
+		if fault.Kind == node.BadSyntax || fault.Kind == node.PastLimit {
+			m.note(m.describe(ruleUnread, fault.At, "This file could not be migrated",
+				"kgen cannot parse it, so it may hold settings that "+m.To.String()+" refuses. Correct it, and run kgen migrate again."))
+		}
+	}
+}
+
 // sumUp records what the guide needs to know about a finished hop.
 func (m *migrator) sumUp() {
 	hop, before := m.hop, m.hop.before.node

@@ -50,6 +50,7 @@ func untilFull[T any](k kubeletPass, items []T) iter.Seq2[int, T] {
 
 // refuse reports something that stops the kubelet. Without a binary of the release, that is an expectation.
 func (k kubeletPass) refuse(finding Finding) {
+	finding.Fatal = finding.Severity != Warning
 	switch {
 	case finding.Severity == Warning:
 	case k.Release.Verified():

@@ -52,6 +52,8 @@ type Finding struct {
 	Edits []edit.Op
 	// ChangesBehaviour is true when a node that works would work differently after the edits.
 	ChangesBehaviour bool
+	// Fatal is true if the kubelet does not start.
+	Fatal bool
 }
 
 // Related is another place that takes part in a finding. Report drops one that is nowhere.

@@ -1,0 +1,117 @@
+package proof
+
+import (
+	"net/netip"
+	"strconv"
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/quantity"
+)
+
+// A Risk is a way in which a new value can harm a working node. Its text continues "That would".
+type Risk string
+
+// The risks.
+const (
+	OpensKubelet Risk = "open the kubelet to more callers"
+	AddsTaint    Risk = "taint the node"
+	RemovesPods  Risk = "risk the node's running pods"
+)
+
+// Risk returns the harm that the difference could do, or "".
+func (d Difference) Risk() Risk {
+	switch {
+	case d.opensKubelet():
+		return OpensKubelet
+	case d.addsTaint():
+		return AddsTaint
+	case !d.isPlanned && d.removesPods():
+		return RemovesPods
+	}
+	return ""
+}
+
+func (d Difference) opensKubelet() bool {
+	before, after := d.Before.Value, d.After.Value
+	switch d.Name {
+	case "authentication.anonymous.enabled", "enableServer", "enableDebuggingHandlers", "enableSystemLogHandler", "enableSystemLogQuery":
+		return after == true
+	case "authorization.mode":
+		return after == "AlwaysAllow"
+	case "readOnlyPort":
+		return before == nil
+	case "address":
+		was, _ := netip.ParseAddr(text(before))
+		is, _ := netip.ParseAddr(text(after))
+		return !was.IsUnspecified() && (is.IsUnspecified() || was.IsLoopback() && !is.IsLoopback())
+	}
+	return false
+}
+
+func (d Difference) addsTaint() bool {
+	switch d.Name {
+	case "registerWithTaints", "--register-with-taints":
+		return d.After.Value != nil
+	case "--cloud-provider":
+		return d.After.Value == "external"
+	case "--register-schedulable":
+		return d.After.Value == "false"
+	}
+	return false
+}
+
+// removesPods reports whether the kubelet could evict or refuse pods that it runs today, or fail to come back to them.
+func (d Difference) removesPods() bool {
+	before, after := d.Before.Value, d.After.Value
+	switch field, key, _ := strings.Cut(d.Name, "."); field {
+	case "maxPods", "podsPerCore":
+		was, _ := before.(int64)
+		is, _ := after.(int64)
+		return is > 0 && (was == 0 || is < was)
+	case "evictionHard", "evictionSoft":
+		return !isLowerThreshold(text(after), text(before))
+	case "kubeReserved", "systemReserved":
+		return isMuchMore(key, text(after), text(before))
+	case "cpuManagerPolicy", "memoryManagerPolicy", "reservedSystemCPUs", "topologyManagerPolicy", "--hostname-override", "--root-dir":
+		// The managers refuse their old state files or admit pods anew, and another name or folder makes another node.
+		return true
+	case "failSwapOn", "failCgroupV1", "protectKernelDefaults":
+		return after == true
+	case "registerNode":
+		return after == nil
+	case "staticPodPath", "staticPodURL":
+		return before != nil
+	}
+	return d.Name == "runtime.dataRoot"
+}
+
+func text(value any) string {
+	s, _ := value.(string)
+	return s
+}
+
+// isLowerThreshold is false for a threshold that is new or gone, and for a share against an amount.
+func isLowerThreshold(after, before string) bool {
+	if strings.HasSuffix(after, "%") && strings.HasSuffix(before, "%") {
+		is, isErr := strconv.ParseFloat(strings.TrimSuffix(after, "%"), 64)
+		was, wasErr := strconv.ParseFloat(strings.TrimSuffix(before, "%"), 64)
+		return isErr == nil && wasErr == nil && is <= was
+	}
+	is, isErr := quantity.Parse(after)
+	was, wasErr := quantity.Parse(before)
+	return isErr == nil && wasErr == nil && is.Value() <= was.Value()
+}
+
+// isMuchMore reports whether a reservation grows by more than a CPU or a GiB. A smaller one is what
+// a node without any needs most, and takes little from its pods.
+func isMuchMore(resource, after, before string) bool {
+	is, _ := quantity.Parse(after)
+	was, _ := quantity.Parse(before)
+	switch resource {
+	case "cpu":
+		return is.Milli()-was.Milli() > 1000
+	case "memory":
+		return is.Value()-was.Value() > 1<<30
+	}
+	return false
+}
