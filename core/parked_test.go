@@ -44,7 +44,7 @@ func TestOnlyAnEvidentSlipIsRenamed(t *testing.T) {
 		"10-a.disabled": false, "10-a.rpmsave": false, "10-a.bob": false, "10-a-2024-01-31.yaml": false, "10-a.20240131": false,
 		"10-a-unused.yaml": false, "OLD_10-a": false, "_10-a.yaml": false, "10-a copy.yaml": false,
 	} {
-		for dir, text := range map[string]string{dropInDir: kubeletHeader + "maxPods: 50\n", unitPath + ".d/": "[Service]\nRestart=always\n"} {
+		for dir, text := range map[string]string{dropInDir: kubeletHeader + "maxPods: 150\n", unitPath + ".d/": "[Service]\nRestart=always\n"} {
 			written, hadError := repairsOf(t, map[string]string{
 				envPath: "KUBELET_EXTRA_ARGS=--config-dir=/" + dropInDir + "\n", dropInDir + "00.conf": kubeletHeader, dir + name: text,
 			})

@@ -131,7 +131,8 @@ func (m *migrator) whyItStayed(k *node.Kubelet, arg *kubelet.Arg) string {
 func (m *migrator) noteRemainingFlags() {
 	for _, arg := range m.node.UnknownFlags() {
 		if arg.Flag != nil && arg.Flag.Field != "" {
-			m.note(m.describe(ruleFlags, arg.Span, "--"+arg.Name+" stays a flag", "Its value is filled in later, so kgen does not know it."))
+			kept := m.describe(ruleFlags, arg.Span, "--"+arg.Name+" stays a flag", "Its value is filled in later, so kgen does not know it.")
+			m.hop.KeptFlags = append(m.hop.KeptFlags, kept)
 		}
 	}
 	for _, k := range m.node.Kubelets {
