@@ -45,14 +45,18 @@ func (r Request) open() (*node.Sources, node.Facts, error) {
 	if err != nil {
 		return nil, facts, err
 	}
-	if (r.Root == nil) == (len(r.Inputs) == 0) {
+	if r.Root != nil && len(r.Inputs) > 0 || r.Root == nil && len(r.Inputs)+len(r.Skipped) == 0 {
 		return nil, facts, errors.New("give either a node's root or some files")
 	}
 	inputs := make([]node.Input, len(r.Inputs))
 	for i, input := range r.Inputs {
 		inputs[i] = node.Input(input)
 	}
-	return node.NewSources(r.Root, inputs), facts, nil
+	skipped := make([]node.Skipped, len(r.Skipped))
+	for i, one := range r.Skipped {
+		skipped[i] = node.Skipped(one)
+	}
+	return node.NewSources(r.Root, inputs, skipped...), facts, nil
 }
 
 // facts returns the choices, with their gaps filled from the host.

@@ -1,6 +1,10 @@
 package core
 
-import "io/fs"
+import (
+	"io/fs"
+
+	"github.com/kgen-project/kgen/core/internal/node"
+)
 
 // A Request names the node to check, explain or migrate. It holds Root or Inputs.
 type Request struct {
@@ -9,6 +13,8 @@ type Request struct {
 	Root fs.FS
 	// Inputs are loose files and pastes, recognised by their content.
 	Inputs []Input
+	// Skipped is what the caller was given as well, and did not open. Each becomes a warning.
+	Skipped []Skipped
 	// Host is what the caller learned from the machine. Choices win over it.
 	Host Host
 	// Fix lists rules whose fixes Migrate applies although they change behaviour.
@@ -20,6 +26,18 @@ type Input struct {
 	Name    string
 	Content []byte
 }
+
+// Skipped is a file or a folder that was not opened.
+type Skipped struct {
+	Name string
+	// Reason is a clause, such as "it is a named pipe".
+	Reason string
+}
+
+// IsConfigName reports whether a slash-separated name, within a folder of loose files, is that of a file to give as an [Input].
+// With a slash at its end, it reports whether a folder holds more files of the same node.
+// It is false for keys and kubeconfigs, so that they need never be opened.
+func IsConfigName(name string) bool { return node.IsConfigName(name) }
 
 // Host holds facts about a running machine. An empty field is unknown.
 type Host struct {

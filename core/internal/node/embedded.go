@@ -1,7 +1,9 @@
 package node
 
 import (
+	"cmp"
 	"errors"
+	"path"
 	"slices"
 	"strings"
 
@@ -32,23 +34,58 @@ func (s *sorter) sortConfigMap(configMap *tree.Node) {
 	if name := configMap.Get("metadata", "name"); strings.HasPrefix(name.Text(), "kubelet-config-1.") {
 		s.versions = append(s.versions, &tree.Node{Kind: tree.String, Scalar: strings.TrimPrefix(name.Text(), "kubelet-config-"), Span: name.Span})
 	}
-	for _, key := range [...]string{"kubelet", kubeadm.Cluster, kubeadm.Master} {
-		s.sortText(configMap.Get("data", key), "")
+	for _, entry := range cmp.Or(configMap.Get("data"), &tree.Node{}).Entries {
+		// Old releases of kubeadm keep their own list of API servers beside the configuration.
+		if entry.Key != "ClusterStatus" {
+			s.account(Fault{At: entry.KeySpan, Path: "This key"}, func() { s.sortText(entry.Value, fileNameIn(entry.Key)) })
+		}
 	}
+	if binary := configMap.Entry("binaryData"); binary != nil {
+		s.fault(Fault{Kind: NotOpened, At: binary.KeySpan, Path: binary.Key, Cause: "it is encoded"})
+	}
+}
+
+// fileNameIn returns a ConfigMap's key if it is the name of a file.
+func fileNameIn(key string) string {
+	if strings.Contains(key, ".") {
+		return key
+	}
+	return ""
 }
 
 // sortFiles sorts the files that cloud-init or Cluster API writes, as far as they are for the kubelet or a runtime.
 func (s *sorter) sortFiles(files *tree.Node) {
-	if files == nil {
-		return
-	}
-	for _, file := range files.Items {
-		nodePath, content := file.Get("path").Text(), file.Get("content")
-		isTemplate := strings.Contains(content.Text(), "{{") || strings.HasPrefix(content.Text(), "#!") && !strings.Contains(nodePath, "init.d")
-		if containsAny(nodePath, "kubelet", "kubeadm", "containerd", "crio", "docker/") && file.Get("encoding") == nil && !isTemplate {
-			s.sortText(content, nodePath)
+	for _, file := range filesOfNode(files) {
+		named, content := file.Get("path"), file.Get("content")
+		fault := Fault{Kind: NotOpened, At: named.Span, Path: named.Text()}
+		switch text := content.Text(); {
+		case file.Get("contentFrom") != nil || file.Get("source") != nil:
+			fault.Cause = "its content is kept elsewhere"
+		case text == "":
+		case file.Get("encoding") != nil && file.Get("encoding").Text() != "text/plain":
+			fault.Cause = "it is encoded"
+		case strings.Contains(text, "{{"):
+			fault.Cause = "it is a template"
+		case strings.HasPrefix(text, "#!") && !strings.Contains(fault.Path, "init.d"):
+			fault.Cause = "it is a script"
+		default:
+			s.account(fault, func() { s.sortText(content, fault.Path) })
+		}
+		if fault.Cause != "" {
+			fault.HidesSettings = strings.Contains(fault.Path, "kubelet")
+			s.fault(fault)
 		}
 	}
+}
+
+// filesOfNode returns the files of a list whose path or content is for the kubelet, kubeadm or a runtime.
+func filesOfNode(files *tree.Node) []*tree.Node {
+	return slices.DeleteFunc(slices.Clone(cmp.Or(files, &tree.Node{}).Items), func(file *tree.Node) bool {
+		nodePath := file.Get("path").Text()
+		return nodePath == "" || hasSecretName(path.Base(nodePath)) || containsAny(nodePath, "/modules-load.d/", "/sysctl.d/") ||
+			!containsAny(nodePath, "kubelet", "kubeadm", "containerd", "crio", "docker/") &&
+				!containsAny(file.Get("content").Text(), "kind: "+kubelet.Kind, "apiVersion: "+kubeadm.Group)
+	})
 }
 
 func (s *sorter) sortClusterAPI(plan *kubeadm.File, files *tree.Node) {

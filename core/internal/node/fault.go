@@ -14,16 +14,22 @@ const (
 	BadSyntax FaultKind = iota
 	// PastLimit is input that kgen will not read. Cause names the limit.
 	PastLimit
-	// Unreadable is a file, Path, that may be kubeadm's but could not be opened.
-	Unreadable
-	// Unrecognised is a loose file that holds nothing of a node's.
+	// NotOpened is a file or a folder, Path, that kgen was given or led to. Cause says why.
+	NotOpened
+	// Unrecognised is a loose file, or the piece of one that Path describes, that holds nothing of a node's.
 	Unrecognised
+	// NotUsed is a loose file that could not be made a part of the node. Cause says why.
+	NotUsed
+	// Companion is a file that kgen wrote, and that holds nothing more to check.
+	Companion
 	// ExtraDocument is a document after the first in a kubelet's file.
 	ExtraDocument
 	// MissingConfig is a --config that names no file. Other is a likely one.
 	MissingConfig
 	// ConfigIsKubeconfig is a --config that names a kubeconfig.
 	ConfigIsKubeconfig
+	// ConfigIsFolder is a --config that names a folder. Other is a likely file.
+	ConfigIsFolder
 	// UnreadConfig is a kubelet config file that no --config names.
 	UnreadConfig
 	// MissingDropInDir is a --config-dir that names no folder.
@@ -58,4 +64,6 @@ type Fault struct {
 	Format    tree.Format
 	// Words are the flag that names the file, or the flags that the file holds.
 	Words []source.Word
+	// HidesSettings is true if the kubelet may run with other settings than the files that were read say.
+	HidesSettings bool
 }

@@ -25,9 +25,13 @@ var ErrNothingFound = errors.New("found no kubelet, kubeadm or container runtime
 func Load(sources *Sources, facts Facts) (*Node, error) {
 	l := &loader{
 		Node:     &Node{Given: facts, Facts: facts, IsRoot: sources.IsRoot(), Kinds: map[*source.File]Kind{}, Service: &service.Service{}, sources: sources},
-		admitted: map[*source.File]bool{}, broken: map[Kind]bool{}, runtimeArgs: map[choice.Runtime][]source.Word{},
+		admitted: map[*source.File]bool{}, reported: map[string]bool{}, broken: map[Kind]bool{}, runtimeArgs: map[choice.Runtime][]source.Word{},
 	}
 	l.Release = cmp.Or(facts.Kubernetes, catalog.NewestVerified)
+	for _, skipped := range sources.skipped {
+		hides := IsConfigName(skipped.Name) || IsConfigName(skipped.Name+"/")
+		l.fault(Fault{Kind: NotOpened, At: placeOf(skipped.Name), Path: skipped.Name, Cause: skipped.Reason, HidesSettings: hides})
+	}
 	if l.IsRoot {
 		l.discover()
 	} else {
@@ -60,6 +64,12 @@ type loader struct {
 	full                  bool
 	// broken has the kinds of which a file did not parse.
 	broken map[Kind]bool
+	// reported has the names that notOpened has recorded.
+	reported map[string]bool
+	// seeksKubelet is true while the files that are looked for are the kubelet's.
+	seeksKubelet bool
+	// uses counts the calls of use.
+	uses int
 
 	// flags are those of parsedFor, by name.
 	flags     map[string]*kubelet.Arg
@@ -82,21 +92,28 @@ func (l *loader) hasFault(kind FaultKind) bool {
 }
 
 func (l *loader) nothingFound() error {
-	if l.IsRoot {
+	// A file that was opened says more than one that was not.
+	at := max(0, slices.IndexFunc(l.Faults, func(fault Fault) bool { return fault.Kind != NotOpened }))
+	switch {
+	case len(l.Faults) == 0 && l.IsRoot:
 		return fmt.Errorf("%w: there is none in /var/lib/kubelet, /etc/kubernetes, /etc/containerd or the other usual places", ErrNothingFound)
-	}
-	if len(l.Faults) == 0 {
+	case len(l.Faults) == 0:
 		return ErrNothingFound
 	}
-	if first := l.Faults[0]; first.Cause != "" {
+	switch first := l.Faults[at]; {
+	case first.Kind == NotOpened:
+		return fmt.Errorf("%w: %s was not read: %s", ErrNothingFound, first.Path, first.Cause)
+	case first.Cause != "":
 		return fmt.Errorf("%w: %s, line %d: %s", ErrNothingFound, first.At.Name(), first.At.Line(), first.Cause)
+	default:
+		return fmt.Errorf("%w in %s", ErrNothingFound, first.At.Name())
 	}
-	return fmt.Errorf("%w in %s", ErrNothingFound, l.Faults[0].At.Name())
 }
 
 // use records that a file, or a part of one, configures the node.
 func (l *loader) use(file *source.File, kind Kind) {
 	l.Kinds[file] = kind
+	l.uses++
 	if outer := file.Outer(); !slices.Contains(l.Files, outer) {
 		l.Files = append(l.Files, outer)
 	}

@@ -30,16 +30,20 @@ type sorter struct {
 	unsure *source.Error
 	// depth counts the manifests around the file that is being sorted.
 	depth int
+	// sole has the files of which a node has one, by what they are.
+	sole map[string]*source.File
 }
 
 // recognise sorts the inputs, and puts the kubelets' inputs together.
 func (l *loader) recognise() {
-	s := &sorter{loader: l}
+	s := &sorter{loader: l, sole: map[string]*source.File{}}
 	// A guide or a cloud-config beside the files repeats them.
 	var copies []*source.File
 	for _, file := range l.sources.inputs() {
 		switch {
-		case strings.Contains(file.Name, ".kgen-backup") && len(l.sources.loose) > 1 || !l.admit(file):
+		case strings.Contains(file.Name, ".kgen-backup") && len(l.sources.loose) > 1:
+			l.notUsed(file, "it is a backup, and was given with other files", false)
+		case !l.admit(file):
 		case strings.HasSuffix(file.Name, ".md") || strings.HasPrefix(file.Text, "#cloud-config"):
 			copies = append(copies, file)
 		default:
@@ -47,13 +51,21 @@ func (l *loader) recognise() {
 		}
 	}
 	for _, file := range copies {
-		if len(l.Kinds) == 0 {
+		switch {
+		case len(l.Kinds) == 0:
 			s.sortInput(file)
+		case isGuide(file) || s.repeatsInputs(file):
+			l.fault(Fault{Kind: Companion, At: file.Span(0, 0)})
+		default:
+			l.notUsed(file, "beside other files, it is taken for another copy of the node's", false)
 		}
 	}
 	// The file that imports the others comes first.
 	slices.SortStableFunc(l.ContainerdDocs, func(a, b *tree.Doc) int { return containerdRank(a) - containerdRank(b) })
 	slices.SortStableFunc(l.CRIODocs, func(a, b *tree.Doc) int { return compareNames(a.Span.File, b.Span.File, "crio.conf") })
+	if s.crictlInfo != nil && len(l.ContainerdDocs) > 0 {
+		l.notUsed(s.crictlInfo.Span.File, "containerd's own files were given too", false)
+	}
 	s.assemble()
 }
 
@@ -89,19 +101,13 @@ func compareNames(a, b *source.File, main string) int {
 }
 
 func (s *sorter) sortInput(file *source.File) {
-	s.unsure = nil
-	if at := strings.IndexByte(file.Text, 0); at >= 0 {
-		s.unsure = &source.Error{Span: file.Span(at, at), Cause: "it has NUL bytes, as a binary file or UTF-16 without a byte order mark does"}
-	} else {
-		s.sortParts(file)
-	}
-	if !slices.Contains(s.Files, file) && !s.full {
-		fault := Fault{Kind: Unrecognised, At: file.Span(0, 0)}
-		if s.unsure != nil {
-			fault.At, fault.Cause = s.unsure.Span, s.unsure.Cause
+	s.account(Fault{At: file.Span(0, 0)}, func() {
+		if at := strings.IndexByte(file.Text, 0); at >= 0 {
+			s.unsure = &source.Error{Span: file.Span(at, at), Cause: "it has NUL bytes, as a binary file or UTF-16 without a byte order mark does"}
+		} else {
+			s.sortParts(file)
 		}
-		s.fault(fault)
-	}
+	})
 }
 
 func (s *sorter) sortParts(file *source.File) {
@@ -111,26 +117,35 @@ func (s *sorter) sortParts(file *source.File) {
 		return
 	}
 	for _, part := range parts {
-		switch file := part.File; part.Dialect {
-		case paste.YAML, paste.JSON:
-			s.sortData(file, part.Dialect)
-		case paste.TOML:
-			s.sortTOML(file)
-		case paste.Unit:
-			s.sortUnit(file)
-		case paste.Env:
-			s.sortEnv(file)
-		case paste.Script:
-			if strings.Contains(file.Text, "kubelet") {
-				s.use(file, ShellFile)
-				s.script = file
-			}
-		default:
-			if args := kubelet.ParseArgs(s.Release, service.FromCommand(file.All()).Args); !strings.HasPrefix(file.Text, "-") ||
-				slices.ContainsFunc(args, func(arg *kubelet.Arg) bool { return arg.Flag != nil || isFormerFlag(arg.Name) }) {
-				s.use(file, ShellFile)
-				s.commands = append(s.commands, file)
-			}
+		if len(parts) == 1 || part.MayBeWrapping {
+			s.sortPart(part)
+		} else {
+			s.account(Fault{At: part.File.All().Trim(), Path: cmp.Or(part.File.Path, "This part")}, func() { s.sortPart(part) })
+		}
+	}
+}
+
+func (s *sorter) sortPart(part paste.Part) {
+	switch file := part.File; part.Dialect {
+	case paste.YAML, paste.JSON:
+		s.sortData(file, part.Dialect)
+	case paste.TOML:
+		s.sortTOML(file)
+	case paste.Unit:
+		s.sortUnit(file)
+	case paste.Env:
+		s.sortEnv(file)
+	case paste.Script:
+		if strings.Contains(file.Text, "kubelet") {
+			s.useAs("OpenRC script", file, ShellFile)
+			s.script = file
+		}
+	default:
+		args := kubelet.ParseArgs(s.Release, service.FromCommand(file.All()).Args)
+		if !strings.HasPrefix(file.Text, "-") ||
+			slices.ContainsFunc(args, func(arg *kubelet.Arg) bool { return arg.Flag != nil || isFormerFlag(arg.Name) }) {
+			s.use(file, ShellFile)
+			s.commands = append(s.commands, file)
 		}
 	}
 }
@@ -138,7 +153,7 @@ func (s *sorter) sortParts(file *source.File) {
 func (s *sorter) sortUnit(file *source.File) {
 	for _, runtime := range [...]choice.Runtime{choice.Docker, choice.CRIO, choice.Containerd} {
 		if unit := service.FromSystemd(service.Unit{Program: runtime.Program(), Files: []*source.File{file}, Partial: true}); unit.Command.File != nil && !unit.Wrapped {
-			s.use(file, UnitFile)
+			s.useAs("command for "+runtime.Program(), file, UnitFile)
 			s.runtimeArgs[runtime] = unit.Args
 			return
 		}
@@ -152,7 +167,7 @@ func (s *sorter) sortUnit(file *source.File) {
 func (s *sorter) sortEnv(file *source.File) {
 	switch text := strings.ToLower(file.Text); {
 	case strings.Contains(text, "command_args") || strings.HasSuffix(file.Path, "/conf.d/kubelet"):
-		s.use(file, ShellFile)
+		s.useAs("conf.d file", file, ShellFile)
 		s.conf = file
 	case strings.Contains(text, "kubelet") || strings.Contains(baseName(file), "kubelet"):
 		s.use(file, EnvFile)
@@ -177,6 +192,7 @@ func (s *sorter) sortData(file *source.File, dialect paste.Dialect) {
 	isDocker := dialect == paste.JSON && (strings.Contains(baseName(file), "daemon") || looksLikeDocker(file.Text))
 	if isDocker {
 		if docs := s.read(file, DockerFile, tree.JSON); docs != nil {
+			s.useAs("daemon.json", file, DockerFile)
 			s.DockerDoc = docs[0]
 		}
 		return
@@ -197,7 +213,11 @@ func (s *sorter) sortData(file *source.File, dialect paste.Dialect) {
 		s.patches = append(s.patches, docs...)
 	default:
 		for _, doc := range docs {
-			s.sortDoc(doc)
+			if len(docs) == 1 {
+				s.sortDoc(doc)
+			} else if doc.Root.Kind != tree.Null {
+				s.account(Fault{At: doc.Root.Span, Path: "This document"}, func() { s.sortDoc(doc) })
+			}
 		}
 	}
 }
@@ -222,10 +242,10 @@ func (s *sorter) sortDoc(doc *tree.Doc) {
 		s.sortConfigMap(root)
 	case strings.HasSuffix(kind, "List") && root.Get("items") != nil:
 		for _, item := range root.Get("items").Items {
-			s.sortConfigMap(item)
+			s.account(Fault{At: item.Span, Path: "This item"}, func() { s.sortConfigMap(item) })
 		}
 	case root.Get("config", "containerd") != nil:
-		s.use(file, ContainerdFile)
+		s.useAs("crictl info", file, ContainerdFile)
 		s.crictlInfo = doc
 	case root.Get("write_files") != nil:
 		s.sortFiles(root.Get("write_files"))
@@ -233,7 +253,7 @@ func (s *sorter) sortDoc(doc *tree.Doc) {
 		s.use(file, KubeadmFile)
 		s.Kubeadm = append(s.Kubeadm, fragment)
 	case baseName(file) == path.Base(catalog.InstanceConfigPath) && len(s.sources.loose) > 1:
-		s.use(file, KubeletFile)
+		s.useAs("instance-config.yaml", file, KubeletFile)
 		s.InstanceConfig = doc
 	case s.isKubeletConfig(root):
 		s.use(file, KubeletFile)

@@ -64,7 +64,13 @@ func (s *sorter) services() []*service.Service {
 	switch {
 	case s.conf != nil || s.script != nil:
 		s.Facts.Init = cmp.Or(s.Facts.Init, choice.OpenRC)
-		services = append(services, service.FromOpenRC(s.conf, s.script, find))
+		svc := service.FromOpenRC(s.conf, s.script, find)
+		services = append(services, svc)
+		for _, file := range slices.Concat(s.units, s.envFiles) {
+			if !slices.ContainsFunc(svc.Variables, func(v *service.Variable) bool { return v.Span.File == file }) {
+				s.notUsed(file, "OpenRC's files were given too, and they do not read it", true)
+			}
+		}
 	case len(s.units)+len(s.envFiles) > 0 || len(s.commands) == 0:
 		if len(s.units) > 0 {
 			s.Facts.Init = cmp.Or(s.Facts.Init, choice.Systemd)

@@ -49,9 +49,11 @@ func (l *loader) discoverKubeadm() {
 			others = append(others, file)
 		}
 	}
+	l.seeksKubelet = true
 	for _, file := range l.Kubeadm {
 		l.discoverPatches(file)
 	}
+	l.seeksKubelet = false
 	for _, file := range others {
 		if l.Kinds[file] == 0 && kubeadm.IsPatchName(path.Base(file.Path)) {
 			l.patches = append(l.patches, l.read(file, KubeadmFile, tree.YAML)...)
@@ -80,6 +82,8 @@ func (l *loader) discoverPatches(file *kubeadm.File) {
 		paths, exists := l.walk(dir, 1, nil)
 		if !exists && path.IsAbs(named.Text()) {
 			l.fault(Fault{Kind: MissingPatchDir, At: named.Span, Path: dir})
+		} else if !exists {
+			l.notOpened(dir, "there is no such folder, and kubeadm takes a relative path from where it is run", named.Span)
 		}
 		for _, nodePath := range paths {
 			name := path.Base(nodePath)

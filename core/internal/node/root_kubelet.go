@@ -37,8 +37,11 @@ func (l *loader) discoverKubelet() {
 	}
 	if flag := l.flag("config-dir"); flag.Text() != "" && flag.Fault == kubelet.ArgOK {
 		paths, exists := l.walk(l.absolute(flag.Value), maxDepth, nil)
-		if !exists {
-			l.fault(Fault{Kind: MissingDropInDir, At: flag.Span, Path: l.absolute(flag.Value), Words: flag.Words})
+		if dir := l.absolute(flag.Value); !exists && l.sources.exists(dir) {
+			// The kubelet walks a file as it does a folder that holds only that file.
+			paths = []string{dir}
+		} else if !exists {
+			l.fault(Fault{Kind: MissingDropInDir, At: flag.Span, Path: dir, Words: flag.Words})
 		}
 		in.DropIns = l.readDropIns(paths, flag.Span)
 	} else if flag == nil {
@@ -59,19 +62,29 @@ func (l *loader) configFile() *source.File {
 		l.fault(Fault{Kind: ConfigIsKubeconfig, At: flag.Span, Path: flag.Value, Words: flag.Words})
 		return nil
 	}
-	if flag.Text() != "" && l.sources.exists(l.absolute(flag.Value)) {
-		return l.open(l.absolute(flag.Value))
+	named := l.absolute(flag.Text())
+	isFolder := flag.Text() != "" && l.sources.isFolder(named)
+	if flag.Text() != "" && !isFolder {
+		if file := l.open(named); file != nil || l.sources.exists(named) {
+			return file
+		}
 	}
 	var usual *source.File
 	for _, nodePath := range usualConfigs() {
 		if usual == nil {
 			usual = l.open(nodePath)
+		} else if flag == nil && !l.Service.Whole && l.sources.exists(nodePath) {
+			l.notOpened(nodePath, "no --config was seen, and kgen took "+usual.Path+" for the config file", source.Span{})
 		}
 	}
 	switch {
 	case flag.Text() != "":
-		fault := Fault{Kind: MissingConfig, At: flag.Span, Path: l.absolute(flag.Value), Words: flag.Words}
-		if usual != nil {
+		fault := Fault{Kind: MissingConfig, At: flag.Span, Path: named, Words: flag.Words}
+		if isFolder {
+			fault.Kind = ConfigIsFolder
+		}
+		// A link that leads nowhere in a copy may well lead somewhere on the node.
+		if usual != nil && !l.HasUnreadKubeletFile() {
 			fault.Other = usual.Span(0, 0)
 		}
 		l.fault(fault)
@@ -91,7 +104,11 @@ func (l *loader) readDropIns(paths []string, flag source.Span) []*tree.Doc {
 		if !strings.HasSuffix(nodePath, ".conf") && IsBackup(nodePath) {
 			continue
 		}
-		switch file := l.open(nodePath); {
+		open := l.openIfAble
+		if strings.HasSuffix(nodePath, ".conf") {
+			open = l.open
+		}
+		switch file := open(nodePath); {
 		case file == nil:
 		case strings.HasSuffix(nodePath, ".conf"):
 			if doc := l.readKubeletFile(file); doc != nil {

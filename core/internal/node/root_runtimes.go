@@ -11,14 +11,19 @@ import (
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/service"
+	"github.com/kgen-project/kgen/core/internal/source"
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
 
 func (l *loader) discoverRuntimes() {
 	l.discoverContainerd(l.daemonFile(choice.Containerd, catalog.ContainerdPath, "--config", "-c"))
 
-	paths, _ := l.walk(cri.CRIODir, maxDepth, nil)
-	for _, nodePath := range slices.Insert(paths, 0, l.daemonFile(choice.CRIO, cri.CRIOPath, "--config", "-c")) {
+	crioFile, crioDir := l.daemonFile(choice.CRIO, cri.CRIOPath, "--config", "-c"), cri.CRIODir
+	if dirs, _ := cri.FlagValues(l.runtimeArgs[choice.CRIO], "--config-dir", "-d"); len(dirs) > 0 && dirs[len(dirs)-1] != "" {
+		crioDir = dirs[len(dirs)-1]
+	}
+	paths, _ := l.walk(crioDir, maxDepth, nil)
+	for _, nodePath := range slices.Insert(paths, 0, crioFile) {
 		if file := l.open(nodePath); file != nil {
 			l.CRIODocs = append(l.CRIODocs, l.read(file, CRIOFile, tree.TOML)...)
 		}
@@ -46,7 +51,11 @@ func (l *loader) daemonFile(runtime choice.Runtime, usual string, flags ...strin
 	args := service.FromSystemd(service.Unit{Program: program, Files: units, Find: l.finder(EnvFile)}).Args
 	l.runtimeArgs[runtime] = args
 	if values, _ := cri.FlagValues(args, flags...); len(values) > 0 && values[len(values)-1] != "" {
-		return values[len(values)-1]
+		named := values[len(values)-1]
+		if named != usual && !l.sources.exists(named) {
+			l.notOpened(named, unit+" names it, and it is not there", source.Span{})
+		}
+		return named
 	}
 	return usual
 }

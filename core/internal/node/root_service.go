@@ -89,9 +89,25 @@ func (l *loader) discoverService() {
 		l.use(file, EnvFile)
 	}
 	for _, nodePath := range skipped {
-		if file := l.open(nodePath); file != nil && strings.Contains(file.Text, "[Service]") {
+		if file := l.openIfAble(nodePath); file != nil && strings.Contains(file.Text, "[Service]") {
 			l.use(file, UnitFile)
 			l.skipped(Fault{Kind: SkippedUnitDropIn, At: file.Span(0, 0)}, ".conf")
+		}
+	}
+}
+
+// checkCommandSeen records what keeps the kubelet's command line, or the files that it names, from being known.
+func (l *loader) checkCommandSeen() {
+	svc := l.Service
+	if l.HasUnreadKubeletFile() {
+		svc.Whole = false
+	}
+	if svc.Wrapper != "" {
+		l.fault(Fault{Kind: NotOpened, At: svc.Command, Path: svc.Wrapper, Cause: "it is a program, and may add flags when it starts the kubelet"})
+	}
+	for _, arg := range l.UnknownFlags() {
+		if arg.Name == "config" || arg.Name == "config-dir" {
+			l.fault(Fault{Kind: NotOpened, At: arg.Span, Path: "What --" + arg.Name + " names", Cause: "its path is filled in later", HidesSettings: true})
 		}
 	}
 }
@@ -99,6 +115,7 @@ func (l *loader) discoverService() {
 func (l *loader) discoverOpenRC() bool {
 	conf, script := l.open("/etc/conf.d/kubelet"), l.open("/etc/init.d/kubelet")
 	if script != nil && !strings.Contains(script.Text, "openrc-run") {
+		l.notUsed(script, "it is no OpenRC script, and kgen runs nothing", true)
 		script = nil
 	}
 	if conf == nil && script == nil {

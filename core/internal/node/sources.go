@@ -1,15 +1,12 @@
 package node
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/kgen-project/kgen/core/internal/source"
 )
@@ -25,7 +22,8 @@ type Input struct {
 type Sources struct {
 	root *root
 	// loose are the names of the inputs, in order.
-	loose []string
+	loose   []string
+	skipped []Skipped
 	// changed holds the inputs and every edited file by name; nil for a removed one.
 	changed map[string]*source.File
 	// asKubelet is true if YAML's values come from the kubelet's own decoder, and so have no positions.
@@ -33,10 +31,10 @@ type Sources struct {
 }
 
 // NewSources returns the sources of a root file system, or of loose inputs if that is nil.
-func NewSources(fsys fs.FS, inputs []Input) *Sources {
-	s := &Sources{changed: map[string]*source.File{}}
+func NewSources(fsys fs.FS, inputs []Input, skipped ...Skipped) *Sources {
+	s := &Sources{skipped: skipped, changed: map[string]*source.File{}}
 	if fsys != nil {
-		s.root = &root{fsys: fsys, files: map[string]*source.File{}}
+		s.root = newRoot(fsys)
 	}
 	for _, input := range inputs {
 		name := input.Name
@@ -77,7 +75,7 @@ func pathInName(name string) string {
 func (s *Sources) IsRoot() bool { return s.root != nil }
 
 func (s *Sources) clone() *Sources {
-	return &Sources{root: s.root, loose: slices.Clone(s.loose), changed: maps.Clone(s.changed), asKubelet: s.asKubelet}
+	return &Sources{root: s.root, loose: slices.Clone(s.loose), skipped: s.skipped, changed: maps.Clone(s.changed), asKubelet: s.asKubelet}
 }
 
 // AsKubelet returns the sources with their YAML read by the kubelet's own decoder. A node loaded from them cannot be edited.
@@ -147,12 +145,12 @@ func (s *Sources) open(nodePath string) (*source.File, error) {
 
 // list returns the sorted names in a folder of the root. Those of folders end in a slash.
 // It reports false if there is no such folder.
-func (s *Sources) list(dir string) (names []string, exists bool) {
+func (s *Sources) list(dir string) (names []string, exists bool, err error) {
 	if s.root == nil {
-		return nil, false
+		return nil, false, nil
 	}
 	prefix := strings.TrimPrefix(nameOf(dir)+"/", "/")
-	entries, err := fs.ReadDir(s.root.fsys, path.Clean(prefix))
+	entries, exists, err := s.root.list(path.Clean(prefix))
 	for _, entry := range entries {
 		if file, changed := s.changed[prefix+entry.Name()]; changed && file == nil {
 			continue
@@ -171,7 +169,7 @@ func (s *Sources) list(dir string) (names []string, exists bool) {
 	slices.SortFunc(names, func(a, b string) int {
 		return strings.Compare(strings.TrimSuffix(a, "/"), strings.TrimSuffix(b, "/"))
 	})
-	return slices.Compact(names), len(names) > 0 || err == nil || errors.Is(err, fs.ErrPermission)
+	return slices.Compact(names), exists || len(names) > 0, err
 }
 
 // exists reports whether the root has something at a path, without opening it.
@@ -183,51 +181,11 @@ func (s *Sources) exists(nodePath string) bool {
 	return err == nil
 }
 
-// A root is a file system with the files that were read from it.
-type root struct {
-	fsys  fs.FS
-	mutex sync.Mutex
-	files map[string]*source.File
-}
-
-func (r *root) open(name string) (*source.File, error) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	if file, known := r.files[name]; known {
-		return file, nil
+// isFolder reports whether the root has a folder at a path.
+func (s *Sources) isFolder(nodePath string) bool {
+	if s.root == nil {
+		return false
 	}
-	file, err := r.read(name)
-	if errors.Is(err, fs.ErrNotExist) || err != nil && r.isUnderFile(name) {
-		err = nil
-	}
-	if err == nil {
-		r.files[name] = file
-	}
-	return file, err
-}
-
-// isUnderFile reports whether a path cannot exist, since one of its folders is a file.
-func (r *root) isUnderFile(name string) bool {
-	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if info, err := fs.Stat(r.fsys, dir); err == nil {
-			return !info.IsDir()
-		}
-	}
-	return !fs.ValidPath(name)
-}
-
-func (r *root) read(name string) (*source.File, error) {
-	opened, err := r.fsys.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer opened.Close()
-	if info, err := opened.Stat(); err == nil && info.IsDir() {
-		return nil, fs.ErrNotExist
-	}
-	content, err := io.ReadAll(io.LimitReader(opened, MaxFileSize+1))
-	if err != nil {
-		return nil, err
-	}
-	return decode(name, "/"+name, content), nil
+	info, err := fs.Stat(s.root.fsys, path.Clean(nameOf(nodePath)))
+	return err == nil && info.IsDir()
 }

@@ -15,6 +15,8 @@ const MaxParts = 1000
 type Part struct {
 	File    *source.File
 	Dialect Dialect
+	// MayBeWrapping is true for what looks like a report's labels or a script's own variables, and not like a file.
+	MayBeWrapping bool
 }
 
 // Split returns the parts that are in some dialect. It reports false past MaxParts.
@@ -144,10 +146,22 @@ func (s *splitter) note(text string) {
 func (s *splitter) cut(end, next int, path string) {
 	if s.dialect != Unknown && end > s.start {
 		file := clean(s.file.Span(s.start, end), s.path, s.dialect)
-		s.parts = append(s.parts, Part{source.ShellPart(file, s.quoting), s.dialect})
+		s.parts = append(s.parts, Part{source.ShellPart(file, s.quoting), s.dialect, s.mayBeWrapping(file.Text)})
 	}
 	s.start, s.path, s.dialect, s.previous = next, path, Unknown, lastBackslash(s.previous)
 	s.hasKind, s.labelled, s.quoting = false, false, source.Quoting{}
+}
+
+func (s *splitter) mayBeWrapping(text string) bool {
+	switch {
+	case containsAny(s.path, "/modules-load.d/", "/sysctl."):
+		return true
+	case s.path != "" && s.path != s.file.Path:
+		return false
+	case s.dialect == Env || s.dialect == TOML:
+		return !containsAny("\n"+text, "\n[", "=--", `="--`, "='--")
+	}
+	return s.labelled && !s.hasKind
 }
 
 func lastBackslash(line string) string {

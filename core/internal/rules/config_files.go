@@ -26,6 +26,13 @@ var configFileMissing = Rule{
 				Fix: "Give that file to --kubeconfig, and the KubeletConfiguration file to --config.",
 			})
 		}
+		for _, fault := range p.faults(node.ConfigIsFolder) {
+			p.Report(Finding{
+				At: fault.At, Message: fmt.Sprintf("--config names %s, which is a folder. The kubelet will not start.", fault.Path),
+				Fix:     "Give --config the KubeletConfiguration file. A folder of drop-ins goes to --config-dir.",
+				Related: []Related{{fault.Other, "a kubelet config file is here"}},
+			})
+		}
 		for _, fault := range p.faults(node.MissingConfig) {
 			finding := Finding{At: fault.At, Message: fmt.Sprintf("--config names %s, which does not exist.", fault.Path)}
 			switch other := fault.Other.File; {

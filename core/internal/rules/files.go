@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -177,19 +178,28 @@ var inputLimit = Rule{
 
 var inputSkipped = Rule{
 	ID: "input-skipped", Title: "A file was not checked", Severity: Warning,
-	Why:    "A file that kgen cannot open or does not recognise may still be one that the node depends on.",
-	Fix:    "If it configures the kubelet, kubeadm or the runtime, give the whole file.",
+	Why:    "What kgen was given or led to, and could not open or did not recognise, may still be something that the node depends on.",
+	Fix:    "If it configures the kubelet, kubeadm or the runtime, give the whole file by name. Otherwise leave it out.",
 	Source: "kgen's own readers",
 	Check: func(p *Pass) {
-		for _, fault := range p.faults(node.Unreadable) {
-			p.Report(Finding{Message: "kgen " + fault.Cause + ".", Fix: "Run kgen as a user who may read " + fault.Path + "."})
-		}
-		for _, fault := range p.faults(node.Unrecognised) {
-			if fault.Cause != "" {
-				p.Report(Finding{At: fault.At, Message: "The file was not recognised: " + strings.TrimSuffix(fault.Cause, ".") + "."})
-			} else {
-				p.Report(Finding{At: fault.At, Severity: Info, Message: "The file holds no kubelet, kubeadm or runtime settings, and was skipped."})
+		for _, fault := range p.faults(node.NotOpened, node.NotUsed, node.Unrecognised, node.Companion) {
+			finding := Finding{At: fault.At}
+			switch what, cause := cmp.Or(fault.Path, "The file"), strings.TrimSuffix(fault.Cause, "."); {
+			case fault.Kind == node.Companion:
+				finding.Severity, finding.Message, finding.Fix = Info, "kgen wrote this file, and checks the others in its place.", "Nothing."
+			case fault.Kind == node.NotUsed:
+				finding.Message, finding.Fix = "This was not checked: "+cause+".", "Check it on its own, or leave it out."
+			case fault.Kind == node.NotOpened:
+				finding.Message = what + " was not read: " + cause + "."
+			case cause != "":
+				finding.Message = what + " was not recognised: " + cause + "."
+			default:
+				finding.Message = what + " holds no kubelet, kubeadm or runtime settings that kgen knows, and was skipped."
 			}
+			if p.IsRoot {
+				finding.Fix = "If it configures the kubelet, kubeadm or the runtime, let kgen read it: run as root, or on a fuller copy of the node."
+			}
+			p.Report(finding)
 		}
 	},
 }

@@ -32,6 +32,8 @@ type Service struct {
 	Command source.Span
 	// Wrapped is true when another program starts the kubelet, and may add to its command line.
 	Wrapped bool
+	// Wrapper is that program, unless it is a shell whose script is in the command line.
+	Wrapper string
 	// Dir is the working directory, if one is set.
 	Dir string
 	// Variables are all assignments, in the order in which they take effect.
@@ -148,10 +150,14 @@ func (s *Service) afford(size int, at source.Span) bool {
 func (s *Service) setCommand(words []word) {
 	at := s.programIndex(words)
 	if at < 0 {
-		s.Wrapped = true
+		if s.Wrapped = true; len(words) > 0 {
+			s.Wrapper = words[0].value.String()
+		}
 		return
 	}
-	s.Wrapped = path.Base(words[at].value.String()) != s.programName()
+	if program := words[at].value.String(); path.Base(program) != s.programName() {
+		s.Wrapped, s.Wrapper = true, program
+	}
 	s.Args, s.Unknown = known(words[at+1:])
 	s.Whole = !s.Wrapped && len(s.Args) == len(words)-at-1 && s.spent <= MaxText
 }

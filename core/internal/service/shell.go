@@ -1,6 +1,7 @@
 package service
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -44,13 +45,23 @@ func FromOpenRC(conf, script *source.File, find Finder) *Service {
 // runScript reads the script of "sh -c".
 func (s *Service) runScript(script text) {
 	s.partial = true // The script may set variables in any way.
+	last := ""
 	sh := &shell{Service: s, onCommand: func(words []word) {
+		if len(words) > 0 {
+			last = words[0].value.String()
+		}
+		if last == "exec" && len(words) > 1 {
+			last = words[1].value.String()
+		}
 		if s.programIndex(words) >= 0 && len(words) > 1 && strings.HasPrefix(words[len(words)-1].value.String(), "-") {
 			s.setCommand(words)
 		}
 	}}
 	sh.run(script)
 	s.Whole, s.Wrapped = false, true
+	if len(s.Args)+len(s.Unknown) == 0 && path.Base(last) != s.programName() {
+		s.Wrapper = last
+	}
 }
 
 // A shell follows assignments and "." commands. It takes every branch, and skips functions.
@@ -69,9 +80,9 @@ func (sh *shell) runFile(file *source.File) {
 	}
 }
 
-func (sh *shell) source(path string) {
+func (sh *shell) source(name string) {
 	if sh.find != nil && sh.afford(fileCost, source.Span{}) {
-		for _, file := range sh.find(path) {
+		for _, file := range sh.find(name) {
 			sh.runFile(file)
 		}
 	}

@@ -1,0 +1,44 @@
+package node
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// hasSecretName reports whether a file's own name is that of a key or a kubeconfig.
+func hasSecretName(name string) bool {
+	name = strings.ToLower(name)
+	return slices.Contains([]string{".key", ".pem", ".crt", ".p12", ".pfx", ".kubeconfig"}, path.Ext(name)) ||
+		containsAny(name, "kubeconfig", "kubecfg")
+}
+
+// isKubeadmKubeconfig reports whether kubeadm gives a kubeconfig that name.
+func isKubeadmKubeconfig(name string) bool {
+	return slices.Contains([]string{
+		"admin.conf", "super-admin.conf", "kubelet.conf", "bootstrap-kubelet.conf", "controller-manager.conf", "scheduler.conf",
+	}, strings.ToLower(name))
+}
+
+// IsConfigName reports whether a name in a folder of loose files is that of a file to open or, with a slash
+// at its end, of a folder that holds more of the same node's. It is never that of a key or a kubeconfig.
+func IsConfigName(name string) bool {
+	name = strings.ToLower(name)
+	if folder, isFolder := strings.CutSuffix(name, "/"); isFolder {
+		return path.Ext(folder) == ".d" ||
+			slices.Contains([]string{"patches", "kubelet", "containerd", "crio", "docker", "systemd", "default", "sysconfig"}, path.Base(folder))
+	}
+	dir, base := path.Split(name)
+	if base == "" || hasSecretName(base) || isKubeadmKubeconfig(base) {
+		return false
+	}
+	switch path.Ext(base) {
+	case ".yaml", ".yml", ".json", ".toml", ".env", ".service", ".slice", ".confd", ".initd":
+		return true
+	case ".conf":
+		return strings.Contains(dir, ".d/") || base[0] >= '0' && base[0] <= '9' ||
+			containsAny(base, "crio", "containerd", "docker", "kubeadm", "override") ||
+			slices.Contains([]string{"kubelet-reserved.conf", "kubernetes-modules.conf", "kubernetes-sysctl.conf"}, base)
+	}
+	return base == "kubelet"
+}
