@@ -154,7 +154,7 @@ func TestGeneratedBundlesCheckClean(t *testing.T) {
 			requests = append(requests, Request{Choices: bundle.Choices, Root: root}, Request{Choices: Choices{"kubernetes": choices["kubernetes"]}, Root: root})
 		}
 		for n, request := range requests {
-			if findings := mustCheck(t, request).Findings; slices.ContainsFunc(findings, isErrorFinding) {
+			if findings := mustCheck(t, request).Findings; slices.ContainsFunc(findings, isErrorFinding) || skippedIn(findings) != nil {
 				t.Fatalf("%s, request %d:%s", bundle.Command, n, listFindings(findings))
 			}
 		}

@@ -36,8 +36,11 @@ type Skipped struct {
 
 // IsConfigName reports whether a slash-separated name, within a folder of loose files, is that of a file to give as an [Input].
 // With a slash at its end, it reports whether a folder holds more files of the same node.
-// It is false for keys and kubeconfigs, so that they need never be opened.
+// It is false wherever [IsSecretName] is true.
 func IsConfigName(name string) bool { return node.IsConfigName(name) }
+
+// IsSecretName reports whether a file's own name is that of a key, a certificate or a kubeconfig, which kgen never opens.
+func IsSecretName(name string) bool { return node.IsSecretName(name) }
 
 // Host holds facts about a running machine. An empty field is unknown.
 type Host struct {

@@ -23,8 +23,8 @@ func newCheckCommand(console *console) *cobra.Command {
 		Long: `Find what a node's kubelet, kubeadm or runtime would refuse or ignore.
 
 Files and pastes are recognised by their content, and together are one node. Each folder is
-one more node, and so is each of several /configz dumps. A choice that is neither given nor
-shown by the files is unknown.
+one more node, and so is each of several /configz dumps; a folder of either is a fleet. What
+was not read is a warning. A choice that is neither given nor shown by the files is unknown.
 
 Exit status: 0 for no error, 1 for an error, 2 for wrong usage or a node that cannot be read.`,
 		Example: `  sudo kgen check --root /
@@ -44,7 +44,7 @@ func (c *checkCommand) run(paths []string) error {
 	if err != nil {
 		return err
 	}
-	if len(nodes) > 1 {
+	if nodes = withFleets(nodes); len(nodes) > 1 {
 		return c.checkFleet(nodes, choices)
 	}
 	answer := check.ask(nodes[0], choices)

@@ -38,7 +38,7 @@ func (e *explainCommand) run(paths []string) error {
 	if err != nil {
 		return err
 	}
-	if len(nodes) > 1 {
+	if nodes = withFleets(nodes); len(nodes) > 1 {
 		return e.compare(nodes, choices)
 	}
 	answer := explain.ask(nodes[0], choices)
@@ -54,6 +54,7 @@ func (e *explainCommand) run(paths []string) error {
 	} else {
 		e.sayWhatWasRead(answer)
 		e.results.Settings(answer.Origins)
+		e.sayWhatWasNotRead(answer)
 		e.pointToCheck(tally)
 	}
 	return verdict(tally, false)
@@ -72,6 +73,7 @@ func (e *explainCommand) compare(nodes []node, choices core.Choices) error {
 	failures, err := e.askEach(explain, nodes, choices, func(n node, answer outcome) {
 		names = append(names, n.name())
 		comparison.Add(n.name(), answer.Origins)
+		e.sayWhatWasNotRead(answer)
 		tally.Add(answer.Findings...)
 	})
 	if err != nil {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -20,16 +21,17 @@ import (
 // A node is where one node's files are: under a folder, or loose.
 type node struct {
 	folder string
-	// isRoot is set by --root. Any other folder may turn out to hold loose files.
+	// isRoot is set by --root, and by settled. Any other folder may turn out to hold loose files.
 	isRoot bool
 	files  []string
+	// label is the folder that the loose files were found in.
+	label string
+	// skipped is what was found beside the node's files, and is not opened.
+	skipped []core.Skipped
 }
 
 func (n node) name() string {
-	if n.folder != "" {
-		return n.folder
-	}
-	return strings.Join(n.files, " ")
+	return cmp.Or(n.folder, n.label, strings.Join(n.files, " "))
 }
 
 // nodeFlags are the flags of every command that reads a node.
@@ -105,32 +107,7 @@ func (n node) settled() node {
 	if n.folder == "" || n.isRoot {
 		return n
 	}
-	entries, _ := os.ReadDir(n.folder) // Reading it as a root reports the failure.
-	var files []string
-	for _, entry := range entries {
-		switch name := entry.Name(); {
-		case name == "etc", name == "var", name == "usr", name == "lib":
-			return n
-		case entry.Type().IsRegular() && isConfigName(name):
-			files = append(files, filepath.Join(n.folder, name))
-		}
-	}
-	if files == nil {
-		return n
-	}
-	return node{files: files}
-}
-
-// isConfigName goes by the name alone, so that keys and kubeconfigs (admin.conf) are never opened.
-func isConfigName(name string) bool {
-	switch filepath.Ext(name) {
-	case ".yaml", ".yml", ".json", ".toml", ".env", ".service":
-		return !strings.Contains(strings.ToLower(name), "kubeconfig")
-	case ".conf":
-		return strings.HasPrefix(name, "crio") || name[0] >= '0' && name[0] <= '9'
-	default:
-		return false
-	}
+	return listFolder(n.folder).asNode(n.folder)
 }
 
 // request opens a settled node.
@@ -145,6 +122,14 @@ func (n node) request(choices core.Choices) (core.Request, error) {
 		if root.IsMachine() {
 			request.Host = host.Probe(os.DirFS("/"))
 		}
+	}
+	for _, skipped := range n.skipped {
+		// A root's names are relative to it.
+		if name, err := filepath.Rel(n.folder, skipped.Name); err == nil && n.folder != "" {
+			skipped.Name = name
+		}
+		skipped.Name = filepath.ToSlash(skipped.Name)
+		request.Skipped = append(request.Skipped, skipped)
 	}
 	for _, path := range n.files {
 		content, err := readInput(path)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/kgen-project/kgen/cmd/kgen/internal/host"
@@ -104,4 +105,13 @@ func (c *console) sayWhatWasRead(o outcome) {
 		c.say("  %s", o.locate(name))
 	}
 	c.say("")
+}
+
+// sayWhatWasNotRead is for a command that does not print its findings.
+func (c *console) sayWhatWasNotRead(o outcome) {
+	for _, finding := range o.Findings {
+		if slices.Contains([]string{"input-skipped", "config-file-unread"}, finding.Rule) && finding.Severity != core.Info {
+			c.say("%s: %s: %s", o.locate(finding.File), finding.Severity, finding.Message)
+		}
+	}
 }

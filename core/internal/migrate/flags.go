@@ -75,7 +75,7 @@ func (m *migrator) whyItStays(k *node.Kubelet, arg *kubelet.Arg) string {
 		return "It is written anew at every boot."
 	case slices.ContainsFunc(k.Uses(arg.Name), func(use *kubelet.Arg) bool { return len(source.Secrets(use.String())) > 0 }):
 		return "It holds a secret, and more users may be able to read the config file."
-	case m.hasUnreadKubeletFile():
+	case m.node.HasUnreadKubeletFile():
 		return "One of the kubelet's files could not be read, and may set the same field."
 	case k.Plan != nil && anyWord(func(word source.Word) bool { return word.Syntax != source.SyntaxExtraArgs }):
 		return "kubeadm has not written this node's config file yet."
@@ -104,12 +104,6 @@ func countUses(k *node.Kubelet, name string) (count int) {
 		}
 	}
 	return count
-}
-
-func (m *migrator) hasUnreadKubeletFile() bool {
-	return slices.ContainsFunc(m.node.Faults, func(fault node.Fault) bool {
-		return fault.Kind == node.PastLimit || fault.Kind == node.BadSyntax && m.node.Kinds[fault.At.File] == node.KubeletFile
-	})
 }
 
 // whyItStayed is whyItStays after the attempt to move the flag.

@@ -27,6 +27,9 @@ func (l *loader) buildKubelets() {
 	for _, in := range l.running {
 		l.addKubelet(in, &Kubelet{Superseded: configured && len(in.Patches) > 0})
 	}
+	for _, in := range l.superseded {
+		l.addKubelet(in, &Kubelet{Superseded: true})
+	}
 	for _, file := range l.Kubeadm {
 		if len(file.Patches) == 0 && !file.Embedded {
 			file.Patches = l.patches

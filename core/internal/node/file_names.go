@@ -20,6 +20,9 @@ func isKubeadmKubeconfig(name string) bool {
 	}, strings.ToLower(name))
 }
 
+// IsSecretName reports whether a file's own name may be that of a key or a kubeconfig, wherever the file is.
+func IsSecretName(name string) bool { return hasSecretName(name) || isKubeadmKubeconfig(name) }
+
 // IsConfigName reports whether a name in a folder of loose files is that of a file to open or, with a slash
 // at its end, of a folder that holds more of the same node's. It is never that of a key or a kubeconfig.
 func IsConfigName(name string) bool {
@@ -29,7 +32,7 @@ func IsConfigName(name string) bool {
 			slices.Contains([]string{"patches", "kubelet", "containerd", "crio", "docker", "systemd", "default", "sysconfig"}, path.Base(folder))
 	}
 	dir, base := path.Split(name)
-	if base == "" || hasSecretName(base) || isKubeadmKubeconfig(base) {
+	if base == "" || IsSecretName(base) {
 		return false
 	}
 	switch path.Ext(base) {

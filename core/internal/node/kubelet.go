@@ -17,7 +17,8 @@ type Kubelet struct {
 	Plan *kubeadm.File
 	// PlanDoc is the document of Plan with the flags. It may be nil.
 	PlanDoc *kubeadm.Doc
-	// Superseded is true for a plan on a node that has its kubelet's own config file.
+	// Superseded is true for a plan on a node that has its kubelet's own config file,
+	// and for files that a pasted command line shows not to be in force.
 	Superseded bool
 	// LocalResolver is the line of the kubelet's resolvConf file that names a loopback server,
 	// if the file names no other kind.

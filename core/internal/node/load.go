@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -30,7 +31,7 @@ func Load(sources *Sources, facts Facts) (*Node, error) {
 	l.Release = cmp.Or(facts.Kubernetes, catalog.NewestVerified)
 	for _, skipped := range sources.skipped {
 		hides := IsConfigName(skipped.Name) || IsConfigName(skipped.Name+"/")
-		l.fault(Fault{Kind: NotOpened, At: placeOf(skipped.Name), Path: skipped.Name, Cause: skipped.Reason, HidesSettings: hides})
+		l.fault(Fault{Kind: NotOpened, At: placeOf(skipped.Name), Path: path.Base(skipped.Name), Cause: skipped.Reason, HidesSettings: hides})
 	}
 	if l.IsRoot {
 		l.discover()
@@ -77,6 +78,8 @@ type loader struct {
 
 	// running are the inputs of the kubelets that the node's own files describe.
 	running []kubelet.Inputs
+	// superseded are those that a pasted command line shows not to be running.
+	superseded []kubelet.Inputs
 	// patches are those that no kubeadm file names.
 	patches     []*tree.Doc
 	crictlInfo  *tree.Doc

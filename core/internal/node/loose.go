@@ -142,6 +142,9 @@ func (s *sorter) sortPart(part paste.Part) {
 		}
 	default:
 		args := kubelet.ParseArgs(s.Release, service.FromCommand(file.All()).Args)
+		if len(args) == 1 && slices.Contains([]string{"version", "help", "h"}, args[0].Name) {
+			return
+		}
 		if !strings.HasPrefix(file.Text, "-") ||
 			slices.ContainsFunc(args, func(arg *kubelet.Arg) bool { return arg.Flag != nil || isFormerFlag(arg.Name) }) {
 			s.use(file, ShellFile)

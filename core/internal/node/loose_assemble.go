@@ -16,10 +16,37 @@ import (
 
 // assemble gives each config file the flags and drop-ins that came with it.
 func (s *sorter) assemble() {
-	services := s.services()
-	s.Service = services[0]
-	var configs, dropIns []*tree.Doc
-	dir := s.flag("config-dir")
+	installed, commands := s.installedService(), s.pastedCommands()
+	s.Service = cmp.Or(append([]*service.Service{installed}, commands...)...)
+	if s.Service == nil {
+		s.Service = &service.Service{}
+	}
+	for _, command := range commands {
+		s.assembleCommand(command, installed)
+	}
+	if installed != nil || len(commands) == 0 {
+		// A command line shows what runs. The service shows only what would, after a restart.
+		configs, dropIns := s.splitDropIns(s.Service.Args)
+		inputs := withEach(configs, kubelet.Inputs{Args: s.Service.Args, WholeCommand: s.Service.Whole, DropIns: dropIns})
+		if len(commands) > 0 {
+			s.superseded = append(s.superseded, inputs...)
+		} else {
+			s.running = append(s.running, inputs...)
+		}
+	}
+	// A dump shows more than flags without their config file do, so it comes before those.
+	at := len(s.running)
+	if len(s.configs) == 0 {
+		at = 0
+	}
+	for i, dump := range s.dumps {
+		s.running = slices.Insert(s.running, at+i, kubelet.Inputs{Config: dump, Fragment: true, Dump: true})
+	}
+}
+
+// splitDropIns tells the config files from the drop-ins, for one command line.
+func (s *sorter) splitDropIns(args []source.Word) (configs, dropIns []*tree.Doc) {
+	dir := s.lastFlag(args, "config-dir")
 	for _, doc := range s.configs {
 		file := doc.Span.File
 		inDir := dir.Text() != "" && strings.HasPrefix(file.Path, path.Clean(dir.Value)+"/")
@@ -33,25 +60,36 @@ func (s *sorter) assemble() {
 		}
 	}
 	slices.SortStableFunc(dropIns, func(a, b *tree.Doc) int { return compareNames(a.Span.File, b.Span.File, "") })
-	for _, svc := range services {
-		in := kubelet.Inputs{Args: svc.Args, WholeCommand: svc.Whole, DropIns: dropIns}
-		if len(configs) == 0 && len(in.Args)+len(dropIns) > 0 {
-			s.running = append(s.running, in)
-		}
-		for _, config := range configs {
-			// What is pasted beside a command is taken to be what the command reads.
-			in.Config, in.WholeCommand = config, svc.Whole && namesConfig(svc.Args)
-			in.Fragment = config.Root.Get("kind") == nil && config.Root.Get("apiVersion") == nil || config.Span.File.Wrapping != nil && config.Root.Get("apiVersion") == nil
-			s.running = append(s.running, in)
-		}
-	}
-	for _, dump := range s.dumps {
-		s.running = append(s.running, kubelet.Inputs{Config: dump, Fragment: true, Dump: true})
-	}
+	return configs, dropIns
 }
 
-// services returns the service that the files amount to, and one for each pasted command. There is always one.
-func (s *sorter) services() []*service.Service {
+// lastFlag returns the last use of a flag among some words, or nil.
+func (l *loader) lastFlag(args []source.Word, name string) (last *kubelet.Arg) {
+	for _, arg := range kubelet.ParseArgs(l.Release, args) {
+		if arg.Name == name {
+			last = arg
+		}
+	}
+	return last
+}
+
+// withEach returns a kubelet's inputs once with each config file, or as they are if there is none.
+func withEach(configs []*tree.Doc, in kubelet.Inputs) (all []kubelet.Inputs) {
+	if len(configs) == 0 && len(in.Args)+len(in.DropIns) > 0 {
+		return []kubelet.Inputs{in}
+	}
+	// A unit without --config may have a drop-in that was not given.
+	in.WholeCommand = in.WholeCommand && namesConfig(in.Args)
+	for _, config := range configs {
+		in.Config = config
+		in.Fragment = config.Root.Get("apiVersion") == nil && (config.Root.Get("kind") == nil || config.Span.File.Wrapping != nil)
+		all = append(all, in)
+	}
+	return all
+}
+
+// installedService returns the service that the units, scripts and environment files amount to, or nil.
+func (s *sorter) installedService() *service.Service {
 	find := func(pattern string) []*source.File {
 		for _, file := range s.envFiles {
 			if file.Path == pattern || pattern == catalog.KubeadmFlagsPath && strings.Contains(file.Text, "KUBELET_KUBEADM_ARGS=") {
@@ -60,18 +98,17 @@ func (s *sorter) services() []*service.Service {
 		}
 		return nil
 	}
-	var services []*service.Service
 	switch {
 	case s.conf != nil || s.script != nil:
 		s.Facts.Init = cmp.Or(s.Facts.Init, choice.OpenRC)
 		svc := service.FromOpenRC(s.conf, s.script, find)
-		services = append(services, svc)
 		for _, file := range slices.Concat(s.units, s.envFiles) {
 			if !slices.ContainsFunc(svc.Variables, func(v *service.Variable) bool { return v.Span.File == file }) {
 				s.notUsed(file, "OpenRC's files were given too, and they do not read it", true)
 			}
 		}
-	case len(s.units)+len(s.envFiles) > 0 || len(s.commands) == 0:
+		return svc
+	case len(s.units)+len(s.envFiles) > 0:
 		if len(s.units) > 0 {
 			s.Facts.Init = cmp.Or(s.Facts.Init, choice.Systemd)
 		}
@@ -79,17 +116,7 @@ func (s *sorter) services() []*service.Service {
 		svc := service.FromSystemd(service.Unit{Files: s.units, Find: find, Assumed: s.envFiles, Partial: true})
 		// The packaged unit has no flags: they come from a drop-in, which may not have been given.
 		svc.Whole = svc.Whole && len(svc.Args) > 0
-		services = append(services, svc)
+		return svc
 	}
-	for i, command := range s.commands {
-		if s.bytes += 16 * len(command.Text); i >= 20 || s.bytes > 2*MaxTotalSize {
-			s.stop(command.Span(0, 0), "the input holds more than 20 command lines, or very long ones")
-			break
-		}
-		services = append(services, service.FromCommand(command.All()))
-	}
-	if len(services) == 0 {
-		return []*service.Service{{}}
-	}
-	return services
+	return nil
 }

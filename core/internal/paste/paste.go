@@ -158,6 +158,8 @@ func (s *splitter) mayBeWrapping(text string) bool {
 		return true
 	case s.path != "" && s.path != s.file.Path:
 		return false
+	case s.dialect == Command:
+		return !strings.HasPrefix(text, "-")
 	case s.dialect == Env || s.dialect == TOML:
 		return !containsAny("\n"+text, "\n[", "=--", `="--`, "='--")
 	}

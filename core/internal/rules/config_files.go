@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -55,11 +56,17 @@ var configFileUnread = Rule{
 	Source: "Measured on the kubelet",
 	Check: func(p *Pass) {
 		for _, fault := range p.faults(node.UnreadConfig) {
-			p.Report(Finding{
-				At: fault.At, Message: fmt.Sprintf("The command line has no --config, so the kubelet ignores all of %s.", fault.Path),
-				Fix:     fmt.Sprintf("Add --config=%s; on a kubeadm node, the drop-in 10-kubeadm.conf does that. Or delete the file if it is left over.", fault.Path),
+			finding := Finding{
+				At:      fault.At,
+				Message: fmt.Sprintf("The command line has no --config, so the kubelet ignores all of %s.", cmp.Or(fault.Path, "its config file")),
+				Fix: "Add --config=" + cmp.Or(fault.Path, "FILE") +
+					"; on a kubeadm node, the drop-in 10-kubeadm.conf does that. Or delete the file if it is left over.",
 				Related: []Related{{fault.Other, "this file is not read"}},
-			})
+			}
+			if !p.IsRoot {
+				finding.Fix += " If ps cut the line short, paste that of ps -ww."
+			}
+			p.Report(finding)
 		}
 	},
 }
@@ -139,15 +146,16 @@ var dropInSkipped = Rule{
 			})
 		}
 		for _, fault := range p.faults(node.UnreadDropIn) {
+			folder := cmp.Or(fault.Path, "FOLDER")
 			finding := Finding{
-				At: fault.At, Message: fmt.Sprintf("The kubelet has no --config-dir, so it ignores the drop-ins in %s.", fault.Path),
-				Fix: fmt.Sprintf("Add --config-dir=%s to the kubelet's flags.", fault.Path), Related: []Related{{fault.Other, "the command line"}},
+				At: fault.At, Message: "The kubelet has no --config-dir, so it ignores the drop-ins in " + cmp.Or(fault.Path, "this folder") + ".",
+				Fix: fmt.Sprintf("Add --config-dir=%s to the kubelet's flags.", folder), Related: []Related{{fault.Other, "the command line"}},
 			}
 			if args := p.Service.Args; !p.Release.HasDropInDir() {
 				finding.Fix = fmt.Sprintf("Move the settings into the config file: --config-dir exists from %s.", catalog.First(catalog.Release.HasDropInDir))
-			} else if slices.ContainsFunc(p.Files, p.mentionsDropInDir) {
+			} else if p.IsRoot && slices.ContainsFunc(p.Files, p.mentionsDropInDir) {
 				finding.Severity = Warning
-			} else if len(args) > 0 {
+			} else if len(args) > 0 && p.IsRoot {
 				finding.Edits = []edit.Op{edit.AddFlag(args[len(args)-1], "--config-dir="+fault.Path)}
 			}
 			p.Report(finding)

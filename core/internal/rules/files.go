@@ -182,11 +182,19 @@ var inputSkipped = Rule{
 	Fix:    "If it configures the kubelet, kubeadm or the runtime, give the whole file by name. Otherwise leave it out.",
 	Source: "kgen's own readers",
 	Check: func(p *Pass) {
-		for _, fault := range p.faults(node.NotOpened, node.NotUsed, node.Unrecognised, node.Companion) {
+		if companions := p.faults(node.Companion); len(companions) > 0 {
+			var names []string
+			for _, fault := range companions {
+				names = append(names, fileName(fault.At.File))
+			}
+			p.Report(Finding{
+				At: companions[0].At, Severity: Info, Fix: "Nothing, unless you have edited them.",
+				Message: "No rule is about these files of kgen's own: " + strings.Join(names, ", ") + ".",
+			})
+		}
+		for _, fault := range p.faults(node.NotOpened, node.NotUsed, node.Unrecognised) {
 			finding := Finding{At: fault.At}
 			switch what, cause := cmp.Or(fault.Path, "The file"), strings.TrimSuffix(fault.Cause, "."); {
-			case fault.Kind == node.Companion:
-				finding.Severity, finding.Message, finding.Fix = Info, "kgen wrote this file, and checks the others in its place.", "Nothing."
 			case fault.Kind == node.NotUsed:
 				finding.Message, finding.Fix = "This was not checked: "+cause+".", "Check it on its own, or leave it out."
 			case fault.Kind == node.NotOpened:

@@ -274,6 +274,9 @@ var flagOverridesFile = Rule{
 	Fix:    "Keep the value that you want in the file, and remove the flag.",
 	Source: measuredOnKubelets,
 	Check: eachKubelet(func(k kubeletPass) {
+		if k.isReplacedByCommand() {
+			return
+		}
 		for _, setting := range k.All() {
 			switch {
 			case setting.Kind != kubelet.FromFlag || setting.Field.Path == "logging.vmodule":

@@ -28,7 +28,9 @@ func Topics() []Topic {
 			&syntaxError, &fileDamaged, &inputLimit, &inputSkipped, &releaseAssumed,
 			&configFileMissing, &configFileUnread, &configExtraDocument, &dropInDirUnusable, &dropInSkipped, &dropInOrder,
 		}},
-		{"The kubelet's service", []*Rule{&serviceLineIgnored, &serviceQuoting, &execStartRepeated, &envFileMissing, &variableHidden, &flagsUnused}},
+		{"The kubelet's service", []*Rule{
+			&serviceLineIgnored, &serviceQuoting, &execStartRepeated, &envFileMissing, &variableHidden, &flagsUnused, &commandDiffers,
+		}},
 		{"The host", []*Rule{
 			&swapOn, &swapNotAsMeant, &swapNeedsCgroupV2, &cgroupVersionRefused, &reservedAboveCapacity, &reservedCgroupMissing, &resolverUnusable,
 		}},

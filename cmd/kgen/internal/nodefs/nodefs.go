@@ -71,6 +71,36 @@ func (r *Root) Stat(name string) (fs.FileInfo, error) {
 	return info, nil
 }
 
+// Lstat implements [fs.ReadLinkFS], so that a link which leads nowhere can be told from nothing.
+func (r *Root) Lstat(name string) (fs.FileInfo, error) {
+	if name == "." {
+		return r.Stat(name)
+	}
+	link, err := r.resolveFolder(name)
+	if err != nil {
+		return nil, err
+	}
+	return os.Lstat(link)
+}
+
+// ReadLink implements [fs.ReadLinkFS].
+func (r *Root) ReadLink(name string) (string, error) {
+	link, err := r.resolveFolder(name)
+	if err != nil {
+		return "", err
+	}
+	return os.Readlink(link)
+}
+
+// resolveFolder is Resolve for all but a name's last element.
+func (r *Root) resolveFolder(name string) (string, error) {
+	if !fs.ValidPath(name) {
+		return "", fs.ErrInvalid
+	}
+	folder, err := r.Resolve(filepath.ToSlash(filepath.Dir(name)))
+	return filepath.Join(folder, filepath.Base(name)), err
+}
+
 // locate refuses pipes and devices, whose reading may never end.
 func (r *Root) locate(name string) (string, fs.FileInfo, error) {
 	path, err := r.Resolve(name)
