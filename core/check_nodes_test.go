@@ -123,6 +123,12 @@ func TestCheckFindsTheSameInOtherSpellings(t *testing.T) {
 	}
 }
 
+// failsStrict leaves out the warnings about what was chosen, and about files that Kubespray and Cluster API write themselves.
+func failsStrict(f Finding) bool {
+	return f.Severity == Error || f.Severity == Warning && !strings.HasPrefix(f.Rule, "cgroup-") &&
+		f.Rule != "runtime-version" && f.Rule != "reserved-cgroup-missing"
+}
+
 func TestGeneratedBundlesCheckClean(t *testing.T) {
 	checked, random := 0, rand.New(rand.NewPCG(1, 2))
 	pick := func(values ...string) []string { return []string{values[random.IntN(len(values))]} }
@@ -154,7 +160,7 @@ func TestGeneratedBundlesCheckClean(t *testing.T) {
 			requests = append(requests, Request{Choices: bundle.Choices, Root: root}, Request{Choices: Choices{"kubernetes": choices["kubernetes"]}, Root: root})
 		}
 		for n, request := range requests {
-			if findings := mustCheck(t, request).Findings; slices.ContainsFunc(findings, isErrorFinding) || skippedIn(findings) != nil {
+			if findings := mustCheck(t, request).Findings; slices.ContainsFunc(findings, failsStrict) {
 				t.Fatalf("%s, request %d:%s", bundle.Command, n, listFindings(findings))
 			}
 		}

@@ -306,8 +306,9 @@ func (r Release) RestrictsNodeLabels() bool { return r >= 17 }
 // TakesTwoNodeIPs reports whether --node-ip is a list, with one address of each family at most.
 func (r Release) TakesTwoNodeIPs() bool { return r >= 20 }
 
-// TakesTwoNodeIPsWithCloud reports whether such a list goes with --cloud-provider.
-func (r Release) TakesTwoNodeIPsWithCloud() bool { return r >= 26 }
+// TakesTwoNodeIPsWithCloud reports whether such a list can go with --cloud-provider=external, behind the gate
+// CloudDualStackNodeIPs. It never goes with a built-in provider. Measured on 1.25 and 1.29; read in kubernetes/enhancements #3706.
+func (r Release) TakesTwoNodeIPsWithCloud() bool { return r >= 27 }
 
 // TakesSeveralNUMANodesInOneFlag reports whether --reserved-memory takes nodes with ";" between them.
 func (r Release) TakesSeveralNUMANodesInOneFlag() bool { return r >= 24 }

@@ -46,15 +46,6 @@ func flagsWithFields(k *node.Kubelet) []*kubelet.Arg {
 	return args
 }
 
-// identifiesNode reports whether a field's value would be wrong on any other node.
-func identifiesNode(field string) bool {
-	switch field {
-	case "providerID", "address", "podCIDR", "tlsCertFile", "tlsPrivateKeyFile", "registerWithTaints", "containerRuntimeEndpoint", "imageServiceEndpoint":
-		return true
-	}
-	return false
-}
-
 // whyItStays returns the reason, if one is known in advance, why a flag cannot move.
 func (m *migrator) whyItStays(k *node.Kubelet, arg *kubelet.Arg) string {
 	anyWord := func(test func(source.Word) bool) bool {
@@ -87,7 +78,7 @@ func (m *migrator) whyItStays(k *node.Kubelet, arg *kubelet.Arg) string {
 		return "The file must be converted first."
 	case overwritten && (k.Release+1).Flag(arg.Name) != nil:
 		return "Before " + catalog.First(catalog.Release.HasKubeletPatches).String() + ", kubeadm upgrade overwrites the config file and cannot keep one node's settings."
-	case shared && identifiesNode(arg.Flag.Field):
+	case shared && catalog.IdentifiesNode(arg.Flag.Field):
 		return "It describes this one node, and kubeadm would share the field with every node."
 	case k.Plan == nil && k.Inputs.Config == nil && !k.FlagsOnly():
 		return "The kubelet's config file was not among the files read. Give it too, or use --root."

@@ -200,45 +200,6 @@ func strayWordFinding(k kubeletPass, arg, before *kubelet.Arg) Finding {
 	return finding
 }
 
-var deprecatedFlag = Rule{
-	ID:       "deprecated-flag",
-	Title:    "A kubelet flag is deprecated",
-	Severity: Warning,
-	Why:      "It works today, but a later release may remove it, and the kubelet then stops. Most have a field in the config file.",
-	Fix:      "Move the setting into the config file; kgen migrate does that.",
-	Log:      "has been deprecated, This parameter should be set via the config file specified by the Kubelet's --config flag",
-	Source:   "Each release's kubelet was asked for its flags.",
-	Check: eachKubelet(func(k kubeletPass) {
-		for _, arg := range untilFull(k, k.Args) {
-			if arg.Flag == nil || !arg.Flag.Deprecated {
-				continue
-			}
-			finding := Finding{At: arg.Span, Message: "--" + arg.Name + " is deprecated.", Fix: "Remove --" + arg.Name + " when you can."}
-			if history, _ := catalog.FlagHistory(arg.Name); history.Removed != 0 {
-				finding.Message = fmt.Sprintf("--%s is deprecated, and stops the kubelet from %s on.", arg.Name, history.Removed)
-				finding.Fix = fmt.Sprintf("Remove --%s when you upgrade to %s, or before.", arg.Name, history.Removed)
-			}
-			switch setting := k.Setting(arg.Flag.Field); {
-			case setting != nil && setting.Arg == arg && !fileCanHold(k, setting):
-				finding.Severity, finding.Fix = Info, "Keep the flag."
-				finding.Message = fmt.Sprintf("%s is deprecated, but has no equal in a config file, where %s would have another value.", showValue(arg.String()), setting.Path())
-			case arg.Flag.Field != "":
-				finding.Fix = "Set " + arg.Flag.Field + " in the config file instead; kgen migrate does that."
-			}
-			k.report(finding)
-		}
-	}),
-}
-
-// fileCanHold is false for a zero that a file turns into the default, and for a field that the kubelet resets.
-func fileCanHold(k kubeletPass, setting *kubelet.Setting) bool {
-	field := setting.Field
-	if kubelet.IsZero(field, setting.Value) {
-		return field.KeepsZero || kubelet.IsZero(field, field.Default)
-	}
-	return !slices.Contains(k.Release.FlagOnlyFields(), field.Path)
-}
-
 var repeatedFlag = Rule{
 	ID:       "repeated-flag",
 	Title:    "A kubelet flag is given twice, with different values",
@@ -307,6 +268,9 @@ func checkOverride(k kubeletPass, setting *kubelet.Setting) {
 		Fix:     "Keep the value that you want in " + setting.Field.Path + ", and remove --" + setting.Arg.Name + ".",
 		// The flag's value is what has been running, so the repair keeps that.
 		Edits: []edit.Op{edit.Delete(lost.Doc, lost.Keys...)},
+	}
+	if setting.Key == "" && !fileCanHold(k, setting) {
+		finding.Fix = "Remove one of the two. Only the flag can give " + setting.Field.Path + " its present value."
 	}
 	if setting.Value == nil {
 		finding.Message += "replaces the whole map, and lacks that key."

@@ -137,10 +137,14 @@ var needlessGate = Rule{
 		if history, _ := catalog.GateHistory(gate.Name); history.Removed != 0 {
 			removal = "from " + history.Removed.String() + " on"
 		}
+		fix := "Remove the gate " + gate.Name + "."
+		if entry.Value != gate.Default {
+			fix = fmt.Sprintf("Remove the gate %s once the node works with its default, %t.", gate.Name, gate.Default)
+		}
 		k.report(Finding{
 			At:      entry.Span,
 			Message: fmt.Sprintf("The feature gate %s is %s, and setting it stops the kubelet %s.", gate.Name, stage, removal),
-			Fix:     "Remove the gate " + gate.Name + ".", Edits: k.Remove(entry), ChangesBehaviour: entry.Value != gate.Default,
+			Fix:     fix, Edits: k.Remove(entry), ChangesBehaviour: entry.Value != gate.Default,
 		})
 	}),
 }

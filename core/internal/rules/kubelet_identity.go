@@ -56,7 +56,7 @@ var nodeIP = Rule{
 	Title:    "--node-ip is not one address, or one of each family",
 	Severity: Error,
 	Why:      "The kubelet refuses two addresses of one family. It skips what is no address, and then picks one by itself.",
-	Fix:      "Give one IP address, or an IPv4 and an IPv6 address with a comma between.",
+	Fix:      "Give one IP address or, where the release and the cloud provider allow it, an IPv4 and an IPv6 address with a comma between.",
 	Log:      "bad --node-ip",
 	Source:   measuredOnKubelets,
 	Check: eachKubelet(func(k kubeletPass) {
@@ -72,22 +72,57 @@ var nodeIP = Rule{
 		for _, word := range words {
 			if address, ok := kubelet.ParseIP(strings.TrimSpace(word)); ok {
 				addresses = append(addresses, address.Unmap())
-			} else {
-				k.report(Finding{At: arg.Span, Severity: Warning, Message: "--node-ip has " + showValue(word) + ", which is no IP address, so the kubelet skips it."})
+				continue
 			}
+			finding := Finding{At: arg.Span, Severity: Warning, Message: "--node-ip has " + showValue(word) + ", which is no IP address, so the kubelet skips it."}
+			if !k.Release.TakesTwoNodeIPs() || pairRefusal(k, arg) != nil {
+				finding.Fix = "Give one IP address."
+			}
+			k.report(finding)
 		}
-		switch {
-		case len(addresses) < 2:
-		case len(addresses) > 2 || addresses[0].Is4() == addresses[1].Is4():
-			k.refuse(Finding{At: arg.Span, Message: showValue(arg.String()) + " has two addresses of one family."})
-		case slices.ContainsFunc(addresses, netip.Addr.IsUnspecified):
-			k.refuse(Finding{At: arg.Span, Message: showValue(arg.String()) + " pairs an address with 0.0.0.0 or ::."})
-		case !k.Feature("IPv6DualStack"):
-			k.refuse(needsGateFinding(k, arg.Span, showValue(arg.String()), "IPv6DualStack"))
-		case k.Flag("cloud-provider").Text() != "" && !k.Release.TakesTwoNodeIPsWithCloud():
-			k.refuse(Finding{At: arg.Span, Message: fmt.Sprintf("%s takes no second --node-ip together with --cloud-provider.", k.Release)})
+		if len(addresses) > 1 {
+			checkNodeIPs(k, arg, addresses)
 		}
 	}),
+}
+
+func checkNodeIPs(k kubeletPass, arg *kubelet.Arg, addresses []netip.Addr) {
+	one := addresses[max(0, slices.IndexFunc(addresses, func(address netip.Addr) bool { return !address.IsUnspecified() }))]
+	finding := Finding{At: arg.Span, Fix: "Give one address, such as --node-ip=" + one.String() + "."}
+	switch refusal := pairRefusal(k, arg); {
+	case len(addresses) > 2 || addresses[0].Is4() == addresses[1].Is4():
+		finding.Message = showValue(arg.String()) + " has two addresses of one family."
+	case slices.ContainsFunc(addresses, netip.Addr.IsUnspecified):
+		finding.Message = showValue(arg.String()) + " pairs an address with 0.0.0.0 or ::."
+	case refusal != nil:
+		refusal.Fix = strings.TrimSpace(finding.Fix + " " + refusal.Fix)
+		finding = *refusal
+	default:
+		return
+	}
+	k.refuse(finding)
+}
+
+// pairRefusal returns why a kubelet would refuse an address of each family, or nil. Its Fix is how to allow the pair.
+func pairRefusal(k kubeletPass, arg *kubelet.Arg) *Finding {
+	gate := "IPv6DualStack"
+	switch provider := k.Flag("cloud-provider").Text(); {
+	case provider != "" && (provider != "external" || !k.Release.TakesTwoNodeIPsWithCloud()):
+		return &Finding{
+			At: arg.Span, Message: fmt.Sprintf("%s takes no second --node-ip together with %s.", k.Release, showValue("--cloud-provider="+provider)),
+			Fix: "Or leave the flag out, so that the cloud names the node's addresses.",
+		}
+	case provider != "":
+		gate = "CloudDualStackNodeIPs"
+	}
+	if k.Feature(gate) {
+		return nil
+	}
+	finding := needsGateFinding(k, arg.Span, showValue(arg.String()), gate)
+	if finding.Fix = "Or turn on the gate " + gate + "."; gate == "CloudDualStackNodeIPs" {
+		finding.Fix, finding.Edits = "Or turn on the gate "+gate+", here and in the cloud's controller manager.", nil
+	}
+	return &finding
 }
 
 var runtimeEndpoint = Rule{

@@ -195,6 +195,9 @@ var enforceAllocatable = Rule{
 				Message: fmt.Sprintf("%s cannot be enforced with %s.", k.describe(path), k.describe("cgroupsPerQOS")),
 				Fix:     "Turn cgroupsPerQOS back on, or set enforceNodeAllocatable: [].",
 			}
+			if k.Release.DefaultsAfterDropIns() && k.Flag("config-dir").Text() != "" {
+				finding.Fix = "Turn cgroupsPerQOS back on, or give --enforce-node-allocatable= with no value: --config-dir loses an empty list."
+			}
 			k.refuseTogether(finding, "cgroupsPerQOS", path)
 		}
 	}),
