@@ -126,6 +126,19 @@ func TestCheckSaysWhatAServiceLeadsTo(t *testing.T) {
 	}
 }
 
+// Measured on the kubelets 1.30 and 1.34.
+func TestALinkedDropInFolderCountsOnlyWithASlash(t *testing.T) {
+	for dir, want := range map[string]string{"/srv/link": "-1", "/srv/link/": "100", "/srv/drop-ins/deep/10-a.conf": "100"} {
+		root := fullNode()
+		root["srv/link"] = &fstest.MapFile{Mode: fs.ModeSymlink, Data: []byte("drop-ins")}
+		root[kubeletUnit].Data = []byte("[Service]\nExecStart=/usr/bin/kubelet --config=/srv/config.yaml --config-dir=" + dir + "\n")
+		result := mustExplain(t, Request{Choices: choicesOf("kubernetes=1.34"), Root: root})
+		if got := fmt.Sprint(result.Effective["podPidsLimit"]); got != want || hasRule(result.Findings, "drop-in-skipped") != (want == "-1") {
+			t.Errorf("%s: podPidsLimit is %s:%s", dir, got, listFindings(result.Findings))
+		}
+	}
+}
+
 func TestNoPieceOfAnInputIsDroppedInSilence(t *testing.T) {
 	const (
 		configMap = "apiVersion: v1\nkind: ConfigMap\ndata:\n"
@@ -146,6 +159,11 @@ func TestNoPieceOfAnInputIsDroppedInSilence(t *testing.T) {
 		"OS: Ubuntu\n\n" + fence + kubeletHeader + fence:                             nil,
 		"V=1\nkubelet --version\ncat >config.yaml <<EOF\n" + kubeletHeader + "EOF\n": nil,
 		"{\"log-driver\": \"a\"}\n$ cat daemon.json\n{\"log-driver\": \"b\"}\n":      {"b:1"},
+		fence + kubeletHeader + fence + "error: failed to run kubelet\n":             nil,
+		"KUBELET_EXTRA_ARGS=\n[ -f /a ] && sed -n p /etc/containerd/config.toml\n":   nil,
+		kubeletHeader + "sudo sed -i s/a/b/ /etc/containerd/config.toml\n":           {"b:3"},
+		"printf 'KUBELET_EXTRA_ARGS=--v=2' >/etc/default/kubelet\n":                  {"b:1"},
+		"kubelet --config=/a.yaml\n$ cat /b.yaml\n" + kubeletHeader:                  {"b:1"},
 		cloud + "  content: KUBELET_EXTRA_ARGS=--bogus\n":                            {"b:1"},
 		cloud[14:] + "  encoding: b64\n  content: YQ==\n":                            {"b:2"},
 		cloud[14:] + "  content: 'KUBELET_EXTRA_ARGS={{ a }}'\n":                     {"b:2"},

@@ -34,6 +34,8 @@ const (
 	UnreadConfig
 	// MissingDropInDir is a --config-dir that names no folder.
 	MissingDropInDir
+	// LinkedDropInDir is a --config-dir that names a link to a folder, which the kubelet does not follow.
+	LinkedDropInDir
 	// SkippedDropIn is a file in --config-dir that does not end in .conf.
 	SkippedDropIn
 	// ParkedFile is a drop-in or a patch that its program skips for its name, which looks deliberate.

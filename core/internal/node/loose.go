@@ -135,6 +135,8 @@ func (s *sorter) sortPart(part paste.Part) {
 		s.sortUnit(file)
 	case paste.Env:
 		s.sortEnv(file)
+	case paste.Change:
+		s.notUsed(file, "the command changes one of the node's files, and kgen runs nothing", strings.Contains(file.Text, "kubelet"))
 	case paste.Script:
 		if strings.Contains(file.Text, "kubelet") {
 			s.useAs("OpenRC script", file, ShellFile)

@@ -75,7 +75,7 @@ func (l *loader) lastFlag(args []source.Word, name string) (last *kubelet.Arg) {
 
 // withEach returns a kubelet's inputs once with each config file, or as they are if there is none.
 func withEach(configs []*tree.Doc, in kubelet.Inputs) (all []kubelet.Inputs) {
-	if len(configs) == 0 && len(in.Args)+len(in.DropIns) > 0 {
+	if len(configs) == 0 && (len(in.Args)+len(in.DropIns) > 0 || in.WholeCommand) {
 		return []kubelet.Inputs{in}
 	}
 	// A unit without --config may have a drop-in that was not given.

@@ -46,6 +46,10 @@ func (s *sorter) assembleCommand(command, installed *service.Service) {
 		case named == "" && command.Whole:
 			s.fault(Fault{Kind: UnreadConfig, At: command.Command, Other: config.Root.Span, Path: file.Path, HidesSettings: true})
 		case isNamed(config) || !slices.ContainsFunc(configs, isNamed):
+			if path.IsAbs(named) && path.IsAbs(file.Path) && !isNamed(config) {
+				cause := "it was not given, and kgen took " + file.Path + " for it"
+				s.fault(Fault{Kind: NotOpened, At: s.lastFlag(in.Args, "config").Span, Path: named, Cause: cause, HidesSettings: true})
+			}
 			read = append(read, config)
 			continue
 		}

@@ -36,14 +36,7 @@ func (l *loader) discoverKubelet() {
 		in.WholeCommand = in.WholeCommand && l.flag("config") != nil
 	}
 	if flag := l.flag("config-dir"); flag.Text() != "" && flag.Fault == kubelet.ArgOK {
-		paths, exists := l.walk(l.absolute(flag.Value), maxDepth, nil)
-		if dir := l.absolute(flag.Value); !exists && l.sources.exists(dir) {
-			// The kubelet walks a file as it does a folder that holds only that file.
-			paths = []string{dir}
-		} else if !exists {
-			l.fault(Fault{Kind: MissingDropInDir, At: flag.Span, Path: dir, Words: flag.Words})
-		}
-		in.DropIns = l.readDropIns(paths, flag.Span)
+		in.DropIns = l.readDropIns(l.dropInPaths(flag), flag.Span)
 	} else if flag == nil {
 		in.DropIns = l.usualDropIns(in.Config)
 	}
@@ -96,6 +89,23 @@ func (l *loader) configFile() *source.File {
 		}
 	}
 	return usual
+}
+
+// dropInPaths returns the files that the kubelet comes upon in --config-dir.
+func (l *loader) dropInPaths(flag *kubelet.Arg) []string {
+	dir := l.absolute(flag.Value)
+	paths, exists := l.walk(dir, maxDepth, nil)
+	switch {
+	case len(paths) > 0 && l.sources.isLink(dir) && !strings.HasSuffix(flag.Value, "/") && !strings.HasSuffix(flag.Value, "/."):
+		l.fault(Fault{Kind: LinkedDropInDir, At: flag.Span, Path: dir})
+		return nil
+	case !exists && l.sources.exists(dir):
+		// The kubelet walks a file as it does a folder that holds only that file.
+		return []string{dir}
+	case !exists:
+		l.fault(Fault{Kind: MissingDropInDir, At: flag.Span, Path: dir, Words: flag.Words})
+	}
+	return paths
 }
 
 func (l *loader) readDropIns(paths []string, flag source.Span) []*tree.Doc {

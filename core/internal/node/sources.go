@@ -181,6 +181,15 @@ func (s *Sources) exists(nodePath string) bool {
 	return err == nil
 }
 
+// isLink reports whether the root has a symbolic link at a path.
+func (s *Sources) isLink(nodePath string) bool {
+	if s.root == nil {
+		return false
+	}
+	info, err := fs.Lstat(s.root.fsys, path.Clean(nameOf(nodePath)))
+	return err == nil && info.Mode()&fs.ModeSymlink != 0
+}
+
 // isFolder reports whether the root has a folder at a path.
 func (s *Sources) isFolder(nodePath string) bool {
 	if s.root == nil {

@@ -23,6 +23,8 @@ const (
 	Script
 	// Command is the kubelet's command line, or flags alone.
 	Command
+	// Change is a command that changes one of a node's files in a way that kgen does not follow, such as sed -i.
+	Change
 )
 
 func hasAnyPrefix(text string, prefixes ...string) bool {
@@ -61,7 +63,7 @@ func dialectOf(line string) Dialect {
 	switch {
 	case strings.HasPrefix(line, "#!") && strings.Contains(line, "openrc-run"):
 		return Script
-	case hasAnyPrefix(line, "#", ";"):
+	case hasAnyPrefix(line, "#", ";", "[ -", "[[ ", "[ !", `[ "$`):
 		return Unknown
 	case hasAnyPrefix(line, "{"):
 		return JSON
@@ -140,7 +142,7 @@ func kubeletCommand(line string) int {
 		at = strings.Index(line, `kubelet \`)
 	}
 	if at < 0 {
-		return -1
+		return bareKubelet(line)
 	}
 	start := strings.LastIndexAny(line[:at], " \t") + 1
 	before := line[:start]
@@ -155,6 +157,23 @@ func kubeletCommand(line string) int {
 		return -1
 	}
 	return start
+}
+
+// bareKubelet is kubeletCommand for a process without flags, which only the column before it tells from a file's name.
+func bareKubelet(line string) int {
+	fields := strings.Fields(line)
+	if len(fields) < 2 || path.Base(fields[len(fields)-1]) != "kubelet" {
+		return -1
+	}
+	before := fields[len(fields)-2]
+	isProcessID := strings.HasPrefix(before, "└─") && strings.Trim(before, "└─0123456789") == ""
+	// ls prints a time too, but starts with a mode or a date.
+	isTime := len(fields) > 3 && strings.Contains(before, ":") && strings.Trim(before, "0123456789:-") == "" &&
+		(fields[0] == "root" || strings.Trim(fields[0], "0123456789") == "") && !strings.Contains(line, "rwx")
+	if !isProcessID && !isTime {
+		return -1
+	}
+	return strings.LastIndex(line, fields[len(fields)-1])
 }
 
 // heading returns the path in a line that names the file below it, as "systemctl cat" and "head" print them.
@@ -205,9 +224,12 @@ func isProse(line string) bool {
 		isCapital && words == 2 && strings.HasSuffix(line, ":") || line == "BinaryData"
 }
 
-// isLabel reports whether a line is such as "OS: Ubuntu" in a report, or "Name: a" from "kubectl describe".
+// isLabel reports whether a line is such as "OS: Ubuntu" in a report, or "Name: a" from "kubectl describe", or "error: it did not start".
 func isLabel(line string) bool {
-	key, _, _ := strings.Cut(line, ":")
+	key, value, _ := strings.Cut(line, ":")
+	if len(strings.Fields(value)) > 3 && !strings.ContainsAny(value, "[{#") {
+		return true
+	}
 	return key != "" && key[0] >= 'A' && key[0] <= 'Z' && (key == strings.ToUpper(key) || key[1:] == strings.ToLower(key[1:]))
 }
 

@@ -94,6 +94,10 @@ func (s *splitter) readWrapping(line source.Span, text string, atMargin, afterBl
 	case startsHeredoc(command):
 		s.cut(line.Start, line.End, pathIn(command))
 		s.heredoc, s.quoting = heredoc(command)
+	case changesNodeFile(command):
+		s.cut(line.Start, line.Start, "")
+		s.dialect = Change
+		s.cut(line.End, line.End, "")
 	case prompted, atMargin && isReader(command):
 		s.cut(line.Start, line.End, pathIn(command))
 	case atMargin && heading(text) != "" && (afterBlank || text[0] != '#' || s.dialect == JSON):

@@ -51,3 +51,20 @@ func echoed(line string) (start, end int, quoting source.Quoting) {
 	}
 	return start, end, source.Quoting{Expands: quote == '"', Quote: quote}
 }
+
+// changesNodeFile reports whether a command edits or writes a file of the kubelet's or a runtime's.
+func changesNodeFile(command string) bool {
+	command = strings.TrimPrefix(command, "sudo ")
+	if !hasAnyPrefix(command, "sed ", "yq ", "jq ", "echo ", "printf ", "awk ", "envsubst ", "containerd config ") {
+		return false
+	}
+	if hasAnyPrefix(command, "sed ", "yq ") && containsAny(command, " -i", " -ri", " -Ei", " --in") {
+		return namesNodeFile(command)
+	}
+	at := max(strings.LastIndex(command, ">"), strings.LastIndex(command, "tee "))
+	return at >= 0 && namesNodeFile(command[at:])
+}
+
+func namesNodeFile(text string) bool {
+	return containsAny(text, "/kubelet", "kubeadm", "/containerd/", "/crio/", "daemon.json")
+}

@@ -138,6 +138,12 @@ var dropInSkipped = Rule{
 			}
 			p.Report(finding)
 		}
+		for _, fault := range p.faults(node.LinkedDropInDir) {
+			p.Report(Finding{
+				At: fault.At, Message: fmt.Sprintf("--config-dir names the link %s, and the kubelet reads no drop-in behind a link.", fault.Path),
+				Fix: fmt.Sprintf("If the drop-ins are meant to apply, write --config-dir=%s/, with the slash.", fault.Path),
+			})
+		}
 		for _, fault := range p.faults(node.ParkedFile) {
 			p.Report(Finding{
 				At: fault.At, Severity: Info, Fix: "Nothing, unless its settings are meant to apply.",
