@@ -40,19 +40,19 @@ func DumpFiles(version string, files map[string]string) (*Dump, error) {
 	if err != nil {
 		return nil, err
 	}
-	etc, err := os.MkdirTemp("", "kgen-etc-")
+	root, err := os.MkdirTemp("", "kgen-etc-")
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(etc)
-	if err := writeEtc(etc, files); err != nil {
+	defer os.RemoveAll(root)
+	if err := writeFiles(root, files); err != nil {
 		return nil, err
 	}
 
 	var stdout, stderr bytes.Buffer
 	cmd := exec.Command("unshare", "--map-root-user", "--mount", "--net", "sh", "-c",
-		`mount --bind "$1" /etc && cd / && echo "# ready" && exec "$2" --config "$3" config dump`,
-		"sh", etc, filepath.Join(bin, "containerd"), catalog.ContainerdPath)
+		`mkdir -p "$1/etc" && mount --bind "$1/etc" /etc && cd / && echo "# ready" && exec "$2" --config "$3" config dump`,
+		"sh", root, filepath.Join(bin, "containerd"), catalog.ContainerdPath)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	err = cmd.Run()
 	if !strings.HasPrefix(stdout.String(), "# ready") {
@@ -65,13 +65,9 @@ func DumpFiles(version string, files map[string]string) (*Dump, error) {
 	return dump, toml.Unmarshal(stdout.Bytes(), &dump.Config)
 }
 
-func writeEtc(etc string, files map[string]string) error {
+func writeFiles(root string, files map[string]string) error {
 	for path, content := range files {
-		name, ok := strings.CutPrefix(filepath.Clean(path), "/etc/")
-		if !ok {
-			return fmt.Errorf("%s is not under /etc", path)
-		}
-		path = filepath.Join(etc, name)
+		path = filepath.Join(root, filepath.Clean("/"+path))
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 			return err
 		}

@@ -1,5 +1,5 @@
 // Package containerd gets real containerd binaries and asks them what a configuration means.
-// It never starts the daemon.
+// The daemon runs only in namespaces of its own.
 package containerd
 
 import (
