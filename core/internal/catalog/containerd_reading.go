@@ -59,3 +59,16 @@ func (c Containerd) Family() string {
 	}
 	return "1.x"
 }
+
+// How containerd finds a registry's settings. Measured by pulls on 1.6, 1.7, 2.0 and 2.4;
+// the minors between were read in internal/cri/server/images and plugins/cri/images.
+
+// ReadsInlineTLS reports whether registry.configs.*.tls counts. containerd 2 pulls without it.
+func (c Containerd) ReadsInlineTLS() bool { return !c.AtLeast(2, 0) }
+
+// HasDefaultHostsPath reports whether an empty config_path, without mirrors, stands for containerd's and Docker's certs.d.
+func (c Containerd) HasDefaultHostsPath() bool { return c.AtLeast(2, 2) }
+
+// PullsByTransferService reports whether images go through the transfer service unless a setting rules it out.
+// That service takes all of config_path, colons included, for the name of one folder.
+func (c Containerd) PullsByTransferService() bool { return c.AtLeast(2, 1) }

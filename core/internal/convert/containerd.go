@@ -155,6 +155,12 @@ func (d document) carryAll(from string, tableFor func(key string) string) {
 
 func (d document) dropWhatContainerd2Lacks() {
 	const gone = "containerd 2 has no such setting."
+	// Where such a key is set it stays, since it is an error that a person must settle.
+	dropIfUnset := func(path string) {
+		if isZero(d.get(path)) {
+			d.drop(path, gone)
+		}
+	}
 	handlers := criTable + "/containerd/runtimes"
 	for _, legacy := range [][2]string{{"default", "default_runtime"}, {"untrusted", "untrusted_workload_runtime"}} {
 		name, old := legacy[0], criTable+"/containerd/"+legacy[1]
@@ -177,18 +183,23 @@ func (d document) dropWhatContainerd2Lacks() {
 			d.markDropped(table + "/runtime_root")
 			d.moveOr(table+"/runtime_engine", table+"/options/BinaryName", "")
 			d.moveOr(table+"/runtime_root", table+"/options/Root", "")
+			if kind == catalog.LegacyRuntimeType && !isZero(d.get(criTable+"/containerd/no_pivot")) {
+				d.set(table+"/options/NoPivotRoot", true)
+			}
 		}
 		if !isZero(d.get(criTable+"/systemd_cgroup")) && d.get(table+"/runtime_type").Text() == catalog.RuncType && d.get(table+"/options/SystemdCgroup") == nil {
 			d.set(table+"/options/SystemdCgroup", true)
 		}
 		d.drop(table+"/runtime_engine", gone)
 		d.drop(table+"/runtime_root", gone)
+		dropIfUnset(table + "/options/CriuPath")
 	}
 	if d.get(criTable+"/systemd_cgroup") != nil {
 		d.note(criTable+"/systemd_cgroup", "Remove systemd_cgroup", "containerd 2 reads only SystemdCgroup in each handler's options, which takes its place.")
 		d.delete(criTable + "/systemd_cgroup")
 	}
 	d.drop(criTable+"/containerd/no_pivot", gone)
+	dropIfUnset(criTable + "/disable_cgroup")
 	d.drop("plugins/io.containerd.runtime.v1.linux", "containerd 2 has no such plugin.")
 	d.drop("plugins/io.containerd.snapshotter.v1.aufs", "containerd 2 has no such plugin.")
 }

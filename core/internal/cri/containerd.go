@@ -18,6 +18,8 @@ type Containerd struct {
 	Schema catalog.Schema
 	// Tables are those for the CRI in every file, under any schema's name.
 	Tables []*Table
+	// HostFolders are what each of HostDirs holds, in the order of their names.
+	HostFolders map[string][]HostFolder
 	// live are the tables that count, weakest first.
 	live []*Table
 }

@@ -12,8 +12,8 @@ func (c *Containerd) addEffective(values map[string]Value) {
 	c.addDaemon(values)
 	c.addPlugins(values)
 	c.addCRI(values)
-	omit(values, dataRootName, "/var/lib/containerd")
-	omit(values, defaultHandlerName, "runc")
+	omit(values, DataRootName, "/var/lib/containerd")
+	omit(values, DefaultHandlerName, "runc")
 }
 
 // addDaemon adds what is outside the plugins' tables. An import adds to a list of plugins, and an empty value overrides nothing.
@@ -25,7 +25,7 @@ func (c *Containerd) addDaemon(values map[string]Value) {
 			case "plugins", "version", "imports":
 				return
 			case "root":
-				name = dataRootName
+				name = DataRootName
 			case "disabled_plugins", "required_plugins":
 				plugins, _ := values[name].Value.([]any)
 				written, _ := v.Value.([]any)
@@ -133,6 +133,7 @@ func (c *Containerd) uses(t *Table, keys []string) bool {
 	}
 	return !slices.ContainsFunc([][]string{
 		{"systemd_cgroup"}, {"containerd", "no_pivot"}, {"containerd", "default_runtime"}, {"containerd", "untrusted_workload_runtime"},
+		{"disable_cgroup"}, {"containerd", "runtimes", "*", "options", "CriuPath"},
 		{"containerd", "runtimes", "*", "runtime_engine"}, {"containerd", "runtimes", "*", "runtime_root"}, {"registry", "configs", "*", "tls"},
 	}, func(gone []string) bool { return isUnder(keys, gone...) })
 }
@@ -143,15 +144,16 @@ func (c *Containerd) addCRI(values map[string]Value) {
 	c.eachCRISetting(func(path []string, v Value) {
 		switch {
 		case isPath(path, "sandbox_image"):
+		case isPath(path, "registry", "mirrors", "*", "endpoint"), isUnder(path, "registry", "configs", "*", "tls"):
 		case isPath(path, "cni", "bin_dir"):
 			folder = v
 		case isPath(path, "cni", "bin_dirs"):
 			folders = v
 		case isPath(path, "containerd", "default_runtime_name"):
-			values[defaultHandlerName] = v
+			values[DefaultHandlerName] = v
 		case isPath(path, "containerd", "runtimes", "*", "options", "BinaryName"):
-			values[binaryName(path[2])] = v
-			omit(values, binaryName(path[2]), "")
+			values[BinaryName(path[2])] = v
+			omit(values, BinaryName(path[2]), "")
 		case isPath(path, "containerd", "runtimes", "*", "sandboxer"):
 			values["containerd.containerd.runtimes."+path[2]+".sandbox_mode"] = v
 		default:

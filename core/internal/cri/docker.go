@@ -20,11 +20,13 @@ type Docker struct {
 	// Doc is nil if there is no daemon.json.
 	Doc  *tree.Doc
 	Args []source.Word
+	// CertFolders are those in DockerCertsDir.
+	CertFolders []HostFolder
 }
 
 // ReadDocker reads daemon.json, which may be nil. Docker's default driver depends on the host.
 func ReadDocker(doc *tree.Doc, args []source.Word, host choice.Values) *Runtime {
-	r := &Runtime{Name: choice.Docker, Docker: &Docker{doc, args}, Socket: Setting{Default: catalog.CRIDockerdEndpoint}}
+	r := &Runtime{Name: choice.Docker, Docker: &Docker{Doc: doc, Args: args}, Socket: Setting{Default: catalog.CRIDockerdEndpoint}}
 	if doc != nil {
 		r.Docs = []*tree.Doc{doc}
 	}

@@ -24,11 +24,12 @@ type Value struct {
 const (
 	driverName         = "runtime.cgroupDriver"
 	sandboxImageName   = "runtime.sandboxImage"
-	dataRootName       = "runtime.dataRoot"
-	defaultHandlerName = "runtime.defaultHandler"
+	DataRootName       = "runtime.dataRoot"
+	DefaultHandlerName = "runtime.defaultHandler"
 )
 
-func binaryName(handler string) string { return "runtime.handlers." + handler + ".binary" }
+// BinaryName returns the name of the setting that holds a handler's program.
+func BinaryName(handler string) string { return "runtime.handlers." + handler + ".binary" }
 
 // Effective returns every setting that this reading uses, under names that depend on neither the schema nor the file.
 // Of the defaults it has only the cgroup driver. A data root or default handler that is the runtime's own is left out.
@@ -41,6 +42,10 @@ func (r *Runtime) Effective() map[string]Value {
 		addCRIO(values, r.Docs)
 	case r.Docker != nil:
 		r.Docker.addEffective(values)
+	}
+	r.Registries().addEffective(values)
+	for _, variable := range r.Environment {
+		values["runtime.environment."+variable.Name] = variable.Value
 	}
 	if r.SandboxImage.Text() != "" {
 		values[sandboxImageName] = r.SandboxImage.as(r.SandboxImage.Text())
@@ -96,11 +101,11 @@ func addCRIO(values map[string]Value, docs []*tree.Doc) {
 			case isUnder(path, "runtime", "runtimes", "*") && owners[path[2]] != doc:
 			case isPath(path, "runtime", "cgroup_manager"), isPath(path, "image", "pause_image"):
 			case isPath(path, "root"):
-				values[dataRootName] = v
+				values[DataRootName] = v
 			case isPath(path, "runtime", "default_runtime"):
-				values[defaultHandlerName] = v
+				values[DefaultHandlerName] = v
 			case isPath(path, "runtime", "runtimes", "*", "runtime_path"):
-				values[binaryName(path[2])] = v
+				values[BinaryName(path[2])] = v
 			default:
 				values["cri-o."+strings.Join(path, ".")] = v
 			}
@@ -109,29 +114,31 @@ func addCRIO(values map[string]Value, docs []*tree.Doc) {
 }
 
 func (d *Docker) addEffective(values map[string]Value) {
-	if d.Doc == nil {
-		return
+	if d.Doc != nil {
+		shared := []string{"exec-opts", "data-root", "graph", "default-runtime", "registry-mirrors", "proxies"}
+		eachLeaf(d.Doc, d.Doc.Root, nil, func(v Value) {
+			switch list, isList := v.Value.([]any); {
+			case slices.Contains(shared, v.Keys[0]), isPath(v.Keys, "runtimes", "*", "path"), isList && len(list) == 0:
+			case isPath(v.Keys, "insecure-registries") && !slices.ContainsFunc(list, isNoHost):
+			default:
+				values["docker."+strings.Join(v.Keys, ".")] = v
+			}
+		})
 	}
-	eachLeaf(d.Doc, d.Doc.Root, nil, func(v Value) {
-		switch {
-		case isPath(v.Keys, "exec-opts"):
-		case isPath(v.Keys, "data-root"), isPath(v.Keys, "graph"):
-			values[dataRootName] = v
-		case isPath(v.Keys, "default-runtime"):
-			values[defaultHandlerName] = v
-		case isPath(v.Keys, "runtimes", "*", "path"):
-			values[binaryName(v.Keys[1])] = v
-		default:
-			values["docker."+strings.Join(v.Keys, ".")] = v
-		}
-	})
-	omit(values, dataRootName, "/var/lib/docker")
-	omit(values, defaultHandlerName, "runc")
+	for _, runtime := range d.Runtimes() {
+		values[BinaryName(runtime.Name)] = runtime.Path
+		omit(values, BinaryName(runtime.Name), "")
+	}
+	values[DataRootName], values[DefaultHandlerName] = d.DataRoot(), d.DefaultRuntime()
+	omit(values, DataRootName, DockerDataRoot)
+	omit(values, DefaultHandlerName, "runc")
 }
+
+func isNoHost(item any) bool { return !IsHostName(InsecureHost(Value{Value: item})) }
 
 // omit leaves out a setting that only repeats its default.
 func omit(values map[string]Value, name, usual string) {
-	if value := values[name].Value; value == usual || value == "" {
+	if value := values[name].Value; value == usual || value == "" || value == nil {
 		delete(values, name)
 	}
 }

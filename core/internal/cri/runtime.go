@@ -3,6 +3,7 @@ package cri
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
@@ -28,11 +29,42 @@ type Runtime struct {
 	ReportsDriver bool
 	Socket        Setting
 	SandboxImage  Setting
+	// Environment has the variables of its service that bear on pulls.
+	Environment []Variable
+	// CRIORegistries are set for CRI-O, which has them in other files than its own.
+	CRIORegistries Registries
 
 	// One of these is set, unless the runtime is known from "crictl info".
 	Containerd *Containerd
 	CRIO       *Conmon
 	Docker     *Docker
+}
+
+// Registries returns those that the runtime has settings for.
+func (r *Runtime) Registries() Registries {
+	switch {
+	case r.Containerd != nil:
+		return r.Containerd.registries()
+	case r.Docker != nil:
+		return r.Docker.registries()
+	}
+	return r.CRIORegistries
+}
+
+// HasHandler reports whether containerd or CRI-O has a handler of a name, of whatever type.
+func (r *Runtime) HasHandler(name string) bool {
+	if r.Containerd != nil {
+		return slices.Contains(r.Containerd.HandlerNames(), name)
+	}
+	return lastSetting(r.Docs, "crio", "runtime", "runtimes", name).Written()
+}
+
+// DefaultHandler returns the setting of containerd or CRI-O that names the handler for pods without a RuntimeClass.
+func (r *Runtime) DefaultHandler() Setting {
+	if r.Containerd != nil {
+		return r.Containerd.DefaultHandler()
+	}
+	return lastSetting(r.Docs, "crio", "runtime", "default_runtime")
 }
 
 // A Handler is one way of running containers.

@@ -1,9 +1,8 @@
 package migrate
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
+	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,8 +12,8 @@ import (
 	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/node"
 	"github.com/kgen-project/kgen/core/internal/quote"
+	"github.com/kgen-project/kgen/core/internal/rules"
 	"github.com/kgen-project/kgen/core/internal/source"
-	"github.com/kgen-project/kgen/core/internal/tree"
 )
 
 // carryOver gives the new runtime what Docker and dockershim were told, and lists what it cannot.
@@ -24,40 +23,62 @@ func (m *migrator) carryOver(old *node.Node, k *node.Kubelet) {
 	} else {
 		m.prepareRuntimeFile()
 		m.carryFlags(k)
+		m.leftDocker = old.Docker
+		repeat(m.carryOneSetting)
+		m.noteWhatStaysWithDocker(old)
+	}
+	m.carryLogRotation(old.Docker.Docker)
+}
+
+// carryOneSetting makes one edit for a setting of Docker's, and reports whether there was one to make.
+func (m *migrator) carryOneSetting() bool {
+	for _, finding := range rules.LostFromDocker(m.node, m.leftDocker) {
+		if m.apply(m.describe(ruleDockershim, finding.At, finding.Fix, finding.Message), finding.Edits...) {
+			return true
+		}
+	}
+	return false
+}
+
+// withLostFromDocker adds to the last findings an error for each setting that was not carried over.
+// The rules cannot see those any more, since the kubelet no longer names Docker.
+func (m *migrator) withLostFromDocker(findings []rules.Finding) []rules.Finding {
+	if m.leftDocker == nil {
+		return findings
+	}
+	findings = slices.DeleteFunc(findings, func(finding rules.Finding) bool { return finding.Rule.ID == rules.DockerSettingLost })
+	return append(rules.LostFromDocker(m.node, m.leftDocker), findings...)
+}
+
+func (m *migrator) noteWhatStaysWithDocker(old *node.Node) {
+	name := runtimeName(m.newRuntime)
+	if m.Root == nil {
+		m.note(Change{
+			Rule: ruleDockershim, Summary: "Look for Docker's proxy and certificates",
+			Reason: "They are in its service and in " + cri.DockerCertsDir + ", which kgen reads and carries over only with --root.",
+		})
+	}
+	for _, variable := range old.Docker.Environment {
+		if variable.Name == "HTTPS_PROXY" {
+			m.note(m.describe(ruleDockershim, variable.At, "Make sure that NO_PROXY covers the Services' addresses and the API server",
+				name+" starts the CNI plugins, so they get its proxy, and some of them call the API server."))
+		}
+	}
+	for _, folder := range old.Docker.Docker.CertFolders {
+		m.note(Change{
+			Rule: ruleDockershim, File: path.Dir(folder.Path)[1:], Summary: "Keep this folder when you remove Docker",
+			Reason: "kgen copies no certificate or key, so " + name + " reads them there.",
+		})
 	}
 	if old.DockerDoc == nil {
 		return
 	}
 	for _, entry := range old.DockerDoc.Root.Entries {
-		switch {
-		case entry.Key == "log-opts":
-			m.carryLogRotation(entry.Value)
-		case m.newRuntime == choice.Docker || entry.Key == "exec-opts":
-		case entry.Key == "registry-mirrors" && m.carryMirrors(entry):
-		default:
-			m.note(m.describe(ruleDockershim, entry.KeySpan, entry.Key+": "+edit.Inline(entry.Value)+" no longer reaches pods", m.counterpart(entry.Key)))
+		if entry.Key != "log-opts" && entry.Key != "exec-opts" && !rules.IsJudgedOnLeavingDocker(entry.Key) {
+			summary := entry.Key + ": " + edit.Inline(entry.Value) + " no longer reaches pods"
+			m.note(m.describe(ruleDockershim, entry.KeySpan, summary, "Only Docker reads daemon.json."))
 		}
 	}
-}
-
-// counterpart says where the new runtime has a setting of daemon.json.
-func (m *migrator) counterpart(key string) string {
-	containerd, crio := "", ""
-	switch key {
-	case "data-root", "graph":
-		containerd = "Images are pulled again, into /var/lib/containerd. If that disk is too small, first set root in config.toml to a new folder beside Docker's."
-		crio = "Images are pulled again, into /var/lib/containers. If that disk is too small, first set graphroot in /etc/containers/storage.conf to a new folder beside Docker's."
-	case "insecure-registries", "registry-mirrors":
-		containerd, crio = "Give each registry a hosts.toml under /etc/containerd/certs.d.", "Give each registry an entry in /etc/containers/registries.conf.d."
-	case "runtimes", "default-runtime":
-		containerd, crio = "Add a handler under containerd.runtimes in config.toml, with the kubelet's cgroup driver.", "Add a handler under crio.runtime.runtimes."
-	case "proxies":
-		containerd, crio = "Set HTTPS_PROXY and NO_PROXY in containerd's service.", "Set HTTPS_PROXY and NO_PROXY in CRI-O's service."
-	}
-	if m.newRuntime == choice.CRIO {
-		containerd = crio
-	}
-	return cmp.Or(containerd, "Only Docker reads daemon.json.")
 }
 
 const crioDropIn = cri.CRIODir + "/20-from-dockershim.conf"
@@ -125,67 +146,20 @@ func (m *migrator) carryFlags(k *node.Kubelet) {
 }
 
 // carryLogRotation hands Docker's log limits to the kubelet, which rotates the logs of a CRI runtime.
-func (m *migrator) carryLogRotation(options *tree.Node) {
+func (m *migrator) carryLogRotation(docker *cri.Docker) {
 	const reason = "Docker rotated container logs by daemon.json. Over the CRI the kubelet does."
 	for index, k := range m.node.Kubelets {
 		if k.Superseded || k.Inputs.Config == nil {
 			continue
 		}
-		size := strings.ToUpper(options.Get("max-size").Text())
+		size := strings.ToUpper(docker.LogOption("max-size"))
 		if number := strings.TrimRight(size, "KMG"); len(number) == len(size)-1 && !k.Setting("containerLogMaxSize").Written() {
 			if _, err := strconv.ParseUint(number, 10, 32); err == nil {
 				m.setField(index, ruleDockershim, "containerLogMaxSize", size+"i", reason)
 			}
 		}
-		if files, err := strconv.Atoi(options.Get("max-file").Text()); err == nil && files > 1 && !k.Setting("containerLogMaxFiles").Written() {
+		if files, err := strconv.Atoi(docker.LogOption("max-file")); err == nil && files > 1 && !k.Setting("containerLogMaxFiles").Written() {
 			m.setField(index, ruleDockershim, "containerLogMaxFiles", files, reason)
 		}
 	}
-}
-
-// carryMirrors writes Docker Hub's mirrors where the new runtime looks for them.
-func (m *migrator) carryMirrors(entry tree.Entry) bool {
-	if len(entry.Value.Items) == 0 {
-		return true
-	}
-	file, text := "/etc/containers/registries.conf.d/50-docker-mirrors.conf", "[[registry]]\nprefix = \"docker.io\"\nlocation = \"registry-1.docker.io\"\n"
-	if m.newRuntime == choice.Containerd {
-		folder, ok := m.hostsFolder(entry.KeySpan)
-		if !ok {
-			return false
-		}
-		file, text = folder+"/docker.io/hosts.toml", "server = \"https://registry-1.docker.io\"\n"
-	}
-	seen := map[string]bool{}
-	for _, mirror := range entry.Value.Items {
-		address := strings.TrimSuffix(mirror.Text(), "/")
-		if seen[address] {
-			continue
-		}
-		seen[address] = true
-		if location, plain := strings.CutPrefix(strings.TrimPrefix(address, "https://"), "http://"); m.newRuntime == choice.CRIO {
-			text += fmt.Sprintf("\n[[registry.mirror]]\nlocation = %s\ninsecure = %t\n", quote.Double(location), plain)
-		} else {
-			text += "\n[host." + quote.Double(address) + "]\n  capabilities = [\"pull\", \"resolve\"]\n"
-		}
-	}
-	// The rules do not read this file, so it joins the result without being loaded.
-	next := state{sources: m.sources, node: m.node, current: map[string]*source.File{}}
-	maps.Copy(next.current, m.current)
-	return m.create(&next, file, text) == nil && m.adopt(next, m.describe(ruleDockershim, entry.KeySpan,
-		"Carry registry-mirrors "+edit.Inline(entry.Value)+" over to "+file, "Only Docker reads daemon.json.")) == nil
-}
-
-// hostsFolder returns the folder of containerd's hosts.toml files, which it sets if need be.
-func (m *migrator) hostsFolder(at source.Span) (string, bool) {
-	const usual = "/etc/containerd/certs.d"
-	setting, ok := m.runtimeSetting("registry.config_path", "")
-	if folder, _, _ := strings.Cut(setting.Text(), ":"); !ok || folder != "" {
-		return folder, ok
-	}
-	// containerd refuses config_path beside the older tables.
-	if containerd := m.node.Runtimes[0].Containerd; len(containerd.Keys("registry", "mirrors"))+len(containerd.Keys("registry", "configs")) > 0 {
-		return "", false
-	}
-	return usual, m.apply(m.describe(ruleDockershim, at, "Set registry.config_path = "+quote.Double(usual), "containerd looks for mirrors there."), setting.Set(usual)...)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/node"
 	"github.com/kgen-project/kgen/core/internal/proof"
 	"github.com/kgen-project/kgen/core/internal/rules"
@@ -152,6 +153,8 @@ type migrator struct {
 	// leavesAt is the release under which the node moves to newRuntime; 0 if it keeps its runtime.
 	leavesAt   catalog.Release
 	newRuntime choice.Runtime
+	// leftDocker is the reading of Docker's files, once the node has left it for containerd or CRI-O.
+	leftDocker *cri.Runtime
 	// found is what the rules say about the node checked.
 	checked *node.Node
 	found   []rules.Finding
@@ -175,7 +178,7 @@ func (m *migrator) run() *migrator {
 			return m
 		}
 	}
-	m.Node, m.Findings = m.node, slices.Clone(m.findings())
+	m.Node, m.Findings = m.node, m.withLostFromDocker(slices.Clone(m.findings()))
 	m.explainFindings()
 	m.Files = m.compare(state{})
 	m.err = m.proveResult()

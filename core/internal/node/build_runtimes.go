@@ -2,6 +2,7 @@ package node
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
@@ -45,6 +46,10 @@ func (l *loader) chooseRuntime() choice.Runtime {
 func (l *loader) buildRuntimes() {
 	l.Facts.Runtime = l.chooseRuntime()
 	version := l.Facts.RuntimeVersion
+	if l.Facts.Runtime == choice.Docker || slices.ContainsFunc(l.Active(), (*Kubelet).usesDocker) {
+		l.Docker = cri.ReadDocker(l.DockerDoc, l.runtimeArgs[choice.Docker], l.Facts.Values)
+		l.readPullSettings(l.Docker)
+	}
 	switch args := l.runtimeArgs[l.Facts.Runtime]; {
 	case l.full:
 	case l.Facts.Runtime == choice.Containerd && l.crictlInfo != nil && len(l.ContainerdDocs) == 0:
@@ -68,9 +73,17 @@ func (l *loader) buildRuntimes() {
 	case l.Facts.Runtime == choice.CRIO && !l.broken[CRIOFile]:
 		l.Runtimes = append(l.Runtimes, cri.ReadCRIO(catalog.CRIO{Version: cmp.Or(version, l.Release.CRIO().Version)}, l.CRIODocs, args))
 	case l.Facts.Runtime == choice.Docker && !l.broken[DockerFile]:
-		l.Runtimes = append(l.Runtimes, cri.ReadDocker(l.DockerDoc, args, l.Facts.Values))
+		l.Runtimes = append(l.Runtimes, l.Docker)
+	}
+	if l.Facts.Runtime != choice.Docker {
+		l.readPullSettings(l.Runtimes...)
 	}
 	l.takeDriverFromRuntime()
+}
+
+func (k *Kubelet) usesDocker() bool {
+	endpoint, _ := k.Endpoint()
+	return k.UsesDockershim() || cri.Owner(endpoint) == choice.Docker
 }
 
 // takeDriverFromRuntime lets the runtime's driver win, where every reading of its files reports the same one.

@@ -2,7 +2,9 @@
 package node
 
 import (
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
@@ -53,16 +55,35 @@ type Node struct {
 	// ContainerdDocs (the main file first), CRIODocs and DockerDoc are the runtimes' files, in use or not.
 	ContainerdDocs, CRIODocs []*tree.Doc
 	DockerDoc                *tree.Doc
+	// Docker is the reading of Docker's files while the node's runtime is Docker, or a kubelet still uses it. Otherwise it is nil.
+	Docker *cri.Runtime
 
 	// SwapEntry is the line of /etc/fstab that turns swap on.
 	SwapEntry source.Span
 
 	sources *Sources
+	// daemons are the runtimes' services.
+	daemons map[choice.Runtime]*service.Service
 }
 
 // Exists reports whether the node is known to have a file at a path, whether or not it was read.
 func (n *Node) Exists(nodePath string) bool {
 	return n.sources.exists(nodePath) || slices.ContainsFunc(n.sources.inputs(), func(file *source.File) bool { return file.Path == nodePath })
+}
+
+// MountEntry returns the line of /etc/fstab that mounts something at a folder, or nowhere.
+func (n *Node) MountEntry(dir string) source.Span {
+	for _, file := range n.Consulted {
+		if file.Path != "/etc/fstab" {
+			continue
+		}
+		for line := range file.All().Lines() {
+			if fields := strings.Fields(line.Text()); len(fields) > 1 && fields[0][0] != '#' && path.Clean(fields[1]) == dir {
+				return line.Trim()
+			}
+		}
+	}
+	return source.Span{}
 }
 
 // Active returns the kubelets that run, or will run, on this host and beside this runtime.

@@ -16,6 +16,7 @@ import (
 )
 
 func (l *loader) discoverRuntimes() {
+	l.daemons = map[choice.Runtime]*service.Service{}
 	l.discoverContainerd(l.daemonFile(choice.Containerd, catalog.ContainerdPath, "--config", "-c"))
 
 	crioFile, crioDir := l.daemonFile(choice.CRIO, cri.CRIOPath, "--config", "-c"), cri.CRIODir
@@ -48,7 +49,8 @@ func (l *loader) daemonFile(runtime choice.Runtime, usual string, flags ...strin
 		unit = "docker.service"
 	}
 	units, _ := l.unitFiles(unit)
-	args := service.FromSystemd(service.Unit{Program: program, Files: units, Find: l.finder(EnvFile)}).Args
+	l.daemons[runtime] = l.readDaemon(runtime, unit, units)
+	args := l.daemons[runtime].Args
 	l.runtimeArgs[runtime] = args
 	if values, _ := cri.FlagValues(args, flags...); len(values) > 0 && values[len(values)-1] != "" {
 		named := values[len(values)-1]
@@ -58,6 +60,27 @@ func (l *loader) daemonFile(runtime choice.Runtime, usual string, flags ...strin
 		return named
 	}
 	return usual
+}
+
+// readDaemon reads a runtime's service. Where a copy of the node lacks the unit, the files that packages name stand in for it.
+func (l *loader) readDaemon(runtime choice.Runtime, unit string, files []*source.File) *service.Service {
+	name := strings.TrimSuffix(unit, ".service")
+	if l.Facts.Init == choice.OpenRC {
+		for _, conf := range l.finder(ShellFile)("/etc/conf.d/" + name) {
+			daemon := service.FromOpenRC(conf, nil, nil)
+			if options := daemon.Lookup("DOCKER_OPTS"); options != nil {
+				daemon.Args = options.Words()
+			}
+			return daemon
+		}
+	}
+	known := service.Unit{Program: runtime.Program(), Files: files, Find: l.finder(EnvFile)}
+	daemon := service.FromSystemd(known)
+	if daemon.Command.File == nil && runtime == choice.Docker {
+		known.Assumed = append(known.Find("/etc/default/docker"), known.Find("/etc/sysconfig/docker")...)
+		daemon = service.FromSystemd(known)
+	}
+	return daemon
 }
 
 // discoverContainerd reads a file and then its imports, breadth first and each once, as containerd does.

@@ -170,6 +170,7 @@ func checkRuntimeType(c *cri.Containerd, name string, runtimeType cri.Setting, r
 		}
 	case !c.Version.HasRuntimeType(text):
 		finding.Message = fmt.Sprintf("containerd 2 has no %s, the runtime_type of the handler %s.", text, name)
+		finding.Edits = append(finding.Edits, legacyOptions(c, name, runtimeType)...)
 	default:
 		return
 	}

@@ -33,6 +33,7 @@ var containerdKeyIgnored = Rule{
 					}
 				}
 			}
+			checkRemovedKeys(c, report)
 			dir := c.Get("cni", "bin_dir")
 			if dir.Text() != "" && dir.Text() != choice.DefaultCNIBinDir && dir.Keys[1] == catalog.NewestSchema.RuntimePlugin() && c.Version.IgnoresCNIBinDir() {
 				dirs := append(slices.Clone(dir.Keys[:len(dir.Keys)-1]), "bin_dirs")

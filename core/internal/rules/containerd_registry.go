@@ -1,66 +1,110 @@
 package rules
 
 import (
+	"errors"
 	"fmt"
-	"strings"
+	"path"
+	"slices"
 
+	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/edit"
-	"github.com/kgen-project/kgen/core/internal/quote"
+	"github.com/kgen-project/kgen/core/internal/source"
 )
 
 var containerdRegistry = Rule{
-	ID: "containerd-registry", Title: "Inline registry settings are set together with config_path", Severity: Error,
-	Why:    "Mirrors are described either in config.toml or in hosts.toml files under config_path. With both, containerd starts but its CRI plugin does not.",
-	Fix:    "Describe each mirror in a hosts.toml under config_path, and delete the registry.mirrors tables.",
+	ID: "containerd-registry", Title: "containerd refuses or ignores a registry's settings", Severity: Error,
+	Why: "Registries are described either in config.toml or in hosts.toml files under config_path. With both, containerd starts but its CRI plugin does not. " +
+		"containerd 2 ignores the tls tables of config.toml, so a private CA, a client certificate or insecure_skip_verify stops working. " +
+		"From 2.1, most pulls also miss the files if config_path lists several folders.",
+	Fix:    "Describe each registry in a hosts.toml under config_path, and delete the registry.mirrors and tls tables.",
 	Log:    "invalid plugin config: `mirrors` cannot be set when `config_path` is provided",
-	Source: "containerd/containerd, pkg/cri/config/config.go and docs/hosts.md",
+	Source: "Measured by pulls with containerd 1.6, 1.7, 2.0 and 2.4; containerd/containerd, docs/hosts.md",
 	Check: func(p *Pass) {
 		p.eachContainerd(func(c *cri.Containerd, report func(Finding)) {
-			dir := c.Get("registry", "config_path")
-			if dir.Text() == "" || !c.Version.AtLeast(1, 5) {
-				return
-			}
-			related := []Related{{dir.At, "config_path is set here"}}
-			if hosts := c.Keys("registry", "mirrors"); len(hosts) > 0 {
-				mirrors := c.Get("registry", "mirrors")
-				report(Finding{
-					At: mirrors.At, Message: "registry.mirrors is set together with config_path, so the CRI plugin does not load.",
-					Related: related, Edits: p.moveMirrors(mirrors, dir.Text()),
-				})
-			}
-			for _, host := range c.Keys("registry", "configs") {
-				if tls := c.Get("registry", "configs", host, "tls"); tls.Written() && !c.Version.SplitsCRIPlugin() {
-					report(Finding{
-						At: tls.At, Message: "registry.configs has a tls table together with config_path, so the CRI plugin does not load.", Related: related,
-						Fix: fmt.Sprintf("Put ca, client or skip_verify in %s/hosts.toml under config_path, and delete the tls table.", host),
-					})
+			findings := inlineRegistryFindings(c)
+			if len(findings) > 0 {
+				edits, err := p.moveToHosts(c)
+				for _, finding := range findings {
+					finding.Edits, finding.Fix = edits, finding.Fix+whyByHand(err)
+					report(finding)
 				}
 			}
+			p.checkConfigPath(c, report)
 		})
 	},
 }
 
-// moveMirrors returns the edits that turn inline mirrors into hosts.toml files, if none is there yet.
-func (p *Pass) moveMirrors(mirrors cri.Setting, configPath string) []edit.Op {
-	dir, _, _ := strings.Cut(configPath, ":")
-	var edits []edit.Op
-	for _, mirror := range mirrors.Node.Entries {
-		endpoints, host := mirror.Value.Get("endpoint"), strings.Replace(mirror.Key, "*", "_default", 1)
-		file := strings.TrimSuffix(dir, "/") + "/" + host + "/hosts.toml"
-		if endpoints == nil || len(mirror.Value.Entries) > 1 || strings.Contains(file, "..") || strings.Contains(host, "/") || !strings.HasPrefix(dir, "/") || p.Exists(file) {
-			return nil
-		}
-		var tables []string
-		for _, endpoint := range endpoints.Items {
-			table := fmt.Sprintf("[host.%s]\n  capabilities = [\"pull\", \"resolve\"]\n", quote.Double(endpoint.Text()))
-			// An inline endpoint with a path is the API's root itself.
-			if _, rest, _ := strings.Cut(endpoint.Text(), "://"); strings.Contains(strings.TrimSuffix(rest, "/"), "/") {
-				table += "  override_path = true\n"
-			}
-			tables = append(tables, table)
-		}
-		edits = append(edits, edit.CreateFile(file, strings.Join(tables, "\n")))
+func inlineRegistryFindings(c *cri.Containerd) []Finding {
+	var findings []Finding
+	dir := c.ConfigPath()
+	hasDir := dir.Text() != "" && c.Version.AtLeast(1, 5)
+	related := []Related{{dir.At, "config_path is set here"}}
+	if hasDir && len(c.InlineHosts("mirrors")) > 0 {
+		findings = append(findings, Finding{
+			At: c.Get("registry", "mirrors").At, Related: related,
+			Message: "registry.mirrors is set together with config_path, so the CRI plugin does not load.",
+			Fix:     "Describe each mirror in a hosts.toml under config_path, and delete the registry.mirrors tables.",
+		})
 	}
-	return append(edits, edit.Delete(mirrors.Doc, mirrors.Keys...))
+	for _, host := range c.InlineHosts("configs") {
+		tls := c.InlineTLS(host)
+		finding := Finding{
+			At:  tls.From.At,
+			Fix: fmt.Sprintf("Move the tls table of %s, and any registry.mirrors, into hosts.toml files under config_path.", host),
+		}
+		switch {
+		case tls.From.At.File != nil && hasDir && c.Version.ReadsInlineTLS():
+			finding.Message, finding.Related = "registry.configs has a tls table together with config_path, so the CRI plugin does not load.", related
+		case !tls.IsZero() && !c.Version.ReadsInlineTLS():
+			finding.Message = fmt.Sprintf("containerd 2 ignores the tls table of %s under registry.configs, so pulls that need it fail.", host)
+		default:
+			continue
+		}
+		findings = append(findings, finding)
+	}
+	return findings
+}
+
+var errNeedsRoot = errors.New("it takes new files in folders that were not read; give the whole node with --root")
+
+// moveToHosts is [cri.Containerd.MoveToHosts], within what can be done to the files at hand. A new file has no folder
+// beside loose ones, so there it makes at most one, and takes no working setting out of config.toml for it.
+func (p *Pass) moveToHosts(c *cri.Containerd, further ...cri.Registry) ([]edit.Op, error) {
+	edits, err := c.MoveToHosts(further...)
+	if err != nil || p.IsRoot {
+		return edits, err
+	}
+	created := slices.DeleteFunc(slices.Clone(edits), func(op edit.Op) bool { return op.Targets()[0].NewPath == "" })
+	hasOne := slices.ContainsFunc(p.Files, isHostsFile)
+	if len(created) > 1 || len(created) == 1 && hasOne || c.ConfigPath().Text() == "" && len(c.InlineHosts("mirrors")) > 0 {
+		return nil, errNeedsRoot
+	}
+	return edits, nil
+}
+
+func isHostsFile(file *source.File) bool { return path.Base(file.Name) == cri.HostsFileName }
+
+// whyByHand returns the sentence that ends a fix without edits.
+func whyByHand(err error) string {
+	if err == nil {
+		return ""
+	}
+	return " kgen leaves that to you: " + err.Error() + "."
+}
+
+func (p *Pass) checkConfigPath(c *cri.Containerd, report func(Finding)) {
+	if !c.MisreadsConfigPath() || p.IsRoot && len(c.RegistriesIn(c.HostDirs())) == 0 {
+		return
+	}
+	dir, keys := c.ConfigPath(), cri.Place(catalog.NewestSchema, "use_local_image_pull")
+	finding := Finding{
+		At: dir.At, Message: "config_path lists several folders. From containerd 2.1 pulls take the list for one folder's name, and find no hosts.toml.",
+		Fix:   fmt.Sprintf("Set use_local_image_pull = true under %s, or name one folder.", cri.TableName(keys[:2]...)),
+		Edits: []edit.Op{edit.Set(dir.Doc, true, keys...)},
+	}
+	if !p.IsRoot {
+		finding.Severity = Warning // The folders may be empty.
+	}
+	report(finding)
 }

@@ -35,7 +35,9 @@ func Topics() []Topic {
 			&swapOn, &swapNotAsMeant, &swapNeedsCgroupV2, &cgroupVersionRefused, &reservedAboveCapacity, &reservedCgroupMissing, &resolverUnusable,
 		}},
 		{"The cgroup driver", []*Rule{&driverMismatch, &driverOverridden, &driverUnsuited}},
-		{"Container runtimes", []*Rule{&socketMismatch, &runtimeVersion, &sandboxImage, &crioConmonCgroup, &crioSetting, &dockerSetting}},
+		{"Container runtimes", []*Rule{
+			&socketMismatch, &runtimeVersion, &sandboxImage, &crioConmonCgroup, &crioSetting, &dockerSetting, &dockerSettingLost,
+		}},
 		{"containerd", []*Rule{
 			&containerdCRIDisabled, &containerdVersionLine, &containerdTableIgnored, &containerdImport,
 			&containerdDriverKey, &containerdKeyIgnored, &containerdHandler, &containerdRegistry, &containerdCNIDir,
