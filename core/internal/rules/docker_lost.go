@@ -146,8 +146,8 @@ func (h handover) checkRuntimes() {
 		At: chosen.At, Message: fmt.Sprintf("Pods run with Docker's default runtime %s, and %s would run them with %s.", chosen.Text(), h.name, present),
 		Fix: fmt.Sprintf("Set %s = %q in %s's file.", h.either("default_runtime_name", "default_runtime"), chosen.Text(), h.name),
 	}
-	if setting := h.next.DefaultHandler(); h.next.HasHandler(chosen.Text()) && (present == "runc" || present == "crun") {
-		finding.Edits = setting.Set(chosen.Text())
+	if h.next.HasHandler(chosen.Text()) && (present == "runc" || present == "crun") {
+		finding.Edits = h.next.DefaultHandler().Set(chosen.Text())
 	}
 	h.Report(finding)
 }
@@ -155,7 +155,7 @@ func (h handover) checkRuntimes() {
 func (h handover) addHandler(name, program string) []edit.Op {
 	c := h.next.Containerd
 	switch {
-	case len(h.next.Docs) == 0:
+	case len(h.next.Docs) == 0, c == nil && h.next.CRIO == nil:
 		return nil
 	case c == nil && !path.IsAbs(program):
 		return nil // CRI-O does not search PATH for runtime_path.

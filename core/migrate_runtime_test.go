@@ -1,0 +1,120 @@
+package core
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+const (
+	registryTable  = "version = 2\n[plugins.'io.containerd.grpc.v1.cri'.registry]\n"
+	corporateCA    = "configs.'harbor.test'.tls.ca_file = '/etc/ca.pem'\n"
+	dockershimUnit = "[Service]\nExecStart=/usr/bin/kubelet --network-plugin=cni\n"
+)
+
+func errorsOf(result *Result, rule string) []Finding {
+	return slices.DeleteFunc(slices.Clone(result.Findings), func(f Finding) bool { return f.Rule != rule || f.Severity != Error })
+}
+
+func TestATLSTableIsAnErrorOnContainerd2(t *testing.T) {
+	for _, test := range []struct {
+		version, settings string
+		want              int
+	}{
+		{"1.7", corporateCA, 0}, {"2.0", corporateCA, 1}, {"2.4", corporateCA, 1},
+		{"2.4", "configs.'harbor.test'.tls.insecure_skip_verify = false\n", 0},
+		{"1.7", "config_path = '/etc/hosts.d'\nconfigs.'harbor.test'.tls.insecure_skip_verify = false\n", 1},
+	} {
+		root := rootOfTexts(map[string]string{"etc/containerd/config.toml": registryTable + test.settings})
+		result := mustCheck(t, Request{Root: root, Choices: choicesOf("kubernetes=1.34", "runtime-version="+test.version)})
+		if len(errorsOf(result, "containerd-registry")) != test.want {
+			t.Errorf("%s on %s:%s", test.settings, test.version, listFindings(result.Findings))
+		}
+	}
+}
+
+func TestRegistrySettingsThatCannotMoveStayAsAnError(t *testing.T) {
+	for reason, test := range map[string]struct{ settings, otherFile string }{
+		"is no host name":         {settings: "mirrors.'../../cron.d'.endpoint = ['https://cache.test']\n"},
+		"is no URL":               {settings: "mirrors.'docker.io'.endpoint = ['ftp://cache.test']\n"},
+		"is no list":              {settings: "mirrors.'docker.io'.endpoint = 'https://cache.test'\n"},
+		"rewrite of docker.io":    {settings: "mirrors.'docker.io'.rewrite.a = 'b'\n"},
+		"only one of cert_file":   {settings: "configs.'b.test'.tls.cert_file = '/a.pem'\n"},
+		"no server has the name":  {settings: "configs.'docker.io'.tls.insecure_skip_verify = true\n"},
+		"would also bring":        {otherFile: "etc/containerd/certs.d/parked.test/hosts.toml"},
+		"is there already":        {otherFile: "etc/containerd/certs.d/harbor.test/hosts.toml"},
+		"would hide /etc/hosts.d": {settings: "config_path = '/etc/hosts.d'\n", otherFile: "etc/hosts.d/_default/hosts.toml"},
+	} {
+		files := map[string]string{"etc/containerd/config.toml": registryTable + corporateCA + test.settings}
+		if test.otherFile != "" {
+			files[test.otherFile] = "[host.'https://cache.test']\n"
+		}
+		result := mustMigrate(t, Request{Root: rootOfTexts(files), Choices: choicesOf("kubernetes=1.34", "runtime-version=2.0")})
+		left := errorsOf(result, "containerd-registry")
+		if len(left) == 0 || !strings.Contains(left[0].Fix, reason) || strings.Contains(result.Diff, "hosts.toml") {
+			t.Errorf("%s:%s\n%s", reason, listFindings(left), result.Diff)
+		}
+	}
+}
+
+func TestALooseFileKeepsItsWorkingMirrors(t *testing.T) {
+	config := registryTable + corporateCA + "mirrors.'harbor.test'.endpoint = ['https://cache.test']\n"
+	result := mustMigrate(t, Request{
+		Inputs: []Input{{Name: "config.toml", Content: []byte(config)}}, Choices: choicesOf("kubernetes=1.34", "runtime-version=2.0"),
+	})
+	left := errorsOf(result, "containerd-registry")
+	if len(left) != 1 || !strings.Contains(left[0].Fix, "--root") || !strings.Contains(result.Files[0].Content, "cache.test") {
+		t.Errorf("%s\n%s", listFindings(result.Findings), result.Diff)
+	}
+}
+
+func TestLooseFilesLeaveDockerWithoutASilentLoss(t *testing.T) {
+	for _, runtime := range []string{"containerd", "cri-o"} {
+		result := mustMigrate(t, Request{Choices: choicesOf("from=1.23", "kubernetes=1.24", "runtime="+runtime), Inputs: []Input{
+			{Name: "kubelet.service", Content: []byte(dockershimUnit)},
+			{Name: "daemon.json", Content: []byte(`{"registry-mirrors": ["https://cache.test"], "insecure-registries": ["old.test"]}`)},
+		}})
+		left := listFindings(errorsOf(result, "docker-setting-lost"))
+		if !strings.Contains(result.Diff, "cache.test") || strings.Contains(result.Diff, "old.test") == strings.Contains(left, "old.test") {
+			t.Errorf("%s:%s\n%s", runtime, listFindings(result.Findings), result.Diff)
+		}
+	}
+}
+
+func TestAProxyPasswordMovesOnlyIntoAPrivateFile(t *testing.T) {
+	const password = "s3cr3t-made-up"
+	for _, proxy := range []string{
+		"http://robot:" + password + "@proxy.test:3128", "robot:" + password + "@proxy.test:3128", "http://" + password + "@proxy.test",
+		`http://CORP\\robot:` + password + "@proxy.test", "http://robot:" + password + "/#?@proxy.test",
+	} {
+		for name, text := range map[string]string{
+			"etc/docker/daemon.json":                         `{"proxies": {"https-proxy": "` + proxy + `"}}`,
+			"etc/systemd/system/docker.service.d/proxy.conf": "[Service]\nEnvironment=\"https_proxy=" + proxy + "\"\n",
+		} {
+			root := rootOfTexts(map[string]string{"etc/systemd/system/kubelet.service": dockershimUnit, name: text})
+			result := mustMigrate(t, Request{Root: root, Choices: choicesOf("from=1.23", "kubernetes=1.24", "runtime=containerd")})
+			isCarried := false
+			for _, file := range result.Files {
+				if file.Name != name && strings.Contains(file.Content, password) {
+					if isCarried = true; !file.Private || file.Apply != "create" {
+						t.Errorf("%s in %s: the password is in %s", proxy, name, file.Name)
+					}
+				}
+			}
+			if left := errorsOf(result, "docker-setting-lost"); isCarried == (len(left) > 0) {
+				t.Errorf("%s in %s: carried is %t, and the errors are%s", proxy, name, isCarried, listFindings(left))
+			}
+		}
+	}
+}
+
+func TestDockerOnOpenRCLosesNothingInSilence(t *testing.T) {
+	result := mustMigrate(t, Request{Choices: choicesOf("from=1.23", "kubernetes=1.24", "runtime=containerd"), Root: rootOfTexts(map[string]string{
+		"etc/conf.d/kubelet": "command_args=\"--network-plugin=cni\"\nrc_need=\"docker\"\n",
+		"etc/conf.d/docker":  "DOCKER_OPTS=\"--insecure-registry old.test\"\nexport http_proxy=http://proxy.test:3128\n",
+	})})
+	want := []string{"docker-setting-lost@etc/conf.d/docker:2", "docker-setting-lost@etc/conf.d/kubelet:2"}
+	if left := errorsOf(result, "docker-setting-lost"); !slices.Equal(placesOf(left, Error), want) || !strings.Contains(result.Diff, "old.test") {
+		t.Errorf("%s\n%s", listFindings(left), result.Diff)
+	}
+}
