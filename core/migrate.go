@@ -38,7 +38,7 @@ func Migrate(request Request) (*Result, error) {
 	result.Files = append(result.Files, File{Name: guide.Name, Content: guide.Content, Note: guide.Note})
 	for _, hop := range m.Hops {
 		result.Changes = append(result.Changes, exportChanges(hop, hop.Changes)...)
-		result.Actions = append(result.Actions, exportChanges(hop, hop.Actions())...)
+		result.Actions = append(result.Actions, exportChanges(hop, m.Actions(hop))...)
 	}
 	result.Effects, result.OptionalFixes = []Effect{}, m.OptionalFixes
 	for _, effect := range m.Effects {

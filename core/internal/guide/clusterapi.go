@@ -22,11 +22,8 @@ func ForClusterAPI(p *plan.Plan, files []render.File) Guide {
 		Title: "Test the machine image", Intro: "Run these on a machine that was booted from the image. Where one fails, build another image or change a choice.",
 		Steps: []Step{w.imageDriver(), w.checkCgroup(), w.swapCheck(), w.checkRuntime(), w.checkSize()},
 	}
-	upgrade := w.hops("For each, you need a machine image of that release, and a Cluster API that supports it.", w.At(max(p.From, catalog.OldestSource)).kubeadmHost().BackUpEtcd(),
-		func(r catalog.Release) string {
-			return "In the KubeadmControlPlane, set `version` to a patch release of " + r.String() +
-				" and name a machine template with that image, in one change. When it has rolled out, do the same in each MachineDeployment."
-		})
+	upgrade := w.hops(&ClusterAPI, "For each, you need a machine image of that release, and a Cluster API that supports it.",
+		w.At(max(p.From, catalog.OldestSource)).kubeadmHost().BackUpEtcd())
 	steps := []Step{w.clusterNetwork(), w.mergeControlPlane()}
 	if w.Role == choice.Worker {
 		steps = []Step{w.clusterNetwork(), w.createTemplate(), w.switchTemplate()}

@@ -30,20 +30,17 @@ func managed(p *plan.Plan, files []render.File) writer {
 	return w
 }
 
-// hops returns a step for each release after "from". how says what to do for one.
-func (w writer) hops(intro string, backup Step, how func(catalog.Release) string) Part {
+// hops returns a step for each release after "from".
+func (w writer) hops(owner *Owner, intro string, backup Step) Part {
 	if !w.upgrades() {
 		return Part{}
 	}
 	steps := []Step{backup}
 	for _, r := range catalog.Between(w.p.From+1, w.Release) {
 		notes := Bullets(w.At(r).Changes()...)
-		steps = append(steps, Step{
-			Title:  "Upgrade to " + r.String(),
-			Do:     Join(If(notes != "", "What changes:"), notes, how(r)),
-			Verify: Sh(`test "$(kubectl get nodes --no-headers | grep -cvF v` + r.String() + `.)" = 0`),
-			Back:   "a control plane goes back only with the etcd backup.",
-		})
+		step := owner.Upgrade(r)
+		step.Do = Join(If(notes != "", "What changes:"), notes, step.Do)
+		steps = append(steps, step)
 	}
 	return Part{
 		Title: "Upgrade from " + w.p.From.String(), Steps: steps,

@@ -28,12 +28,9 @@ func ForKubespray(p *plan.Plan, files []render.File) Guide {
 		Title: "Test what the variables assume", Intro: "Run these on a node. They change nothing.",
 		Steps: []Step{w.checkCgroup(), w.swapCheck(), w.checkSize()},
 	}
-	upgrade := w.hops("Kubespray, too, must go through each of its own releases in turn.", check("Back up etcd",
+	upgrade := w.hops(&Kubespray, "Kubespray, too, must go through each of its own releases in turn.", check("Back up etcd",
 		"A control plane cannot be downgraded. Take a snapshot with `etcdctl snapshot save` on an etcd host, and keep it elsewhere as `etcd-before-upgrade.db`. It holds every Secret.",
-		"test -s etcd-before-upgrade.db"),
-		func(r catalog.Release) string {
-			return Join("Check out a Kubespray that installs "+r.String()+", and set `kube_version` to one of its patch releases. Then:", Sh(playbook+"upgrade-cluster.yml -e serial=1"))
-		})
+		"test -s etcd-before-upgrade.db"))
 	return w.forInstaller("Kubespray",
 		"Unless a step names another machine, run commands in your Kubespray checkout, with these files copied there. Set `INVENTORY` to your inventory's folder.",
 		caveat, checks, upgrade,

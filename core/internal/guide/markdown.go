@@ -22,6 +22,8 @@ type Guide struct {
 type Part struct {
 	Title, Intro string
 	Steps        []Step
+	// Body is for a part that is only to be read, and so has no steps.
+	Body string
 }
 
 // A Step is one thing to do. A step without a title does not apply, and is left out.
@@ -31,12 +33,13 @@ type Step struct {
 	Do, Verify, Back string
 }
 
-// Markdown returns the guide with its steps numbered. A part without steps is left out.
+// Markdown returns the guide with its steps numbered. A part without steps or a body is left out.
 func (g Guide) Markdown() string {
 	blocks := []string{"# " + g.Title, g.Intro}
 	number := 0
 	for _, part := range g.Parts {
 		heading := Join("## "+part.Title, part.Intro)
+		blocks = append(blocks, If(part.Body != "", Join(heading, part.Body)))
 		for _, step := range part.Steps {
 			if step.Title == "" {
 				continue
@@ -154,6 +157,14 @@ func Escape(text string) string {
 func Bullets(items ...string) string {
 	text := joined("\n- ", items)
 	return If(text != "", "- "+text)
+}
+
+// Cell returns text for a table: as code, unless it holds the mark that ends a cell.
+func Cell(text string) string {
+	if strings.Contains(text, "|") {
+		return Escape(text)
+	}
+	return Code(text)
 }
 
 // Table returns a table whose first row is its head. A cell must hold no bare "|".

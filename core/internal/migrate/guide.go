@@ -1,16 +1,12 @@
 package migrate
 
 import (
-	"fmt"
-	"io/fs"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/guide"
-	"github.com/kgen-project/kgen/core/internal/kubeadm"
 	"github.com/kgen-project/kgen/core/internal/rules"
 	"github.com/kgen-project/kgen/core/internal/source"
 )
@@ -21,9 +17,9 @@ func (m *Migration) Guide() guide.Guide {
 	if m.From == m.To {
 		g.Title = "Repair this node's files for " + m.To.String()
 	}
-	g.Parts = append(g.Parts, m.decisions(), m.preparation())
+	g.Parts = append(g.Parts, m.decisions(), m.effects(), m.preparation())
 	for index, hop := range m.Hops {
-		w := hopWriter{Migration: m, hop: hop, Host: m.host(hop.Release), today: index == 0}
+		w := hopWriter{Migration: m, hop: hop, Host: m.host(hop.Release), owner: m.owner(), today: index == 0}
 		g.Parts = append(g.Parts, w.part())
 	}
 	g.Parts = append(g.Parts, m.optional())
@@ -32,8 +28,9 @@ func (m *Migration) Guide() guide.Guide {
 
 func (m *Migration) host(release catalog.Release) guide.Host {
 	facts := m.Node.Facts
+	role, _ := m.role()
 	host := guide.Host{
-		Release: release, Init: facts.Init, Runtime: facts.Runtime, Role: m.role(), Swap: facts.Swap, Cgroup: facts.Cgroup,
+		Release: release, Init: facts.Init, Runtime: facts.Runtime, Role: role, Swap: facts.Swap, Cgroup: facts.Cgroup,
 		Kubeadm: facts.Installer != "" && facts.Installer != choice.Manual,
 	}
 	for _, hop := range m.Hops {
@@ -49,57 +46,6 @@ func (m *Migration) host(release catalog.Release) guide.Host {
 		}
 	}
 	return host
-}
-
-// role returns the node's part in the cluster, or "" if the files do not show it.
-func (m *Migration) role() choice.Role {
-	if m.Facts.Role != "" {
-		return m.Facts.Role
-	}
-	if m.Root != nil {
-		if _, err := fs.Stat(m.Root, "etc/kubernetes/manifests/kube-apiserver.yaml"); err == nil {
-			return choice.ControlPlane
-		}
-	}
-	switch {
-	case slices.ContainsFunc(m.Node.Kubeadm, (*kubeadm.File).Initializes):
-		return choice.ControlPlane
-	case m.Facts.Live && m.Node.Facts.Installer == choice.Kubeadm:
-		return choice.Worker
-	}
-	return ""
-}
-
-func (m *Migration) intro() string {
-	changes, files := len(m.Changes()), 0
-	for _, file := range m.Files {
-		if file.Changed() {
-			files++
-		}
-	}
-	summary := fmt.Sprintf("kgen read %s. It has %s for %s.", count(len(m.Node.Files), "file"), count(changes, "change"), count(files, "file"))
-	if changes == 0 {
-		summary = "The files that kgen read need no change for " + m.To.String() + "."
-	}
-	return guide.Join(summary,
-		guide.If(changes > 0 && len(m.Hops) > 1, "**The migrated files are for "+m.To.String()+": do not put them under an older kubelet.** "+
-			"Each part below lists the edits that belong to its release, and has the command that makes just those."),
-		m.overwriteWarning(),
-		guide.If(len(m.Hops) > 1 && m.role() == "", "The files do not show whether this is a control-plane node, so the steps are for one. For a worker's, add `--role worker`."),
-		guide.If(changes > 0 || len(m.Hops) > 1, "Run the commands as root on the node, unless a step says otherwise. Set `NODE` to the Node's name wherever you run `kubectl`. "+
-			"Do one node at a time"+guide.If(len(m.Hops) > 1, ", the control plane first, and finish each minor on every node before the next")+
-			". Line numbers are those of the files as they were read."))
-}
-
-// overwriteWarning names the installer that would undo edits on the node.
-func (m *Migration) overwriteWarning() string {
-	switch m.Node.Facts.Installer {
-	case choice.Kubespray:
-		return "**Kubespray writes these files anew on every run.** Make the same changes in its inventory, and upgrade with its `upgrade-cluster.yml`, or they will be overwritten."
-	case choice.ClusterAPI:
-		return "**Cluster API replaces machines from their templates.** Make the same changes in the KubeadmConfigTemplate or KubeadmControlPlane, and upgrade by changing its version, or they will be overwritten."
-	}
-	return ""
 }
 
 func count(n int, noun string) string { return strconv.Itoa(n) + " " + noun + guide.If(n != 1, "s") }
@@ -119,32 +65,26 @@ func prose(text string) string {
 	return strings.Join(words, " ")
 }
 
-func findingText(finding rules.Finding) string {
-	return guide.Sentences(place(finding.At.Name(), finding.At.Line()), prose(finding.Message), prose(finding.Fix))
+func changeText(change Change) string {
+	return guide.Sentences(place(change.File, change.Line), prose(change.Summary+"."), prose(change.Reason))
 }
 
-// decisions lists the errors that kgen would have had to guess at.
-func (m *Migration) decisions() guide.Part {
-	part := guide.Part{Title: "Decide these first", Intro: "These errors are left, since only you know what was meant. Their lines are those of the migrated files."}
-	for _, finding := range m.Findings {
-		if finding.Severity == rules.Error {
-			part.Steps = append(part.Steps, guide.Step{
-				Title: prose(finding.Rule.Title),
-				Do: guide.Join(guide.Sentences(place(finding.At.Name(), finding.At.Line()), prose(finding.Message)),
-					"Your options: "+prose(finding.Fix), guide.Code("kgen rules "+finding.Rule.ID)+" says more."),
-			})
-		}
-	}
-	return part
+func findingText(finding rules.Finding) string {
+	return guide.Sentences(place(finding.At.Name(), finding.At.Line()), prose(finding.Message), prose(finding.Fix))
 }
 
 func (m *Migration) preparation() guide.Part {
 	if len(m.Hops) == 1 {
 		return guide.Part{}
 	}
-	part := guide.Part{Title: "Prepare", Steps: []guide.Step{m.host(m.To).PrepareInstaller()}}
-	if m.role() != choice.Worker {
-		part.Steps = append(part.Steps, m.host(m.From).BackUpEtcd())
+	part, owner := guide.Part{Title: "Prepare"}, m.owner()
+	if owner == nil {
+		part.Steps = append(part.Steps, m.host(m.To).PrepareInstaller())
+	}
+	// An owner upgrades the whole cluster in one step, whichever node's files these are.
+	if host := m.host(m.From); host.Role != choice.Worker || owner != nil && !owner.RunsControlPlane {
+		host.Kubeadm = host.Kubeadm && owner != &guide.Kubespray // Its etcd need not be a pod.
+		part.Steps = append(part.Steps, host.BackUpEtcd())
 	}
 	return part
 }

@@ -22,6 +22,8 @@ type hopWriter struct {
 	*Migration
 	guide.Host
 	hop *Hop
+	// owner is nil for a node that a person upgrades.
+	owner *guide.Owner
 	// today is true for the release that the node already runs.
 	today bool
 }
@@ -31,8 +33,12 @@ func (w hopWriter) part() guide.Part {
 	if w.today {
 		return guide.Part{
 			Title: "Today, on " + release.String(),
-			Steps: slices.Concat([]guide.Step{w.review()}, w.prepareHost(), w.leaveDocker(), w.applyInPlace(), []guide.Step{w.keepEdits()}),
+			Steps: slices.Concat([]guide.Step{w.review()}, w.prepareHost(), w.leaveDocker(), w.applyInPlace(), []guide.Step{w.keepEdits(), w.tellOwner()}),
 		}
+	}
+	title := "From " + (release - 1).String() + " to " + release.String()
+	if w.owner != nil {
+		return guide.Part{Title: title, Steps: w.upgradeByOwner()}
 	}
 	last := []guide.Step{w.upgrade(), w.keepEdits()}
 	if w.hop.Switch != nil {
@@ -42,7 +48,7 @@ func (w hopWriter) part() guide.Part {
 		last = []guide.Step{old.keepEdits(), w.upgrade()}
 	}
 	return guide.Part{
-		Title: "From " + (release - 1).String() + " to " + release.String(),
+		Title: title,
 		Steps: slices.Concat([]guide.Step{w.review(), w.pinInCluster()}, w.prepareHost(), w.leaveDocker(), last),
 	}
 }
@@ -50,14 +56,11 @@ func (w hopWriter) part() guide.Part {
 func (w hopWriter) review() guide.Step {
 	var changes, notes []string
 	var diff string
-	item := func(change Change) string {
-		return guide.Sentences(place(change.File, change.Line), prose(change.Summary+"."), prose(change.Reason))
-	}
 	for _, change := range w.hop.Changes {
-		changes = append(changes, item(change))
+		changes = append(changes, changeText(change))
 	}
 	for _, note := range w.hop.KeptFlags {
-		notes = append(notes, item(note))
+		notes = append(notes, changeText(note))
 	}
 	for _, file := range w.hop.Files {
 		after := ""
@@ -97,7 +100,7 @@ func (w hopWriter) write() string {
 			if c.Kind == choice.Switch {
 				command += " --" + c.Name
 			} else {
-				command += " --" + c.Name + " " + quote.Shell(text)
+				command += " --" + c.Name + " " + quote.Shell(source.Mask(text))
 			}
 		}
 	}
@@ -119,6 +122,8 @@ func (w hopWriter) byHand() string {
 	switch {
 	case len(w.hop.Files) == 0:
 		return ""
+	case w.hop.Release == w.To && slices.ContainsFunc(w.Facts.Set, func(a choice.Assignment) bool { return len(source.Secrets(a.String())) > 0 }):
+		return "**A secret in the `kgen` command is masked: put it back before you run that.**"
 	case w.hop.Release < catalog.OldestTarget:
 		return "kgen writes files for " + catalog.OldestTarget.String() + " and later, so make the edits shown above by hand, before the restart."
 	case w.Root == nil:
@@ -294,11 +299,14 @@ func (w hopWriter) keepEdits() guide.Step {
 	if len(w.hop.Patch) == 0 {
 		return guide.Step{}
 	}
-	const why = "`kubeadm upgrade` writes `" + catalog.KubeletConfigPath + "` anew from the cluster's ConfigMap, which would undo the edits to it. "
+	why := "`kubeadm upgrade` writes `" + catalog.KubeletConfigPath + "` anew from the cluster's ConfigMap, which would undo the edits to it. "
 	step, patch := guide.Step{Title: "Keep the edits across the next upgrade"}, edit.Render(w.hop.Patch)
+	if masked := source.Mask(patch); masked != patch {
+		patch, why = masked, why+"**Secrets are masked below: copy them from that file before you run this.** "
+	}
 	if name := "kubelet-" + w.hop.Release.String(); !w.Release.HasKubeletPatches() {
-		step.Do = guide.Join(why+"This kubeadm cannot patch the file for one node, so change the ConfigMap. Every node takes these settings at its next upgrade: "+
-			"leave out any that do not suit them all, and put those back as flags. "+guide.WithKubectl, guide.Sh(w.ChangeClusterSettings(name, patch)))
+		step.Do = guide.Join(why+"This kubeadm cannot patch the file for one node, so change the ConfigMap. Every node takes these settings at its next upgrade. "+
+			"Leave out any that do not suit them all, and make those edits again after each upgrade of this node. "+guide.WithKubectl, guide.Sh(w.ChangeClusterSettings(name, patch)))
 		step.Back = guide.Sh(w.RestoreClusterSettings(name))
 		return step
 	}

@@ -87,6 +87,7 @@ const (
 	ruleSwap       = "keep-pod-swap"
 	ruleChoice     = "choice"
 	ruleUnread     = "not-migrated"
+	ruleKeep       = "keep-edits"
 )
 
 // Run migrates a node. Its error is a *choice.Error, or one from reading the node.

@@ -9,15 +9,31 @@ import (
 	"github.com/kgen-project/kgen/core/internal/node"
 )
 
-// Actions returns what a person must do under the hop's release.
-func (h *Hop) Actions() []Change {
-	if len(h.Patch) == 0 {
-		return h.Notes
+// Actions returns what a person must do under a hop's release.
+func (m *Migration) Actions(hop *Hop) []Change {
+	actions, owner := slices.Clone(hop.Notes), m.owner()
+	if len(hop.Patch) > 0 {
+		actions = append(actions, Change{
+			Rule: ruleKeep, File: runningOn(hop.before.node).Inputs.Config.Span.Name(), Summary: "Keep the edits across the next upgrade",
+			Reason: "kubeadm upgrade writes this file anew from the cluster's ConfigMap. The guide has the commands that keep them.",
+		})
 	}
-	return append(slices.Clone(h.Notes), Change{
-		Rule: ruleKubeadm, File: runningOn(h.before.node).Inputs.Config.Span.Name(), Summary: "Keep the edits across the next upgrade",
-		Reason: "kubeadm upgrade writes this file anew from the cluster's ConfigMap. The guide has the commands that keep them.",
-	})
+	if owner == nil || hop.Release != m.To {
+		return actions
+	}
+	if len(m.Changes()) > 0 {
+		actions = append(actions, Change{
+			Rule: ruleKeep, Summary: "Make the same changes in " + owner.Source,
+			Reason: owner.Name + " " + owner.Undoes + ", so an edit on the node does not last.",
+		})
+	}
+	if m.From < m.To && owner.ReplacesNodes {
+		actions = append(actions, Change{
+			Rule: ruleKeep, Summary: "Replace the node's image with one for " + m.To.String(),
+			Reason: owner.Name + " does not upgrade a node in place.",
+		})
+	}
+	return actions
 }
 
 // noteUnreadFiles names each file that no edit could reach.

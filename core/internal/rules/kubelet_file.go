@@ -81,6 +81,16 @@ func reportDuplicateField(k kubeletPass, fault kubelet.Fault) {
 	}
 	overlaps := func(entry tree.Entry) bool { return kept.Get(entry.Key) != nil }
 	switch remove := edit.DeleteEntry(fault.Doc, fault.Entry); {
+	case fault.Entry.Merged || fault.Winner.Merged:
+		// The entry is written under an anchor, where other keys count on it.
+		finding.Message = dotted(fault.Keys) + " is set both here and by a merge key (<<), which the kubelet's strict decoding takes for a duplicate."
+		finding.Fix = "Write out the merged keys that you want, and remove the merge key."
+		if !fault.Winner.Merged {
+			finding.At, finding.Related = fault.Winner.KeySpan, []Related{{fault.Entry.KeySpan, "the merge key brings this one, which loses"}}
+			if fault.Origin.Kind != kubelet.FromDropIn {
+				finding.Severity = Warning // The kubelet starts, with the value that was meant.
+			}
+		}
 	case !isModest(lost) || !isModest(kept):
 	case lost.Kind == tree.Null || sameContent(lost, kept):
 		finding.Fix, finding.Edits = "Remove the first of the two.", []edit.Op{remove}

@@ -1,0 +1,61 @@
+package migrate
+
+import (
+	"cmp"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/kubeadm"
+)
+
+// role returns the node's part in the cluster. Where nothing shows it, the node is taken for a worker:
+// most nodes are, and a worker's steps change nothing for the others.
+func (m *Migration) role() (role choice.Role, isShown bool) {
+	if m.Facts.Role != "" {
+		return m.Facts.Role, true
+	}
+	manifests, isListed := m.staticPods()
+	switch {
+	case slices.ContainsFunc(manifests, func(entry fs.DirEntry) bool { return strings.HasPrefix(entry.Name(), "kube-apiserver") }):
+		return choice.ControlPlane, true
+	case m.Node.Facts.Installer == choice.Kubeadm && (m.Facts.Live || isListed), m.provider() != nil:
+		// A kubeadm file may be a copy of another node's, but the manifests are this one's own.
+		return choice.Worker, true
+	case slices.ContainsFunc(m.Node.Kubeadm, setsUpControlPlane), m.hasControlPlaneLabel():
+		return choice.ControlPlane, true
+	}
+	return choice.Worker, len(m.Node.Kubeadm) > 0
+}
+
+// staticPods lists the folder of static pods, if the node is known to have one.
+func (m *Migration) staticPods() ([]fs.DirEntry, bool) {
+	if m.Root == nil {
+		return nil, false
+	}
+	folder := "/etc/kubernetes/manifests"
+	if k := runningOn(m.Node); k != nil {
+		folder = cmp.Or(k.Text("staticPodPath"), folder)
+	}
+	entries, err := fs.ReadDir(m.Root, path.Clean("/" + folder)[1:])
+	return entries, err == nil
+}
+
+func setsUpControlPlane(file *kubeadm.File) bool {
+	return file.Initializes() || slices.ContainsFunc(file.Docs, func(doc *kubeadm.Doc) bool { return doc.Joins() && doc.Body.Entry("controlPlane") != nil })
+}
+
+func (m *Migration) hasControlPlaneLabel() bool {
+	k := runningOn(m.Hops[0].before.node)
+	if k == nil {
+		return false
+	}
+	for _, arg := range k.Uses("node-labels") {
+		if strings.Contains(arg.Value, "node-role.kubernetes.io/master") || strings.Contains(arg.Value, "node-role.kubernetes.io/control-plane") {
+			return true
+		}
+	}
+	return false
+}
