@@ -301,8 +301,9 @@ func (w hopWriter) keepEdits() guide.Step {
 	}
 	why := "`kubeadm upgrade` writes `" + catalog.KubeletConfigPath + "` anew from the cluster's ConfigMap, which would undo the edits to it. "
 	step, patch := guide.Step{Title: "Keep the edits across the next upgrade"}, edit.Render(w.hop.Patch)
-	if masked := source.Mask(patch); masked != patch {
-		patch, why = masked, why+"**Secrets are masked below: copy them from that file before you run this.** "
+	hasSecret := len(source.Secrets(patch)) > 0
+	if hasSecret {
+		patch, why = source.Mask(patch), why+"**Secrets are masked below: copy them from that file before you run this.** "
 	}
 	if name := "kubelet-" + w.hop.Release.String(); !w.Release.HasKubeletPatches() {
 		step.Do = guide.Join(why+"This kubeadm cannot patch the file for one node, so change the ConfigMap. Every node takes these settings at its next upgrade. "+
@@ -314,7 +315,7 @@ func (w hopWriter) keepEdits() guide.Step {
 	folder := cmp.Or(w.PatchesDir, catalog.PatchesDir)
 	file := quote.Shell(folder + "/kubeletconfiguration-" + w.tag(patch) + "+strategic.yaml")
 	step.Do = guide.Join(why+"This patch puts them back, if every upgrade of this node is given "+guide.Code("--patches "+folder)+".",
-		guide.Sh("mkdir -p "+quote.Shell(folder), "cat >"+file+" "+quote.Heredoc(patch)))
+		guide.Sh("mkdir -p "+quote.Shell(folder), guide.If(hasSecret, "install -m 600 /dev/null "+file), "cat >"+file+" "+quote.Heredoc(patch)))
 	step.Verify, step.Back = guide.Sh("test -s "+file), guide.Sh("rm "+file)
 	return step
 }

@@ -15,10 +15,8 @@ func (m *Migration) intro() string {
 	hasEdits, upgrades, owner := len(m.Changes()) > 0, len(m.Hops) > 1, m.owner()
 	_, isRoleShown := m.role()
 	if owner != nil {
-		return guide.Join(m.summary(), guide.If(hasEdits || upgrades, fmt.Sprintf(
-			"**%s %s, so an edit on the node does not last.** Your own settings belong in %s. Line numbers are those of the files as they were read.",
-			owner.Name, owner.Undoes, owner.Source)),
-			guide.If(len(m.Hops[0].Files) > 0, onTheNode))
+		warning := fmt.Sprintf("**%s %s, so an edit on the node will be overwritten.** Your own settings belong in %s.", owner.Name, owner.Undoes, owner.Source)
+		return guide.Join(m.summary(), warning, guide.Sentences(guide.If(len(m.Hops[0].Files) > 0, onTheNode), guide.If(hasEdits, asRead)))
 	}
 	return guide.Join(m.summary(),
 		guide.If(hasEdits && upgrades, "**The migrated files are for "+m.To.String()+": do not put them under an older kubelet.** "+
@@ -26,11 +24,13 @@ func (m *Migration) intro() string {
 		guide.If(upgrades && !isRoleShown, "Nothing in the files marks a control plane, so the steps are for a worker. "+
 			"For a control-plane node's, add `--role control-plane`."),
 		guide.If(hasEdits || upgrades, onTheNode+" Do one node at a time"+
-			guide.If(upgrades, ", the control plane first, and finish each minor on every node before the next")+
-			". Line numbers are those of the files as they were read."))
+			guide.If(upgrades, ", the control plane first, and finish each minor on every node before the next")+". "+asRead))
 }
 
-const onTheNode = "Run the commands as root on the node, unless a step says otherwise. Set `NODE` to the Node's name wherever you run `kubectl`."
+const (
+	onTheNode = "Run the commands as root on the node, unless a step says otherwise. Set `NODE` to the Node's name wherever you run `kubectl`."
+	asRead    = "Line numbers are those of the files as they were read."
+)
 
 func (m *Migration) summary() string {
 	changes, given, changed := len(m.Changes()), 0, 0

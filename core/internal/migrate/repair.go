@@ -60,11 +60,13 @@ func (m *migrator) findWhatIsAhead() {
 	}
 }
 
+const ruleOverride = "flag-overrides-file"
+
 func isAny(*node.Node, rules.Finding) bool { return true }
 
 // isNotAboutOverride leaves a flag that beats the file to be moved there, which settles it in one edit.
 func isNotAboutOverride(_ *node.Node, finding rules.Finding) bool {
-	return finding.Rule.ID != "flag-overrides-file"
+	return finding.Rule.ID != ruleOverride
 }
 
 func isAboutSyntax(n *node.Node, finding rules.Finding) bool {
@@ -173,7 +175,7 @@ func (m *migrator) fix(t trial, batch []rules.Finding) (trial, error) {
 	fixed := trial{changes: slices.Clone(t.changes)}
 	for _, finding := range batch {
 		ops = append(ops, finding.Edits...)
-		fixed.changes = append(fixed.changes, m.describe(finding.Rule.ID, finding.At, finding.Fix, finding.Message))
+		fixed.changes = append(fixed.changes, m.describe(finding.Rule.ID, finding.At, summaryOf(finding), finding.Message))
 	}
 	var err error
 	if fixed.state, err = m.after(t.state, ops...); err != nil {
@@ -185,6 +187,14 @@ func (m *migrator) fix(t trial, batch []rules.Finding) (trial, error) {
 		return t, errNoCure
 	}
 	return fixed, nil
+}
+
+// summaryOf says what a finding's edits do. That is its fix, unless the fix offers a choice.
+func summaryOf(finding rules.Finding) string {
+	if finding.Rule.ID == ruleOverride {
+		return "Remove the value that a flag overrides"
+	}
+	return finding.Fix
 }
 
 // A saying is what a finding says, wherever it stands.

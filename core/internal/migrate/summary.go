@@ -24,7 +24,7 @@ func (m *Migration) Actions(hop *Hop) []Change {
 	if len(m.Changes()) > 0 {
 		actions = append(actions, Change{
 			Rule: ruleKeep, Summary: "Make the same changes in " + owner.Source,
-			Reason: owner.Name + " " + owner.Undoes + ", so an edit on the node does not last.",
+			Reason: owner.Name + " " + owner.Undoes + ", so an edit on the node will be overwritten.",
 		})
 	}
 	if m.From < m.To && owner.ReplacesNodes {

@@ -215,9 +215,11 @@ func TestConfigzIsTheSameAfterFlagsMove(t *testing.T) {
 	}
 }
 
-// mayStay reports whether a file may be unable to say what a flag says. The kubelet resets splitStream after reading its file.
+// mayStay reports whether a file may be unable to say what a flag says, or is no place for it.
+// The kubelet resets splitStream after reading its file, and a header may be a secret.
 func mayStay(arg string) bool {
-	return strings.HasSuffix(arg, "-split-stream=true") || strings.HasSuffix(arg, "=0") || strings.HasSuffix(arg, "=") || arg == "--pod-manifest-path=manifests"
+	return strings.HasPrefix(arg, "--manifest-url-header=") ||
+		strings.HasSuffix(arg, "-split-stream=true") || strings.HasSuffix(arg, "=0") || strings.HasSuffix(arg, "=") || arg == "--pod-manifest-path=manifests"
 }
 
 // compareConfigz returns the flags that are left, and false if the kubelet refuses the node as it was.

@@ -1,0 +1,145 @@
+package core
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+const configPath = "var/lib/kubelet/config.yaml"
+
+// repairing returns the request to repair a working node that has more in its config file, and extra flags.
+func repairing(config, flags string) Request {
+	request := workingNodeWith(map[string]string{
+		configPath: kubeletHeader + "cgroupDriver: systemd\n" + config, envPath: `KUBELET_EXTRA_ARGS="` + flags + "\"\n",
+	})
+	request.Choices["from"] = []string{"1.33"}
+	return request
+}
+
+func TestAClearSlipIsRepairedAndItsEffectListed(t *testing.T) {
+	for config, want := range map[string]Effect{
+		"maxpods: 150\n":              {"maxPods", int64(110), int64(150), "unknown-field"},
+		"maxpods: \"150\"\n":          {"maxPods", int64(110), int64(150), "unknown-field"},
+		"containerLogMaxsize: 50Mi\n": {"containerLogMaxSize", "10Mi", "50Mi", "unknown-field"},
+	} {
+		result := mustMigrate(t, repairing(config, ""))
+		if diff := cmp.Diff([]Effect{want}, result.Effects); diff != "" || slices.ContainsFunc(result.Findings, isErrorFinding) {
+			t.Errorf("%s(-want +got):\n%s%s", config, diff, listFindings(result.Findings))
+		}
+		if row := "| `" + want.Setting + "` | "; !strings.Contains(guideOf(result), row) {
+			t.Errorf("the guide has no row for %s:\n%s", want.Setting, guideOf(result))
+		}
+	}
+}
+
+func TestARiskySlipWaitsToBeAskedFor(t *testing.T) {
+	for config, risk := range map[string]string{
+		"readonlyPort: 10255\n":                               "open the kubelet",
+		"anonymous:\n  enabled: true\n":                       "open the kubelet",
+		"Authorization:\n  mode: AlwaysAllow\n":               "open the kubelet",
+		"registerWithTaint:\n- {key: a, effect: NoExecute}\n": "taint the node",
+		"maxpods: 5\n":                                        "running pods",
+		"evictionhard:\n  memory.available: 8Gi\n":            "running pods",
+		"kubereserved:\n  memory: 16Gi\n":                     "running pods",
+	} {
+		request := repairing(config, "")
+		waiting := mustMigrate(t, request)
+		at := slices.IndexFunc(waiting.Findings, isErrorFinding)
+		if waiting.Diff != "" || len(waiting.Effects) > 0 || at < 0 || !strings.Contains(waiting.Findings[at].Fix, risk) {
+			t.Errorf("%s%s%s", config, waiting.Diff, listFindings(waiting.Findings))
+			continue
+		}
+		request.Fix = []string{waiting.Findings[at].Rule}
+		if !slices.Contains(waiting.OptionalFixes, request.Fix[0]) || len(mustMigrate(t, request).Effects) == 0 {
+			t.Errorf("%s--fix %s is not offered among %v, or does nothing", config, request.Fix[0], waiting.OptionalFixes)
+		}
+	}
+}
+
+func TestOneRiskySlipDoesNotHoldBackTheOthers(t *testing.T) {
+	result := mustMigrate(t, repairing("maxpods: 150\nreadonlyPort: 10255\ncontainerLogMaxsize: 50Mi\n", ""))
+	if len(result.Effects) != 2 || strings.Contains(result.Diff, "readOnlyPort") {
+		t.Errorf("%v\n%s", result.Effects, result.Diff)
+	}
+}
+
+func TestARepairNeverAddsAnError(t *testing.T) {
+	for config, needs := range map[string]string{
+		"CPUManagerPolicy: static\n":               "reservedSystemCPUs",
+		"evictionsoft:\n  memory.available: 1Gi\n": "evictionSoftGracePeriod",
+		"ImageGCHighThresholdPercent: 70\n":        "imageGCLowThresholdPercent",
+	} {
+		request := repairing(config, "")
+		request.Fix = []string{"unknown-field"}
+		result := mustMigrate(t, request)
+		errors := slices.DeleteFunc(slices.Clone(result.Findings), func(f Finding) bool { return !isErrorFinding(f) })
+		if result.Diff != "" || len(errors) != 1 || errors[0].Rule != "unknown-field" || !strings.Contains(errors[0].Fix, needs) {
+			t.Errorf("%s%s%s", config, result.Diff, listFindings(errors))
+		}
+	}
+}
+
+func TestAValueThatAnAnchorSharesKeepsItsOtherUses(t *testing.T) {
+	const soft = "evictionSoftGracePeriod:\n  memory.available: 1m\n  nodefs.available: 1m\n"
+	for config, flags := range map[string]string{
+		"evictionHard: &e\n  memory.available: 500Mi\n  nodefs.available: 10%\nevictionSoft:\n  <<: *e\n  memory.available: 1Gi\n" + soft: "--eviction-soft=memory.available<2Gi,nodefs.available<10%",
+		"kubeReserved: &r {cpu: 200m}\nsystemReserved: *r\n":                                                                              "--kube-reserved=cpu=1",
+		"kubeReserved: &r {cpu: 200m}\nsystemReserved:\n  cpu: 100m\n  <<: *r\n":                                                          "--system-reserved=cpu=1",
+		"maxPods: &n 80\nkubeAPIBurst: *n\n":                                                                                              "--max-pods=64",
+	} {
+		request := repairing(config, flags)
+		result := mustMigrate(t, request)
+		effective := func(request Request) map[string]any {
+			explained, err := Explain(request)
+			if err != nil {
+				t.Fatal(err)
+			}
+			return explained.Effective
+		}
+		was := effective(request)
+		request.Root = migratedRoot(repairing(config, flags).Root.(fstest.MapFS), result)
+		if diff := cmp.Diff(was, effective(request)); diff != "" || len(result.Effects) > 0 {
+			t.Errorf("%s\n%v\n%s", result.Diff, result.Effects, diff)
+		}
+	}
+}
+
+func TestAFileThatDoesNotParseCouldNotBeMigrated(t *testing.T) {
+	for _, broken := range []map[string]string{
+		{configPath: kubeletHeader + "maxPods: [5\n"},
+		{"etc/containerd/config.toml": "version = 2\n[plugins\n"},
+		{"etc/kubernetes/kubeadm.yaml": "apiVersion: kubeadm.k8s.io/v1beta3\nkind: InitConfiguration\nnodeRegistration: {\n"},
+	} {
+		request := workingNodeWith(broken)
+		request.Choices["from"] = []string{"1.32"}
+		result := mustMigrate(t, request)
+		intro, _, _ := strings.Cut(guideOf(result), "\n## ")
+		if !strings.Contains(intro, "could not be migrated") || strings.Contains(intro, "no change") ||
+			!slices.ContainsFunc(result.Actions, func(action Change) bool { return action.Rule == "not-migrated" && broken[action.File] != "" }) {
+			t.Errorf("%v\n%s", result.Actions, intro)
+		}
+	}
+}
+
+func TestAGuideHoldsNoSecretAndNoSecretMoves(t *testing.T) {
+	request := workingNodeWith(map[string]string{
+		configPath: kubeletHeader + "staticPodURLheader:\n  Authorization: [Bearer SECRET1]\nstaticPodURL: https://bob:SECRET2@example.com/pods\n",
+		envPath: "HTTPS_PROXY=http://bob:SECRET3@proxy.example.com:3128\n" +
+			"KUBELET_EXTRA_ARGS=\"--manifest-url=https://bob:SECRET4@example.com/pods --max-pods=50\"\nAPI_TOKEN=SECRET5\n",
+		"etc/containerd/config.toml": "version = 2\n[plugins.\"io.containerd.grpc.v1.cri\".registry.configs.\"r.example.com\".auth]\npassword = \"SECRET6\"\n",
+	})
+	request.Choices = choicesOf("from=1.30", "kubernetes=1.31", "runtime-version=2.1", "installer=kubeadm")
+	result := mustMigrate(t, request)
+	if text := guideOf(result) + listFindings(result.Findings); strings.Contains(text, "SECRET") || !strings.Contains(text, "install -m 600") {
+		t.Error(text)
+	}
+	for _, file := range result.Files {
+		if strings.Contains(file.Content, "SECRET4") != (file.Name == envPath) {
+			t.Errorf("%s:\n%s", file.Name, file.Content)
+		}
+	}
+}
