@@ -1,6 +1,7 @@
 package core
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -76,10 +77,34 @@ func TestARepairNeverAddsAnError(t *testing.T) {
 		request := repairing(config, "")
 		request.Fix = []string{"unknown-field"}
 		result := mustMigrate(t, request)
-		errors := slices.DeleteFunc(slices.Clone(result.Findings), func(f Finding) bool { return !isErrorFinding(f) })
-		if result.Diff != "" || len(errors) != 1 || errors[0].Rule != "unknown-field" || !strings.Contains(errors[0].Fix, needs) {
-			t.Errorf("%s%s%s", config, result.Diff, listFindings(errors))
+		left := slices.DeleteFunc(slices.Clone(result.Findings), func(f Finding) bool { return !isErrorFinding(f) })
+		if result.Diff != "" || len(left) != 1 || left[0].Rule != "unknown-field" || !strings.Contains(left[0].Fix, needs) {
+			t.Errorf("%s%s%s", config, result.Diff, listFindings(left))
 		}
+	}
+}
+
+func TestAChoiceThatWouldStopTheKubeletIsRefused(t *testing.T) {
+	request := repairing("", "")
+	request.Choices["set"] = []string{"cpuManagerPolicy=static"}
+	var refusal *ChoiceError
+	if _, err := Migrate(request); !errors.As(err, &refusal) || !slices.Equal(refusal.Choices, []string{"set"}) {
+		t.Errorf("the error is %v", err)
+	}
+	request.Choices["set"] = append(request.Choices["set"], "kubeReserved.cpu=500m")
+	if result := mustMigrate(t, request); len(result.Effects) != 2 {
+		t.Errorf("the effects are %v", result.Effects)
+	}
+}
+
+// The kubelet decodes its drop-ins together, so maxpods beats the maxPods of a later one until it is corrected.
+func TestASlipInADropInThatCountsToday(t *testing.T) {
+	request := workingNodeWith(map[string]string{
+		envPath:               "KUBELET_EXTRA_ARGS=--config-dir=/" + dropInDir + "\n",
+		dropInDir + "10.conf": kubeletHeader + "maxpods: 160\n", dropInDir + "20.conf": kubeletHeader + "maxPods: 200\n",
+	})
+	if diff := cmp.Diff([]Effect{{"maxPods", int64(160), int64(200), "unknown-field"}}, mustMigrate(t, request).Effects); diff != "" {
+		t.Error(diff)
 	}
 }
 

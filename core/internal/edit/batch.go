@@ -3,6 +3,7 @@ package edit
 import (
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/source"
@@ -98,6 +99,9 @@ func (d *document) reach(op Op) (paths [][]string, shrinks *tree.Node) {
 	case !exists || parent.Kind != tree.Map:
 	case op.action == renameKey:
 		return [][]string{path, append(slices.Clone(path[:len(path)-1]), op.name)}, nil
+	case op.action == deleteEntry && d.buffer.shift(op.entry.KeySpan.Start, true) != members[len(path)-1].start():
+		// A later entry replaces this one, so it has a place of its own.
+		return [][]string{append(slices.Clone(path[:len(path)-1]), "\x01"+strconv.Itoa(op.entry.KeySpan.Start))}, parent
 	case op.action == deleteEntry, op.action == deleteValue && parent.Entries[firstOf(parent, path[len(path)-1])].Value == d.Root.Get(path...):
 		return [][]string{path}, parent
 	}

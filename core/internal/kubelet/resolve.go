@@ -92,6 +92,13 @@ func (s *Setting) replace(origin Origin) {
 type merger struct {
 	*Settings
 	decoder
+	// lastWords are the drop-ins' keys in the wrong case that beat the proper key, whichever drop-in has that.
+	lastWords []misspelling
+}
+
+type misspelling struct {
+	field *catalog.Field
+	fault Fault
 }
 
 // applyDropIns mirrors newer kubelets, which encode the settings as JSON, patch that, and fill in defaults again.
@@ -102,6 +109,14 @@ func (m *merger) applyDropIns() {
 	}
 	for _, dropIn := range m.Inputs.DropIns {
 		m.document(dropIn, FromDropIn)
+	}
+	for len(m.lastWords) > 0 {
+		words := m.lastWords
+		m.lastWords = nil
+		slices.SortStableFunc(words, func(a, b misspelling) int { return strings.Compare(a.fault.Entry.Key, b.fault.Entry.Key) })
+		for _, word := range words {
+			m.merge(word.field, word.fault.Written, word.fault.Origin)
+		}
 	}
 	if reencodes {
 		m.applyDefaults()
@@ -158,16 +173,25 @@ func (m *merger) mergeWrongCase(object *catalog.Field, firstFault int) {
 			if fault.Kind != tree.UnknownKey || !strings.EqualFold(field.Name, fault.Entry.Key) {
 				continue
 			}
-			properKey := field.Name
-			if !m.Release.DefaultsAfterDropIns() {
-				properKey = strings.ToUpper(properKey[:1]) + properKey[1:]
+			// Older kubelets encode the settings so far under their Go names, which a drop-in's proper key follows.
+			isFree := fault.Entry.Key >= strings.ToUpper(field.Name[:1])+field.Name[1:] && (m.fields[field.Path] == nil || m.fields[field.Path].Kind != FromDropIn || m.isMisspelt(field))
+			if m.Release.DefaultsAfterDropIns() {
+				isFree = !m.isShown(field) || m.isMisspelt(field)
 			}
-			if fault.Entry.Key >= properKey || m.Release.DefaultsAfterDropIns() && !m.isShown(field) {
+			if fault.Entry.Key > field.Name {
+				m.faults[i].Applied, m.lastWords = true, append(m.lastWords, misspelling{field, fault})
+			} else if isFree {
 				m.faults[i].Applied = true
 				m.merge(field, fault.Written, fault.Origin)
 			}
 		}
 	}
+}
+
+// isMisspelt reports whether a field has its value from a key in the wrong case.
+func (m *merger) isMisspelt(field *catalog.Field) bool {
+	setting := m.fields[field.Path]
+	return setting != nil && len(setting.Keys) > 0 && setting.Keys[len(setting.Keys)-1] != field.Name
 }
 
 func (m *merger) mergeMap(field *catalog.Field, node *tree.Node, at Origin) {

@@ -143,8 +143,9 @@ type migrator struct {
 	// refused has the changes that could not be made under this release, and seen the states that it has had.
 	refused map[string]bool
 	seen    map[uint64]bool
-	// leftOut has the reason for each repair that was tried and not made.
-	leftOut map[findingID]error
+	// leftOut has the reason for each repair that was tried and not made, and failures counts them by rule.
+	leftOut  map[findingID]error
+	failures map[*rules.Rule]int
 	// whyKept has the reason for each flag that stays.
 	whyKept map[source.Span]string
 	// baseline is the node's settings before the migration, and causes says why each has changed since.
@@ -206,7 +207,9 @@ func (m *migrator) runHop(release catalog.Release) {
 	if release == m.leavesAt {
 		m.switchRuntime()
 	}
+	var beforeChoices []rules.Finding
 	if release == m.To {
+		beforeChoices = m.findings()
 		m.applyChoices()
 		m.pinRuntimeDriver()
 	}
@@ -215,11 +218,13 @@ func (m *migrator) runHop(release catalog.Release) {
 		made = len(m.hop.Changes)
 		clear(m.refused)
 		clear(m.leftOut)
+		clear(m.failures)
 		repeat(m.makeOneChange)
 	}
 	if release == m.To {
 		m.noteRemainingFlags()
 		m.noteUnreadFiles()
+		m.err = m.refuseFatalChoices(beforeChoices)
 	}
 	m.sumUp()
 }
@@ -231,7 +236,8 @@ func (m *migrator) makeOneChange() bool {
 
 // arriveAt starts a hop: it reads the files as they are under a release.
 func (m *migrator) arriveAt(release catalog.Release) {
-	m.hop, m.refused, m.seen, m.leftOut = &Hop{Release: release}, map[string]bool{}, map[uint64]bool{}, map[findingID]error{}
+	m.hop, m.refused, m.seen = &Hop{Release: release}, map[string]bool{}, map[uint64]bool{}
+	m.leftOut, m.failures = map[findingID]error{}, map[*rules.Rule]int{}
 	m.Hops = append(m.Hops, m.hop)
 	next := state{sources: m.sources, current: m.current}
 	if next.node, m.err = m.load(m.sources, release); m.err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/kgen-project/kgen/core/internal/plan"
 	"github.com/kgen-project/kgen/core/internal/rules"
 	"github.com/kgen-project/kgen/core/internal/sizing"
+	"github.com/kgen-project/kgen/core/internal/source"
 	"github.com/kgen-project/kgen/core/internal/suggest"
 )
 
@@ -45,4 +46,20 @@ func refuse(request Request, from catalog.Release) error {
 		}
 	}
 	return nil
+}
+
+// refuseFatalChoices returns an error if the choices leave a program unable to start, and no repair could mend that.
+func (m *migrator) refuseFatalChoices(before []rules.Finding) error {
+	added := addedErrors(before, m.findings())
+	at := slices.IndexFunc(added, func(finding rules.Finding) bool { return finding.Fatal })
+	if at < 0 || !slices.ContainsFunc(m.hop.Changes, func(change Change) bool { return change.Rule == ruleChoice }) {
+		return nil
+	}
+	refusal := &choice.Error{Problem: source.Mask(added[at].Message), WayOut: source.Mask(added[at].Fix)}
+	for _, c := range choice.Table() {
+		if slices.Contains([]string{"cgroup-driver", "swap", "reserve", "max-pods", "set"}, c.Name) && len(c.Text(m.Facts.Values)) > 0 {
+			refusal.Choices = append(refusal.Choices, c.Name)
+		}
+	}
+	return refusal
 }

@@ -118,6 +118,11 @@ func (m *migrator) repair(wanted func(*node.Node, rules.Finding) bool) bool {
 	return false
 }
 
+// maxLeftOut bounds the repairs of one rule that are tried alone and fail, since each try reads the whole node.
+const maxLeftOut = 32
+
+var errTooMany = errors.New("too many repairs of this rule had to be left out; settle those, and run it again")
+
 // batchOf returns the first finding that is wanted, and the others of its rule whose edits can be made with it.
 // One by one, each would have the node read again, which takes time in the square of their number.
 func batchOf(findings []rules.Finding, wanted func(rules.Finding) bool) []rules.Finding {
@@ -139,6 +144,10 @@ func bisect[T any](batch []T, try func([]T) bool) bool {
 
 // tryRepairs adopts the fixes of a batch if they are safe. For a batch of one, it keeps the reason why not.
 func (m *migrator) tryRepairs(batch []rules.Finding) bool {
+	if m.failures[batch[0].Rule] >= maxLeftOut {
+		m.leftOut[idOf(batch[0])] = errTooMany
+		return false
+	}
 	t, err := m.fix(trial{state: m.state, findings: m.findings()}, batch)
 	if err == nil {
 		t, err = m.followUp(t)
@@ -156,6 +165,7 @@ func (m *migrator) tryRepairs(batch []rules.Finding) bool {
 		m.checked, m.found = t.node, t.findings
 	} else if len(batch) == 1 {
 		m.leftOut[idOf(batch[0])] = err
+		m.failures[batch[0].Rule]++
 	}
 	return err == nil
 }

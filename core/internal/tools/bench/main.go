@@ -61,6 +61,9 @@ func compare() error {
 	check := func(args ...string) []string {
 		return append([]string{kgen, "check", "--kubernetes", release.String()}, args...)
 	}
+	migrate := func(root string) []string {
+		return []string{kgen, "migrate", "--from", release.String(), "--kubernetes", release.String(), "--root", root}
+	}
 	fmt.Printf("Medians of alternating runs, on %d cores; kubeadm %s.\n\n", runtime.NumCPU(), release.Binary())
 	fmt.Println("| A | B | Time of A | Time of B | B ÷ A | Memory of A | Memory of B |\n|---|---|---|---|---|---|---|")
 	for _, pair := range []struct {
@@ -75,6 +78,7 @@ func compare() error {
 		{"200 node folders", "2,000 node folders", check(samples.folders[:200]...), check(samples.folders...), 5},
 		{"200 `/configz` dumps", "2,000 `/configz` dumps", check(samples.dumps[:200]...), check(samples.dumps...), 5},
 		{"A kubelet file", "One ten times its size", check(samples.usualFile), check(samples.largeFile), 51},
+		{"`kgen migrate` with 90 repairs", "With 900", migrate(samples.fewRepairs), migrate(samples.manyRepairs), 11},
 	} {
 		a, b, err := measure(pair.a, pair.b, pair.runs)
 		if err != nil {

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
+	"testing/fstest"
 
 	"github.com/kgen-project/kgen/core"
 )
@@ -20,6 +22,7 @@ const (
 // samples are the paths of what is measured, all made from one healthy kubeadm node.
 type samples struct {
 	kubeadmFile, usualFile, largeFile string
+	fewRepairs, manyRepairs           string
 	folders, dumps                    []string
 }
 
@@ -28,6 +31,8 @@ func writeSamples(folder string) (samples, error) {
 		kubeadmFile: filepath.Join(healthyNode, "etc/kubernetes/kubeadm.yaml"),
 		usualFile:   filepath.Join(healthyNode, "var/lib/kubelet/config.yaml"),
 		largeFile:   filepath.Join(folder, "large.yaml"),
+		fewRepairs:  filepath.Join(folder, "few-repairs"),
+		manyRepairs: filepath.Join(folder, "many-repairs"),
 	}
 	explained, err := core.Explain(core.Request{Root: os.DirFS(healthyNode), Choices: core.Choices{"kubernetes": {release.String()}}})
 	if err != nil {
@@ -44,7 +49,24 @@ func writeSamples(folder string) (samples, error) {
 			return s, err
 		}
 	}
-	return s, writeTenTimes(s.usualFile, s.largeFile)
+	return s, errors.Join(writeTenTimes(s.usualFile, s.largeFile), writeFaults(s.fewRepairs, 30), writeFaults(s.manyRepairs, 300))
+}
+
+// writeFaults writes a node with so many faults of each of three kinds: a key in the wrong case, a repeated key, and a removed flag.
+func writeFaults(root string, each int) error {
+	const header = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"
+	flags := "--config-dir=/etc/kubernetes/kubelet.conf.d" + strings.Repeat(" --network-plugin=cni", each)
+	faults := fstest.MapFS{
+		"etc/default/kubelet":                     {Data: []byte("KUBELET_EXTRA_ARGS=\"" + flags + "\"\n")},
+		"etc/kubernetes/kubelet.conf.d/pods.conf": {Data: []byte(header + strings.Repeat("maxPods: 150\n", each+1))},
+	}
+	for i := range each {
+		faults[fmt.Sprintf("etc/kubernetes/kubelet.conf.d/%03d.conf", i)] = &fstest.MapFile{Data: []byte(header + "containerLogMaxsize: 50Mi\n")}
+	}
+	if err := os.CopyFS(root, os.DirFS(healthyNode)); err != nil {
+		return err
+	}
+	return errors.Join(os.Remove(filepath.Join(root, "etc/default/kubelet")), os.CopyFS(root, faults))
 }
 
 // writeTenTimes grows a kubelet file with real settings, not with comments.

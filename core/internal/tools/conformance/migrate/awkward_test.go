@@ -46,7 +46,8 @@ var (
 	}
 	dropIns = []string{
 		"maxPods: 40\n", "kubeReserved:\n  cpu: 300m\n", "evictionHard:\n  nodefs.inodesFree: 2%\n", "featureGates:\n  MemoryQoS: false\n",
-		"syncFrequency: &slow 2m\nfileCheckFrequency: *slow\n", "maxpods: 160\n", "clusterDNS: [10.0.0.11]\n", "containerLogMaxSize: 20Mi\n",
+		"syncFrequency: &slow 2m\nfileCheckFrequency: *slow\n", "maxpods: 160\n", "MaxPods: 170\n", "PodPidsLimit: 900\n", "podPidsLimit: 800\n", "podpidslimit: 700\n",
+		"clusterDNS: [10.0.0.11]\n", "containerLogMaxSize: 20Mi\n",
 		"authentication:\n  anonymous:\n    enabled: true\nauthorization:\n  mode: AlwaysAllow\n", "cpuManagerPolicy: static\n",
 		"registerWithTaints:\n- {key: debug, effect: NoExecute}\n",
 	}
