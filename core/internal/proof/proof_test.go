@@ -3,20 +3,21 @@ package proof
 import (
 	"slices"
 	"testing"
+	"testing/fstest"
 
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/node"
-	"github.com/kgen-project/kgen/core/internal/tools/fixture"
 )
 
 var facts = node.Facts{Values: choice.Values{Kubernetes: 33}}
 
 func sourcesOf(config, flags string) *node.Sources {
-	return node.NewSources(fixture.Root(map[string]string{
-		"/var/lib/kubelet/config.yaml":        fixture.KubeletHeader + config,
-		"/etc/systemd/system/kubelet.service": "[Service]\nExecStart=/usr/bin/kubelet --config=/var/lib/kubelet/config.yaml " + flags + "\n",
-	}), nil)
+	const header = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"
+	return node.NewSources(fstest.MapFS{
+		"var/lib/kubelet/config.yaml":        {Data: []byte(header + config)},
+		"etc/systemd/system/kubelet.service": {Data: []byte("[Service]\nExecStart=/usr/bin/kubelet --config=/var/lib/kubelet/config.yaml " + flags + "\n")},
+	}, nil)
 }
 
 func snapshotOf(t *testing.T, config, flags string) *Snapshot {
