@@ -12,6 +12,7 @@ import (
 // In each text, the secrets are between « and ».
 var textsWithSecrets = []string{
 	"HTTPS_PROXY=http://bob:«p@ss»@proxy:3128\nhttp_proxy=bob:«pw»@proxy:3128\nA=http://bob:«a/b»@proxy\n",
+	"a: http://«short»@proxy\n",
 	"staticPodURL: https://«ghp0123456789abcdefgh»@example.com/pods\nb: https://example.com/?token=«abc»\n",
 	`ARGS="--manifest-url=https://bob:«S6»@example.com/pods --manifest-url-header=X-Any:«S7» --max-pods=50"`,
 	`ARGS="--manifest-url-header=A:«one»,B:«two» --v=2"`,

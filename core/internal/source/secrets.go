@@ -161,7 +161,7 @@ func (f *secretFinder) userInfo(at int) {
 	switch {
 	case hasColon && end > len(user):
 		f.add(at+len(user)+1, at+end, secretName)
-	case end >= 16:
+	case end >= 16, end > 0 && (strings.HasSuffix(f.text[:at], "http://") || strings.HasSuffix(f.text[:at], "https://")):
 		f.add(at, at+end, secretName)
 	}
 }
