@@ -19,15 +19,9 @@ func Archive(files []File, tree bool) []byte {
 	archive := tar.NewWriter(&out)
 	for _, file := range files {
 		content := file.Bytes()
-		header := &tar.Header{Name: file.Name, Mode: 0o644, Size: int64(len(content)), ModTime: time.Unix(0, 0), Typeflag: tar.TypeReg}
+		header := &tar.Header{Name: file.Name, Mode: file.mode(), Size: int64(len(content)), ModTime: time.Unix(0, 0), Typeflag: tar.TypeReg}
 		if tree && file.Path != "" {
 			header.Name = strings.TrimPrefix(file.Path, "/")
-		}
-		if file.Executable {
-			header.Mode = 0o755
-		}
-		if file.Private {
-			header.Mode &= 0o700
 		}
 		// A buffer takes every write, and the header is the file's own.
 		_ = archive.WriteHeader(header)
@@ -35,6 +29,17 @@ func Archive(files []File, tree bool) []byte {
 	}
 	_ = archive.Close()
 	return out.Bytes()
+}
+
+func (f File) mode() int64 {
+	mode := int64(0o644)
+	if f.Executable {
+		mode = 0o755
+	}
+	if f.Private {
+		mode &= 0o700
+	}
+	return mode
 }
 
 // ShellSnippet returns POSIX shell that creates each file at its node path. It never replaces
@@ -50,7 +55,7 @@ create() {
     echo "kept $1, which differs: merge it as the guide says" >&2
     kept=1
   else
-    mkdir -p "${1%/*}" && cat >"$1" && chmod "$2" "$1" && echo "created $1" || exit
+    mkdir -p "${1%/*}" && (umask 077 && cat >"$1") && chmod "$2" "$1" && echo "created $1" || exit
   fi
 }
 `)
@@ -58,11 +63,7 @@ create() {
 		if !path.IsAbs(file.Path) || file.Apply == render.WrittenByKubeadm {
 			continue
 		}
-		mode := 644
-		if file.Executable {
-			mode = 755
-		}
-		fmt.Fprintf(&out, "\ncreate %s %d %s\n", quote.Shell(file.Path), mode, quote.Heredoc(file.Content))
+		fmt.Fprintf(&out, "\ncreate %s %o %s\n", quote.Shell(file.Path), file.mode(), quote.Heredoc(file.Content))
 	}
 	return out.String() + "\nexit \"$kept\"\n)\n"
 }

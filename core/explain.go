@@ -5,11 +5,12 @@ import (
 
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/rules"
+	"github.com/kgen-project/kgen/core/internal/source"
 )
 
 // Explain returns the settings that a node's kubelet ends up with, the source that won
 // each one, and those that it beat. The result has [Check]'s findings too: where one says
-// that the kubelet will not start, the settings are those that were evidently meant.
+// that the kubelet will not start, the settings are those that were evidently meant. Secrets in the values are masked.
 //
 // Of several kubelets in the files, it explains the first that runs on the node.
 // It returns an error as Check does, and also if the files hold nothing of a kubelet's.
@@ -28,16 +29,20 @@ func Explain(request Request) (*Result, error) {
 		return nil, errors.New("nothing to explain: the files hold no kubelet configuration or flags")
 	}
 	result.Effective, result.Origins = active[0].Effective(), map[string]Origin{}
+	for name, value := range result.Effective {
+		result.Effective[name] = source.MaskValue(name, value)
+	}
 	for _, setting := range active[0].Explained() {
-		origin := exportOrigin(setting.Origin)
+		origin := exportOrigin(setting.Path(), setting.Origin)
 		for _, lost := range setting.Beat {
-			origin.Beat = append(origin.Beat, exportOrigin(lost))
+			origin.Beat = append(origin.Beat, exportOrigin(setting.Path(), lost))
 		}
 		result.Origins[setting.Path()] = origin
 	}
 	return result, nil
 }
 
-func exportOrigin(origin kubelet.Origin) Origin {
-	return Origin{Kind: string(origin.Kind), File: origin.Span.Name(), Line: origin.Span.Line(), Value: kubelet.Copy(origin.Value)}
+func exportOrigin(path string, origin kubelet.Origin) Origin {
+	value := source.MaskValue(path, kubelet.Copy(origin.Value))
+	return Origin{Kind: string(origin.Kind), File: origin.Span.Name(), Line: origin.Span.Line(), Value: value}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/kgen-project/kgen/core/internal/plan"
 	"github.com/kgen-project/kgen/core/internal/render"
 	"github.com/kgen-project/kgen/core/internal/rules"
+	"github.com/kgen-project/kgen/core/internal/source"
 )
 
 // Generate returns the files that configure a node, and the guide to applying them.
@@ -38,6 +39,7 @@ func Generate(choices Choices) (*Result, error) {
 	for _, file := range files {
 		result.Files = append(result.Files, File{
 			Name: file.Name, Path: file.Path, Content: file.Content, Apply: file.Apply, Note: file.Note, Executable: file.Executable,
+			Private: len(source.Secrets(file.Content)) > 0,
 		})
 	}
 	return result, nil

@@ -27,13 +27,15 @@ func Migrate(request Request) (*Result, error) {
 	result.Choices["from"], result.Findings = []string{m.From.String()}, exportFindings(m.Findings)
 	var diff strings.Builder
 	for _, file := range m.Files {
-		result.Files = append(result.Files, exportMigrated(file))
+		exported := exportMigrated(file)
+		exported.Order, exported.GainsSecret = writeOrder(file, m.Node), gainsSecret(file)
+		result.Files = append(result.Files, exported)
 		diff.WriteString(file.Diff())
 		if file.Before == nil {
 			result.Read = slices.DeleteFunc(result.Read, func(name string) bool { return name == file.Name })
 		}
 	}
-	result.Diff = diff.String()
+	result.Diff, result.MaskedDiff = diff.String(), maskedDiff(m.Files, diff.String())
 	guide := m.Guide().File()
 	result.Files = append(result.Files, File{Name: guide.Name, Content: guide.Content, Note: guide.Note})
 	for _, hop := range m.Hops {

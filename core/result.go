@@ -29,6 +29,8 @@ type Result struct {
 	Actions []Change `json:"actions,omitempty"`
 	// Effects are the effective settings that a migration changes. It is nil for other results.
 	Effects []Effect `json:"effects,omitzero"`
+	// MaskedDiff is Diff with its secrets hidden, for people to read. It is empty if Diff shows none.
+	MaskedDiff string `json:"maskedDiff,omitempty"`
 	// OptionalFixes names the rules whose fixes [Request.Fix] would add.
 	OptionalFixes []string `json:"optionalFixes,omitempty"`
 }
@@ -47,6 +49,10 @@ type File struct {
 	Executable bool   `json:"executable,omitempty"`
 	// Private is true for a file that holds a secret. If it is new, only its owner may read it.
 	Private bool `json:"private,omitempty"`
+	// GainsSecret is true for an edited file that holds a secret which it did not have. Only its owner may read it then.
+	GainsSecret bool `json:"gainsSecret,omitempty"`
+	// Order ranks a migration's changed files. Written from the lowest up, they lose no setting if the writing stops midway.
+	Order int `json:"order,omitempty"`
 	// Backup names, as Name does, where a migration in place keeps the original.
 	Backup string `json:"backup,omitempty"`
 	// RenamedFrom names, as Name does, the removed file whose place a created one takes.

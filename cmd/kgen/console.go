@@ -29,8 +29,8 @@ func openConsole() *console {
 	stdout := bufio.NewWriterSize(os.Stdout, 64<<10)
 	return &console{
 		stdout:  stdout,
-		results: report.Printer{Out: stdout, Colour: wantsColour(os.Stdout)},
-		remarks: report.Printer{Out: os.Stderr, Colour: wantsColour(os.Stderr)},
+		results: report.Printer{Out: stdout, Colour: wantsColour(os.Stdout), Terminal: isTerminal(os.Stdout)},
+		remarks: report.Printer{Out: os.Stderr, Colour: wantsColour(os.Stderr), Terminal: isTerminal(os.Stderr)},
 	}
 }
 
@@ -48,7 +48,12 @@ func (c *console) write(data []byte) { _, _ = c.stdout.Write(data) }
 // say prints a line that is not part of the result, after the results so far.
 func (c *console) say(format string, args ...any) {
 	_ = c.flush() // The writer keeps its error for the last flush.
-	fmt.Fprintln(os.Stderr, report.Visible(fmt.Sprintf(format, args...)))
+	for i, arg := range args {
+		if text, ok := arg.(string); ok {
+			args[i] = report.Visible(text) // A line end in a file's name must not start a line.
+		}
+	}
+	fmt.Fprintln(os.Stderr, report.VisibleLines(fmt.Sprintf(format, args...)))
 }
 
 func (c *console) flush() error {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -16,7 +15,36 @@ import (
 )
 
 // guideOnNode is where --write keeps the guide, which cannot be made again once the files have changed.
-const guideOnNode = "var/lib/kgen/" + guideName
+const guideOnNode = stateFolder + "/" + guideName
+
+// lock makes this the only writer of a node. It comes before the node is read.
+func (m *migrateCommand) lock(target node) error {
+	place, err := target.settled().place()
+	if err == nil {
+		m.writer, _, err = m.startWriting(place)
+	}
+	if err != nil {
+		return err
+	}
+	for _, path := range target.settled().files {
+		_, file := namedAndTarget(path)
+		m.writer.WillRead(file)
+	}
+	return nil
+}
+
+// A watchedRoot tells a writer of each file that is read, so that it can refuse one that changes.
+type watchedRoot struct {
+	*nodefs.Root
+	writer *filetx.Writer
+}
+
+func (w watchedRoot) Open(name string) (fs.File, error) {
+	if path, err := w.Resolve(name); err == nil {
+		w.writer.WillRead(path)
+	}
+	return w.Root.Open(name)
+}
 
 // writeInPlace applies a migration to the node's own files: all of it, or none.
 func (m *migrateCommand) writeInPlace(target node, result *core.Result) error {
@@ -26,34 +54,49 @@ func (m *migrateCommand) writeInPlace(target node, result *core.Result) error {
 		}
 	}
 	var edits, guides []filetx.Change
-	for _, file := range result.Files {
+	var warnings []string
+	for _, file := range slices.SortedStableFunc(slices.Values(result.Files), func(a, b core.File) int { return a.Order - b.Order }) {
 		if file.Apply == "keep" {
 			continue
 		}
 		change, err := target.changeFor(file)
 		if err != nil {
-			return fmt.Errorf("cannot write %s: %w; no file was changed", file.Name, nodefs.Cause(err))
+			return fmt.Errorf("cannot write %s: %w; no file was changed", report.Visible(file.Name), nodefs.Cause(err))
 		}
 		if file.Apply == "" {
 			guides = append(guides, change)
-		} else {
-			edits = append(edits, change)
+			continue
+		}
+		edits = append(edits, change)
+		if file.GainsSecret {
+			warnings = append(warnings, target.shown(change.Path)+" now holds a secret, so only its owner may read it.")
+		}
+		if file.Apply == "edit" && filetx.HasOtherNames(change.Path) {
+			warnings = append(warnings, target.shown(change.Path)+" had other hard links, which keep the old content.")
 		}
 	}
 	if len(edits) == 0 {
-		m.say("The files need no change, so nothing was written. -o DIR writes the guide.")
+		why := "The files need no change"
+		if slices.ContainsFunc(result.Actions, func(action core.Change) bool { return action.Rule == "not-migrated" }) {
+			why = "Some files could not be migrated and no other needs a change"
+		}
+		m.say("%s, so nothing was written. -o DIR writes the guide.", why)
 		return nil
 	}
-	if err := filetx.Apply(append(edits, guides...)); err != nil {
+	if err := m.writer.ApplyUndoably(append(edits, guides...)); err != nil {
 		return err
 	}
 	var rows [][]string
 	for _, edit := range edits {
-		rows = append(rows, []string{edit.Path, cmp.Or(edit.Backup, "(new)")})
+		rows = append(rows, []string{target.shown(edit.Path), cmp.Or(target.shown(edit.Backup), "(new)")})
 	}
 	m.remarks.Table([]string{"CHANGED", "BACKUP"}, rows)
 	for _, guide := range guides {
-		m.say("\nChanged %s and restarted nothing. Next, follow %s.", report.Count(len(edits), "file"), guide.Path)
+		m.say("\nChanged %s and restarted nothing; kgen undo takes that back. Next, follow %s.",
+			report.Count(len(edits), "file"), target.shown(guide.Path))
+	}
+	for _, warning := range warnings {
+		m.say("Warning: %s", warning)
 	}
 	switch chosen(result.Choices, "installer") {
 	case "kubespray":
@@ -79,6 +122,7 @@ func checkOneHop(choices core.Choices) error {
 
 func (n node) changeFor(file core.File) (filetx.Change, error) {
 	change := filetx.Change{Content: file.Bytes(), Remove: file.Apply == "remove", Mode: newFileMode(file)}
+	change.Private = file.GainsSecret || file.Private && file.Apply != "edit" && file.RenamedFrom == ""
 	name := file.Name
 	if file.Apply == "" && n.folder != "" {
 		name = guideOnNode
@@ -87,46 +131,45 @@ func (n node) changeFor(file core.File) (filetx.Change, error) {
 	if change.Path, err = n.resolve(name, !change.Remove); err != nil {
 		return change, err
 	}
+	if file.Apply == "" {
+		change.Path = filepath.Join(unreadFolder(change.Path), filepath.Base(change.Path))
+	}
+	change.Staging = stagingFor(change.Path)
 	if file.RenamedFrom != "" {
-		if change.Like, err = n.stat(file.RenamedFrom); err != nil {
+		if change.Like, err = n.resolve(file.RenamedFrom, true); err != nil {
 			return change, err
 		}
+		// A linked file may have been out of others' reach by its folder alone.
+		change.Private = filetx.FolderForCopies(change.Like, filepath.Dir(change.Path)) != filepath.Dir(change.Path)
 	}
-	if _, err := os.Lstat(change.Path); errors.Is(err, fs.ErrNotExist) {
+	if !exists(change.Path) {
 		return change, nil
 	}
 	// What is new to the core may still replace something here: an earlier guide, or a file that was not read.
-	backup := cmp.Or(file.Backup, name+".kgen-backup")
-	if n.folder == "" {
-		change.Backup = filepath.Join(filepath.Dir(change.Path), filepath.Base(backup))
-		return change, nil
+	backup := backupPath(change.Path)
+	if n.folder != "" {
+		backup, err = n.resolve(cmp.Or(file.Backup, core.BackupName(name)), false)
+	} else if file.Backup != "" && unreadFolder(change.Path) == filepath.Dir(change.Path) {
+		backup = filepath.Join(filepath.Dir(backup), filepath.Base(file.Backup))
 	}
-	change.Backup, err = n.resolve(backup, false)
+	change.Backup = filepath.Join(filetx.FolderForCopies(change.Path, filepath.Dir(backup)), filepath.Base(backup))
 	return change, err
 }
 
-func (n node) stat(name string) (fs.FileInfo, error) {
-	path, err := n.resolve(name, true)
-	if err != nil {
-		return nil, err
-	}
-	return os.Stat(path)
-}
-
-// resolve returns the path of a name in a result. A linked file is edited where the link leads, so the link stays.
+// resolve returns the real path of a name in a result. A linked file is edited where the link leads, so the link stays.
 func (n node) resolve(name string, followLink bool) (string, error) {
 	if n.folder == "" {
-		at := slices.IndexFunc(n.files, func(path string) bool { return filepath.Base(path) == name })
-		switch {
-		case at < 0:
-			return name, nil // A new file goes into the current folder.
-		case followLink:
-			return filepath.EvalSymlinks(n.files[at])
-		default:
-			return n.files[at], nil
+		// A new file goes into the current folder.
+		if at := slices.IndexFunc(n.files, func(path string) bool { return filepath.Base(path) == name }); at >= 0 {
+			name = n.files[at]
 		}
+		if followLink {
+			return filetx.RealPath(name)
+		}
+		named, _ := namedAndTarget(name)
+		return named, nil
 	}
-	root, err := nodefs.Open(n.folder)
+	root, err := realRoot(n.folder)
 	if err != nil {
 		return "", err
 	}
@@ -135,4 +178,23 @@ func (n node) resolve(name string, followLink bool) (string, error) {
 	}
 	folder, err := root.Resolve(filepath.ToSlash(filepath.Dir(name)))
 	return filepath.Join(folder, filepath.Base(name)), err
+}
+
+// realRoot returns a file system whose paths hold no link, even if the folder's own does.
+func realRoot(folder string) (*nodefs.Root, error) {
+	path, err := filetx.RealPath(folder)
+	if err != nil {
+		return nil, err
+	}
+	return nodefs.At(path)
+}
+
+// isPrivate reports whether a file of the node is one that not every user may read.
+func (n node) isPrivate(name string) bool {
+	path, err := n.resolve(name, true)
+	if err != nil {
+		return false
+	}
+	info, err := os.Stat(path)
+	return err == nil && info.Mode()&0o044 != 0o044
 }

@@ -4,6 +4,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"strings"
 
@@ -42,10 +43,24 @@ func main() {
 		os.Exit(int(status))
 	}
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "kgen:", report.Visible(strings.TrimSpace(err.Error())))
+		fmt.Fprintln(os.Stderr, "kgen:", visibleError(err))
 		os.Exit(exitUnusable)
 	}
 	os.Exit(exitOK)
+}
+
+// visibleError keeps the lines of a message, but not a line end inside a name that it quotes.
+func visibleError(err error) string {
+	message := err.Error()
+	for _, arg := range os.Args[1:] {
+		if strings.Contains(strings.Trim(arg, "\n"), "\n") {
+			message = strings.ReplaceAll(message, arg, report.Visible(arg))
+		}
+	}
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		message = strings.ReplaceAll(message, failed.Path, report.Visible(failed.Path))
+	}
+	return report.VisibleLines(strings.TrimSpace(message))
 }
 
 func newRootCommand(console *console) *cobra.Command {
@@ -73,7 +88,7 @@ func newRootCommand(console *console) *cobra.Command {
 	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(
 		newGenerateCommand(console), newCheckCommand(console), newExplainCommand(console), newMigrateCommand(console),
-		newSchemaCommand(console), newRulesCommand(console), newVersionsCommand(console), newVersionCommand(console),
+		newUndoCommand(console), newSchemaCommand(console), newRulesCommand(console), newVersionsCommand(console), newVersionCommand(console),
 	)
 	return root
 }

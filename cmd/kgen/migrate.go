@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kgen-project/kgen/cmd/kgen/internal/filetx"
 	"github.com/kgen-project/kgen/cmd/kgen/internal/report"
 	"github.com/kgen-project/kgen/core"
 )
@@ -19,6 +21,8 @@ type migrateCommand struct {
 	folder         string
 	inPlace, force bool
 	fix            []string
+	// writer holds the node's lock, with --write.
+	writer *filetx.Writer
 }
 
 func newMigrateCommand(console *console) *cobra.Command {
@@ -62,8 +66,15 @@ func (m *migrateCommand) run(paths []string) error {
 	case m.inPlace && slices.Contains(paths, "-"):
 		return errors.New("--write cannot edit standard input; name the file, or use -o DIR")
 	}
+	if m.inPlace {
+		if err := m.lock(nodes[0]); err != nil {
+			return err
+		}
+		defer m.writer.Close()
+	}
 	target := nodes[0].settled()
-	answer := question{m.migrate, []string{"from", "kubernetes"}}.ask(target, choices)
+	migrate := func(request core.Request) (*core.Result, error) { return m.migrate(target, request) }
+	answer := question{migrate, []string{"from", "kubernetes"}}.ask(target, choices)
 	if answer.err != nil {
 		return answer.err
 	}
@@ -85,8 +96,15 @@ func (m *migrateCommand) run(paths []string) error {
 }
 
 // migrate names loose files by their base names, which are their names in the output too.
-func (m *migrateCommand) migrate(request core.Request) (*core.Result, error) {
+func (m *migrateCommand) migrate(target node, request core.Request) (*core.Result, error) {
 	request.Fix = m.fix
+	if m.writer != nil && request.Root != nil {
+		root, err := realRoot(target.folder)
+		if err != nil {
+			return nil, err
+		}
+		request.Root = watchedRoot{root, m.writer}
+	}
 	paths := map[string]string{}
 	for i, input := range request.Inputs {
 		name := filepath.Base(input.Name)
@@ -107,6 +125,9 @@ func (m *migrateCommand) save(target node, result *core.Result) error {
 		return m.writeInPlace(target, result)
 	case m.folder != "":
 		kept := slices.DeleteFunc(slices.Clone(result.Files), func(file core.File) bool { return file.Apply == "remove" })
+		for i, file := range kept {
+			kept[i].Private = file.Private || file.Apply != "" && target.isPrivate(cmp.Or(file.RenamedFrom, file.Name))
+		}
 		return m.writeFolder(m.folder, kept, false, m.force)
 	case m.format.name == formatText:
 		m.say("Nothing was written. -o DIR writes the files and the guide; --write edits the files in place.")

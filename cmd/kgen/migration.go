@@ -18,7 +18,7 @@ func (m *migrateCommand) print(answer outcome) {
 		m.remarks.Effects(answer.Effects)
 	}
 	if answer.Diff != "" {
-		m.results.Diff(answer.Diff)
+		m.results.Diff(answer.Result)
 		m.say("")
 		m.remarks.Changes(answer.Changes)
 		m.say("")

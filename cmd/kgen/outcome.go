@@ -44,6 +44,9 @@ func (q question) ask(n node, choices core.Choices) outcome {
 	if err != nil && n.folder != "" && (installed != "" || !isAboutChoices(err)) {
 		err = fmt.Errorf("%s: %w", n.folder, err)
 	}
+	if err == nil {
+		result.Findings = n.withInterruptedWrite(result.Findings)
+	}
 	return outcome{result, n.folder, installed, err}
 }
 
@@ -112,6 +115,9 @@ func (c *console) sayWhatWasNotRead(o outcome) {
 	for _, finding := range o.Findings {
 		if slices.Contains([]string{"input-skipped", "config-file-unread"}, finding.Rule) && finding.Severity != core.Info {
 			c.say("%s: %s: %s", o.locate(finding.File), finding.Severity, finding.Message)
+		}
+		if finding.Rule == interruptedWrite.ID {
+			c.say("%s: %s: %s %s [%s]", o.locate(finding.File), finding.Severity, finding.Message, finding.Fix, finding.Rule)
 		}
 	}
 }

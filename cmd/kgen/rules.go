@@ -23,7 +23,7 @@ func newRulesCommand(console *console) *cobra.Command {
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		rules := core.Rules()
 		if len(args) == 1 {
-			rule, err := findRule(rules, args[0])
+			rule, err := findRule(append(rules, interruptedWrite), args[0])
 			if err != nil {
 				return err
 			}

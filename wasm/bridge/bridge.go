@@ -51,6 +51,13 @@ func run(operation string, request []byte) (any, error) {
 			choices, problems := core.ParseLink(link)
 			return map[string]any{"choices": choices, "problems": problems}, nil
 		})
+	case "mask":
+		return decodeFor(request, func(texts []string) (any, error) {
+			for i, text := range texts {
+				texts[i] = core.Mask(text)
+			}
+			return texts, nil
+		})
 	case "archive":
 		return decodeFor(request, func(files []core.File) (any, error) { return core.Archive(files, false), nil })
 	case "shellSnippet":

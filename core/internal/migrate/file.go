@@ -21,13 +21,15 @@ func (f File) Changed() bool {
 	return f.Before == nil || f.After == nil || f.Before.Text != f.After.Text || f.Before.Encoding != f.After.Encoding
 }
 
-// Backup returns the name under which a migration in place keeps the original. CRI-O reads every file
-// in its drop-in folder, and containerd may import every one, so those copies go beside the folder.
+// Backup returns the name under which a migration in place keeps the original. CRI-O reads every file in its drop-in
+// folder, containerd may import every one, and the kubelet runs every manifest, so those copies go beside the folder.
 func (f File) Backup() string {
 	const suffix = ".kgen-backup"
-	for _, folder := range []string{"etc/crio/", "etc/containerd/"} {
-		if below, inside := strings.CutPrefix(f.Name, folder); inside {
-			return folder + strings.ReplaceAll(below, "/", "-") + suffix
+	name := "/" + f.Name
+	for _, place := range [][2]string{{"/etc/crio/", ""}, {"/etc/containerd/", ""}, {"/", "crio.conf.d/"}, {"/etc/kubernetes/", "manifests/"}} {
+		if at := strings.Index(name, place[0]+place[1]); at >= 0 {
+			at += len(place[0])
+			return name[1:at] + strings.ReplaceAll(name[at:], "/", "-") + suffix
 		}
 	}
 	return f.Name + suffix

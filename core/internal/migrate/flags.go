@@ -82,6 +82,8 @@ func (m *migrator) whyItStays(k *node.Kubelet, arg *kubelet.Arg) string {
 		return "It describes this one node, and kubeadm would share the field with every node."
 	case k.Plan == nil && k.Inputs.Config == nil && !k.FlagsOnly():
 		return "The kubelet's config file was not among the files read. Give it too, or use --root."
+	case len(source.Secrets(arg.String())) > 0:
+		return "It holds a secret, and more users may be able to read the config file."
 	case k.Inputs.Dump:
 		return "A /configz dump is not the file that the kubelet reads."
 	}

@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -59,13 +60,36 @@ func link(t *testing.T, path string) {
 	}
 }
 
+func open(t *testing.T, dir string) *Writer {
+	t.Helper()
+	place, err := Under(dir, "var/state")
+	if err != nil {
+		t.Fatal(err)
+	}
+	w, err := Open(place, func() { t.Error("the lock was taken") })
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(w.Close)
+	return w
+}
+
+func tempDir(t *testing.T) string {
+	t.Helper()
+	dir, err := RealPath(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
 func TestApplyKeepsBackupsModesAndOwners(t *testing.T) {
-	dir := t.TempDir()
+	dir := tempDir(t)
 	write(t, dir+"/edited", "old", 0o640)
 	write(t, dir+"/edited.bak", "older", 0o600)
 	write(t, dir+"/removed", "gone", 0o600)
 	link(t, dir+"/link")
-	err := Apply([]Change{
+	err := open(t, dir).Apply([]Change{
 		{Path: dir + "/link", Remove: true, Backup: dir + "/link.bak"},
 		{Path: dir + "/edited", Content: []byte("new"), Mode: 0o644, Backup: dir + "/edited.bak"},
 		{Path: dir + "/removed", Remove: true, Backup: dir + "/removed.bak"},
@@ -100,7 +124,7 @@ func randomChanges(t *testing.T, dir string, random *rand.Rand) []Change {
 			} else {
 				write(t, change.Path, fmt.Sprint("old ", i), 0o600|fs.FileMode(random.IntN(0o100)))
 			}
-			change.Backup = []string{"", change.Path + ".bak", fmt.Sprintf("%s/backups/%d", dir, i)}[random.IntN(3)]
+			change.Backup = []string{change.Path + ".bak", fmt.Sprintf("%s/backups/%d", dir, i)}[random.IntN(2)]
 			if random.IntN(2) == 0 {
 				write(t, change.Path+".bak", "older", 0o644)
 			}
@@ -110,31 +134,101 @@ func randomChanges(t *testing.T, dir string, random *rand.Rand) []Change {
 	return changes
 }
 
-func TestAFailureAtAnyStepLeavesTheOriginalsWhole(t *testing.T) {
-	for seed := range uint64(12) {
-		dir := t.TempDir()
+// failAt makes one action fail, or that one and all after it. It reports whether the action was reached.
+func failAt(w *Writer, failing int, lasting bool, run func() error) (reached bool, err error) {
+	actions, usual := 0, w.do
+	defer func() { w.do = usual }()
+	w.do = func(action func() error) error {
+		if actions++; actions == failing || lasting && actions > failing {
+			return syscall.ENOSPC
+		}
+		return action()
+	}
+	err = run()
+	return actions >= failing, err
+}
+
+func TestAFailureAtAnyStepLeavesAllOldOrAllNew(t *testing.T) {
+	for seed := range uint64(6) {
+		dir := tempDir(t)
 		changes := randomChanges(t, dir, rand.New(rand.NewPCG(seed, 0)))
-		before := snapshot(t, dir)
-		for failing := 1; ; failing++ {
-			steps := 0
-			err := (&transaction{step: func(action func() error) error {
-				if steps++; steps == failing {
-					return syscall.ENOSPC
-				}
-				return action()
-			}}).apply(changes)
-			if steps < failing {
-				if err != nil || cmp.Equal(before, snapshot(t, dir)) {
-					t.Fatalf("seed %d: without a failure, got %v and no change", seed, err)
-				}
-				break
+		w, before := open(t, dir), snapshot(t, dir)
+		apply := func() error { return w.ApplyUndoably(changes) }
+		undo := func() error { _, err := w.Undo(nil); return err }
+		if err := apply(); err != nil {
+			t.Fatal(err)
+		}
+		after := snapshot(t, dir)
+		// Each round tries an undo or a write, whichever is due, until one has run to its end.
+		for _, lasting := range []bool{false, false, true, true} {
+			from, to, run, back := after, before, undo, apply
+			if cmp.Equal(before, snapshot(t, dir)) {
+				from, to, run, back = before, after, apply, undo
 			}
-			if !errors.Is(err, syscall.ENOSPC) {
-				t.Fatalf("seed %d, step %d: got %v", seed, failing, err)
-			}
-			if diff := cmp.Diff(before, snapshot(t, dir)); diff != "" {
-				t.Fatalf("seed %d, step %d:\n%s", seed, failing, diff)
+			for failing := 1; ; failing++ {
+				reached, err := failAt(w, failing, lasting, run)
+				recovered, recoverErr := w.Recover()
+				if recoverErr != nil {
+					t.Fatal(recoverErr)
+				}
+				finished, want := err == nil || len(recovered) > 0 && recovered[0].Finished, from
+				if finished {
+					want = to
+				}
+				if diff := cmp.Diff(want, snapshot(t, dir)); diff != "" || err != nil && !errors.Is(err, syscall.ENOSPC) {
+					t.Fatalf("seed %d, action %d: %v\n%s", seed, failing, err, diff)
+				}
+				if !reached {
+					break
+				}
+				if finished {
+					if err := back(); err != nil {
+						t.Fatal(err)
+					}
+				}
 			}
 		}
+	}
+}
+
+func TestAFileThatChangedSinceItWasReadStopsTheWrite(t *testing.T) {
+	for _, name := range []string{"edited", "only-read", "absent"} {
+		dir := tempDir(t)
+		write(t, dir+"/edited", "old", 0o644)
+		write(t, dir+"/only-read", "old", 0o644)
+		w := open(t, dir)
+		w.WillRead(dir + "/" + name)
+		write(t, dir+"/"+name, "another's", 0o644)
+		before := snapshot(t, dir)
+		err := w.ApplyUndoably([]Change{{Path: dir + "/edited", Content: []byte("new"), Backup: dir + "/edited.bak"}})
+		if err == nil || !strings.Contains(err.Error(), name+" changed while") || !cmp.Equal(before, snapshot(t, dir)) {
+			t.Errorf("%s: got %v and %v", name, err, snapshot(t, dir))
+		}
+	}
+}
+
+func TestRecoveryKeepsAnEditMadeSinceTheInterruption(t *testing.T) {
+	dir := tempDir(t)
+	write(t, dir+"/file", "old", 0o644)
+	w := open(t, dir)
+	w.do = func(action func() error) error {
+		if text, _ := os.ReadFile(dir + "/file"); string(text) == "new" {
+			return syscall.EIO
+		}
+		return action()
+	}
+	if w.Apply([]Change{{Path: dir + "/file", Content: []byte("new")}}) == nil {
+		t.Fatal("the write was not interrupted")
+	}
+	write(t, dir+"/file", "by hand", 0o644)
+	before := snapshot(t, dir)
+	if _, err := w.Recover(); err == nil || !strings.Contains(err.Error(), "has changed since") || !cmp.Equal(before, snapshot(t, dir)) {
+		t.Fatalf("got %v and %v", err, snapshot(t, dir))
+	}
+	if err := os.Rename(dir+"/file", dir+"/mine"); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := w.Recover(); err != nil || !strings.HasSuffix(snapshot(t, dir)["file"], " old") {
+		t.Errorf("with the file moved away, got %v and %v", err, snapshot(t, dir))
 	}
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/kgen-project/kgen/core"
@@ -20,13 +21,13 @@ func (p Printer) Bundle(files []core.File) {
 	}
 }
 
-// Diff prints a unified diff. Without colour its bytes are unchanged, so that patch can apply it.
-func (p Printer) Diff(diff string) {
-	if !p.Colour {
-		p.printf("%s", diff)
+// Diff prints a migration's diff. A terminal gets it without secrets; anything else gets the bytes that patch can apply.
+func (p Printer) Diff(result *core.Result) {
+	if !p.Terminal {
+		p.printf("%s", result.Diff)
 		return
 	}
-	for line := range strings.Lines(diff) {
+	for line := range strings.Lines(cmp.Or(result.MaskedDiff, result.Diff)) {
 		line = strings.TrimRight(line, "\r\n")
 		switch {
 		case strings.HasPrefix(line, "+++ "), strings.HasPrefix(line, "--- "):

@@ -19,12 +19,12 @@ func GitHub(out io.Writer, findings []core.Finding) {
 		}
 		where := ""
 		if finding.File != "" {
-			where = "file=" + property.Replace(finding.File) + ","
+			where = "file=" + property.Replace(Visible(finding.File)) + ","
 			if finding.Line > 0 {
 				where += fmt.Sprintf("line=%d,", finding.Line)
 			}
 		}
-		fmt.Fprintf(out, "::%s %stitle=%s::%s\n", command, where, property.Replace(finding.Rule), data.Replace(withFix(finding)))
+		fmt.Fprintf(out, "::%s %stitle=%s::%s\n", command, where, property.Replace(finding.Rule), data.Replace(VisibleLines(withFix(finding))))
 	}
 }
 

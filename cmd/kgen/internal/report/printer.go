@@ -16,6 +16,8 @@ import (
 type Printer struct {
 	Out    io.Writer
 	Colour bool
+	// Terminal is true if a person reads Out as it is written.
+	Terminal bool
 }
 
 // A style is a terminal's code for a colour or weight.
@@ -51,14 +53,33 @@ func severityStyle(severity core.Severity) style {
 	}
 }
 
-// Visible replaces control characters, other than tabs and line feeds, with a mark.
+// Visible keeps a text on one line, and writes each character that a terminal would obey as an escape. Tabs stay.
 func Visible(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\t' && r != '\n' {
-			return utf8.RuneError
+	if utf8.ValidString(text) && !strings.ContainsFunc(text, isUnsafe) {
+		return text
+	}
+	var shown strings.Builder
+	for _, r := range text {
+		if isUnsafe(r) {
+			shown.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			shown.WriteRune(r)
 		}
-		return r
-	}, text)
+	}
+	return shown.String()
+}
+
+func isUnsafe(r rune) bool {
+	return r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
+// VisibleLines is [Visible] for a text of several lines.
+func VisibleLines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = Visible(line)
+	}
+	return strings.Join(lines, "\n")
 }
 
 // Count writes "1 node" or "2 nodes".
@@ -111,7 +132,7 @@ func (p Printer) Table(heading []string, rows [][]string) {
 	widths := make([]int, len(heading))
 	for _, row := range rows {
 		for i, cell := range row {
-			if width := utf8.RuneCountInString(cell); width <= widest {
+			if width := utf8.RuneCountInString(Visible(cell)); width <= widest {
 				widths[i] = max(widths[i], width)
 			}
 		}
@@ -119,9 +140,9 @@ func (p Printer) Table(heading []string, rows [][]string) {
 	for i, row := range rows {
 		var line strings.Builder
 		for column, cell := range row {
-			fmt.Fprintf(&line, "%-*s  ", widths[column], cell)
+			fmt.Fprintf(&line, "%-*s  ", widths[column], Visible(cell))
 		}
-		text := Visible(strings.TrimRight(line.String(), " "))
+		text := strings.TrimRight(line.String(), " ")
 		if i == 0 {
 			text = p.paint(bold, text)
 		}

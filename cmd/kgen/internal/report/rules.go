@@ -30,6 +30,9 @@ func (p Printer) Rule(rule core.Rule) {
 }
 
 func (p Printer) example(title string, example core.Example) {
+	if len(example.Files) == 0 {
+		return
+	}
 	var flags []string
 	for _, name := range slices.Sorted(maps.Keys(example.Choices)) {
 		for _, value := range example.Choices[name] {
