@@ -16,12 +16,14 @@ func errorsOf(result *Result, rule string) []Finding {
 	return slices.DeleteFunc(slices.Clone(result.Findings), func(f Finding) bool { return f.Rule != rule || f.Severity != Error })
 }
 
-func TestATLSTableIsAnErrorOnContainerd2(t *testing.T) {
+func TestInlineRegistrySettingsAreErrorsWhereTheyStopWorking(t *testing.T) {
+	const mirror = "mirrors.'docker.io'.endpoint = ['https://cache.test']\n"
 	for _, test := range []struct {
 		version, settings string
 		want              int
 	}{
 		{"1.7", corporateCA, 0}, {"2.0", corporateCA, 1}, {"2.4", corporateCA, 1},
+		{"2.2.1", mirror, 1}, {"2.2.2", mirror, 0}, {"2.2", mirror, 0},
 		{"2.4", "configs.'harbor.test'.tls.insecure_skip_verify = false\n", 0},
 		{"1.7", "config_path = '/etc/hosts.d'\nconfigs.'harbor.test'.tls.insecure_skip_verify = false\n", 1},
 	} {
@@ -57,13 +59,14 @@ func TestRegistrySettingsThatCannotMoveStayAsAnError(t *testing.T) {
 	}
 }
 
-func TestALooseFileKeepsItsWorkingMirrors(t *testing.T) {
-	config := registryTable + corporateCA + "mirrors.'harbor.test'.endpoint = ['https://cache.test']\n"
+// Beside loose files, a new hosts.toml would not be where containerd looks for it.
+func TestALooseFileKeepsItsTLSTableAndTheError(t *testing.T) {
 	result := mustMigrate(t, Request{
-		Inputs: []Input{{Name: "config.toml", Content: []byte(config)}}, Choices: choicesOf("kubernetes=1.34", "runtime-version=2.0"),
+		Inputs:  []Input{{Name: "config.toml", Content: []byte(registryTable + corporateCA)}},
+		Choices: choicesOf("kubernetes=1.34", "runtime-version=2.0"),
 	})
 	left := errorsOf(result, "containerd-registry")
-	if len(left) != 1 || !strings.Contains(left[0].Fix, "--root") || !strings.Contains(result.Files[0].Content, "cache.test") {
+	if len(left) != 1 || !strings.Contains(left[0].Fix, "--root") || !strings.Contains(result.Files[0].Content, "ca_file") {
 		t.Errorf("%s\n%s", listFindings(result.Findings), result.Diff)
 	}
 }
@@ -109,12 +112,14 @@ func TestAProxyPasswordMovesOnlyIntoAPrivateFile(t *testing.T) {
 }
 
 func TestDockerOnOpenRCLosesNothingInSilence(t *testing.T) {
-	result := mustMigrate(t, Request{Choices: choicesOf("from=1.23", "kubernetes=1.24", "runtime=containerd"), Root: rootOfTexts(map[string]string{
+	root := rootOfTexts(map[string]string{
 		"etc/conf.d/kubelet": "command_args=\"--network-plugin=cni\"\nrc_need=\"docker\"\n",
 		"etc/conf.d/docker":  "DOCKER_OPTS=\"--insecure-registry old.test\"\nexport http_proxy=http://proxy.test:3128\n",
-	})})
+	})
+	result := mustMigrate(t, Request{Choices: choicesOf("from=1.23", "kubernetes=1.24", "runtime=containerd"), Root: root})
 	want := []string{"docker-setting-lost@etc/conf.d/docker:2", "docker-setting-lost@etc/conf.d/kubelet:2"}
-	if left := errorsOf(result, "docker-setting-lost"); !slices.Equal(placesOf(left, Error), want) || !strings.Contains(result.Diff, "old.test") {
+	left := errorsOf(result, "docker-setting-lost")
+	if !slices.Equal(placesOf(left, Error), want) || !strings.Contains(result.Diff, "old.test") {
 		t.Errorf("%s\n%s", listFindings(left), result.Diff)
 	}
 }

@@ -69,6 +69,11 @@ func (c Containerd) ReadsInlineTLS() bool { return !c.AtLeast(2, 0) }
 // HasDefaultHostsPath reports whether an empty config_path, without mirrors, stands for containerd's and Docker's certs.d.
 func (c Containerd) HasDefaultHostsPath() bool { return c.AtLeast(2, 2) }
 
+// SetsHostsPathBesideMirrors reports whether that default is filled in beside mirrors too, which stops the CRI plugin. Read, not measured.
+func (c Containerd) SetsHostsPathBesideMirrors() bool {
+	return c.HasDefaultHostsPath() && c.Before(Version{2, 2, 2})
+}
+
 // PullsByTransferService reports whether images go through the transfer service unless a setting rules it out.
 // That service takes all of config_path, colons included, for the name of one folder.
 func (c Containerd) PullsByTransferService() bool { return c.AtLeast(2, 1) }

@@ -155,12 +155,6 @@ func (d document) carryAll(from string, tableFor func(key string) string) {
 
 func (d document) dropWhatContainerd2Lacks() {
 	const gone = "containerd 2 has no such setting."
-	// Where such a key is set it stays, since it is an error that a person must settle.
-	dropIfUnset := func(path string) {
-		if isZero(d.get(path)) {
-			d.drop(path, gone)
-		}
-	}
 	handlers := criTable + "/containerd/runtimes"
 	for _, legacy := range [][2]string{{"default", "default_runtime"}, {"untrusted", "untrusted_workload_runtime"}} {
 		name, old := legacy[0], criTable+"/containerd/"+legacy[1]
@@ -192,14 +186,16 @@ func (d document) dropWhatContainerd2Lacks() {
 		}
 		d.drop(table+"/runtime_engine", gone)
 		d.drop(table+"/runtime_root", gone)
-		dropIfUnset(table + "/options/CriuPath")
 	}
 	if d.get(criTable+"/systemd_cgroup") != nil {
 		d.note(criTable+"/systemd_cgroup", "Remove systemd_cgroup", "containerd 2 reads only SystemdCgroup in each handler's options, which takes its place.")
 		d.delete(criTable + "/systemd_cgroup")
 	}
 	d.drop(criTable+"/containerd/no_pivot", gone)
-	dropIfUnset(criTable + "/disable_cgroup")
+	// Where it is on it stays, as an error that a person must settle.
+	if isZero(d.get(criTable + "/disable_cgroup")) {
+		d.drop(criTable+"/disable_cgroup", gone)
+	}
 	d.drop("plugins/io.containerd.runtime.v1.linux", "containerd 2 has no such plugin.")
 	d.drop("plugins/io.containerd.snapshotter.v1.aufs", "containerd 2 has no such plugin.")
 }

@@ -133,7 +133,7 @@ func (c *Containerd) uses(t *Table, keys []string) bool {
 	}
 	return !slices.ContainsFunc([][]string{
 		{"systemd_cgroup"}, {"containerd", "no_pivot"}, {"containerd", "default_runtime"}, {"containerd", "untrusted_workload_runtime"},
-		{"disable_cgroup"}, {"containerd", "runtimes", "*", "options", "CriuPath"},
+		{"disable_cgroup"},
 		{"containerd", "runtimes", "*", "runtime_engine"}, {"containerd", "runtimes", "*", "runtime_root"}, {"registry", "configs", "*", "tls"},
 	}, func(gone []string) bool { return isUnder(keys, gone...) })
 }

@@ -73,12 +73,14 @@ func (c *Containerd) checkInline() error {
 		if err := unknown([]string{"endpoint"}, "registry", "mirrors", host); err != nil {
 			return err
 		}
-		if list := c.Get("registry", "mirrors", host, "endpoint").Node; list != nil && (list.Scalar != nil || len(list.Items) > maxRegistries) {
+		list := c.Get("registry", "mirrors", host, "endpoint").Node
+		if list != nil && (list.Scalar != nil || len(list.Items) > maxRegistries) {
 			return fmt.Errorf("the endpoint of %s is no list of up to %d URLs", host, maxRegistries)
 		}
 	}
 	for _, host := range c.InlineHosts("configs") {
-		if err := unknown([]string{"ca_file", "cert_file", "key_file", "insecure_skip_verify"}, "registry", "configs", host, "tls"); err != nil {
+		keys := []string{"ca_file", "cert_file", "key_file", "insecure_skip_verify"}
+		if err := unknown(keys, "registry", "configs", host, "tls"); err != nil {
 			return err
 		}
 		switch tls := c.InlineTLS(host); {

@@ -22,6 +22,8 @@ type Docker struct {
 	Args []source.Word
 	// CertFolders are those in DockerCertsDir.
 	CertFolders []HostFolder
+	// ShimArgs are cri-dockerd's flags.
+	ShimArgs []source.Word
 }
 
 // ReadDocker reads daemon.json, which may be nil. Docker's default driver depends on the host.

@@ -102,7 +102,8 @@ func (d *Docker) Runtimes() []DockerRuntime {
 	var runtimes []DockerRuntime
 	for _, entry := range entriesOf(settingAt(d.Doc, "runtimes").Node) {
 		program := settingAt(d.Doc, "runtimes", entry.Key, "path")
-		runtime := DockerRuntime{entry.Key, program.as(program.Text()), program.Text() != "" && len(itemsOf(entry.Value.Get("runtimeArgs"))) == 0}
+		isPlain := program.Text() != "" && len(itemsOf(entry.Value.Get("runtimeArgs"))) == 0
+		runtime := DockerRuntime{entry.Key, program.as(program.Text()), isPlain}
 		runtime.Path.At = cmp.Or(runtime.Path.At, entry.KeySpan)
 		if runtimes = append(runtimes, runtime); len(runtimes) > MaxHandlers {
 			break

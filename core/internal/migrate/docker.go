@@ -22,7 +22,7 @@ func (m *migrator) carryOver(old *node.Node, k *node.Kubelet) {
 		m.noteForCRIDockerd(k)
 	} else {
 		m.prepareRuntimeFile()
-		m.carryFlags(k)
+		m.carryFlags(k, old.Docker.Docker)
 		m.leftDocker = old.Docker
 		repeat(m.carryOneSetting)
 		m.noteWhatStaysWithDocker(old)
@@ -116,7 +116,8 @@ func (m *migrator) runtimeSetting(containerd, crio string) (setting cri.Setting,
 	return setting, setting.Doc != nil
 }
 
-func (m *migrator) carryFlags(k *node.Kubelet) {
+// carryFlags hands over the pause image and the CNI folders, from the flags of the kubelet or of cri-dockerd.
+func (m *migrator) carryFlags(k *node.Kubelet, docker *cri.Docker) {
 	for _, names := range [][3]string{
 		{"pod-infra-container-image", "sandbox_image", "crio.image.pause_image"},
 		{"cni-bin-dir", "cni.bin_dir", "crio.network.plugin_dirs"},
@@ -125,7 +126,9 @@ func (m *migrator) carryFlags(k *node.Kubelet) {
 		setting, ok := m.runtimeSetting(names[1], names[2])
 		arg := k.Flag(names[0])
 		text, at := arg.Text(), source.Span{}
-		if arg != nil {
+		if values, words := cri.FlagValues(docker.ShimArgs, "--"+names[0]); len(values) > 0 && !k.UsesDockershim() {
+			text, at = values[len(values)-1], words[len(words)-1][0].Span
+		} else if arg != nil {
 			at = arg.Span
 		} else if names[0] == "cni-bin-dir" && setting.Written() {
 			text, at = choice.DefaultCNIBinDir, setting.At // Where dockershim looked, whatever the package says.
@@ -158,7 +161,8 @@ func (m *migrator) carryLogRotation(docker *cri.Docker) {
 				m.setField(index, ruleDockershim, "containerLogMaxSize", size+"i", reason)
 			}
 		}
-		if files, err := strconv.Atoi(docker.LogOption("max-file")); err == nil && files > 1 && !k.Setting("containerLogMaxFiles").Written() {
+		files, err := strconv.Atoi(docker.LogOption("max-file"))
+		if err == nil && files > 1 && !k.Setting("containerLogMaxFiles").Written() {
 			m.setField(index, ruleDockershim, "containerLogMaxFiles", files, reason)
 		}
 	}

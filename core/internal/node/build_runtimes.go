@@ -8,6 +8,7 @@ import (
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
+	"github.com/kgen-project/kgen/core/internal/service"
 )
 
 // chooseRuntime returns the runtime that was given, that the kubelet talks to, or whose files are there.
@@ -49,6 +50,10 @@ func (l *loader) buildRuntimes() {
 	if l.Facts.Runtime == choice.Docker || slices.ContainsFunc(l.Active(), (*Kubelet).usesDocker) {
 		l.Docker = cri.ReadDocker(l.DockerDoc, l.runtimeArgs[choice.Docker], l.Facts.Values)
 		l.readPullSettings(l.Docker)
+		if l.IsRoot {
+			units, _ := l.unitFiles("cri-docker.service")
+			l.Docker.Docker.ShimArgs = service.FromSystemd(service.Unit{Program: "cri-dockerd", Files: units, Find: l.finder(EnvFile)}).Args
+		}
 	}
 	switch args := l.runtimeArgs[l.Facts.Runtime]; {
 	case l.full:

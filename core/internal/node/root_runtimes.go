@@ -66,8 +66,8 @@ func (l *loader) daemonFile(runtime choice.Runtime, usual string, flags ...strin
 func (l *loader) readDaemon(runtime choice.Runtime, unit string, files []*source.File) *service.Service {
 	name := strings.TrimSuffix(unit, ".service")
 	if l.Facts.Init == choice.OpenRC {
-		for _, conf := range l.finder(ShellFile)("/etc/conf.d/" + name) {
-			daemon := service.FromOpenRC(conf, nil, nil)
+		if conf := l.finder(ShellFile)("/etc/conf.d/" + name); len(conf) > 0 {
+			daemon := service.FromOpenRC(conf[0], nil, nil)
 			if options := daemon.Lookup("DOCKER_OPTS"); options != nil {
 				daemon.Args = options.Words()
 			}

@@ -14,8 +14,9 @@ import (
 
 var containerdRegistry = Rule{
 	ID: "containerd-registry", Title: "containerd refuses or ignores a registry's settings", Severity: Error,
-	Why: "Registries are described either in config.toml or in hosts.toml files under config_path. With both, containerd starts but its CRI plugin does not. " +
-		"containerd 2 ignores the tls tables of config.toml, so a private CA, a client certificate or insecure_skip_verify stops working. " +
+	Why: "Registries are described either in config.toml or in hosts.toml files under config_path. " +
+		"With both, containerd starts but its CRI plugin does not. " +
+		"containerd 2 ignores the tls tables of config.toml, so a CA, a client certificate or insecure_skip_verify is lost. " +
 		"From 2.1, most pulls also miss the files if config_path lists several folders.",
 	Fix:    "Describe each registry in a hosts.toml under config_path, and delete the registry.mirrors and tls tables.",
 	Log:    "invalid plugin config: `mirrors` cannot be set when `config_path` is provided",
@@ -40,12 +41,17 @@ func inlineRegistryFindings(c *cri.Containerd) []Finding {
 	dir := c.ConfigPath()
 	hasDir := dir.Text() != "" && c.Version.AtLeast(1, 5)
 	related := []Related{{dir.At, "config_path is set here"}}
-	if hasDir && len(c.InlineHosts("mirrors")) > 0 {
-		findings = append(findings, Finding{
+	if len(c.InlineHosts("mirrors")) > 0 && (hasDir || c.Version.SetsHostsPathBesideMirrors()) {
+		finding := Finding{
 			At: c.Get("registry", "mirrors").At, Related: related,
 			Message: "registry.mirrors is set together with config_path, so the CRI plugin does not load.",
 			Fix:     "Describe each mirror in a hosts.toml under config_path, and delete the registry.mirrors tables.",
-		})
+		}
+		if !hasDir {
+			finding.Message = "containerd 2.2.0 and 2.2.1 fill in config_path beside registry.mirrors, so the CRI plugin does not load."
+			finding.Related = nil
+		}
+		findings = append(findings, finding)
 	}
 	for _, host := range c.InlineHosts("configs") {
 		tls := c.InlineTLS(host)
@@ -55,9 +61,10 @@ func inlineRegistryFindings(c *cri.Containerd) []Finding {
 		}
 		switch {
 		case tls.From.At.File != nil && hasDir && c.Version.ReadsInlineTLS():
-			finding.Message, finding.Related = "registry.configs has a tls table together with config_path, so the CRI plugin does not load.", related
+			finding.Message = "registry.configs has a tls table together with config_path, so the CRI plugin does not load."
+			finding.Related = related
 		case !tls.IsZero() && !c.Version.ReadsInlineTLS():
-			finding.Message = fmt.Sprintf("containerd 2 ignores the tls table of %s under registry.configs, so pulls that need it fail.", host)
+			finding.Message = fmt.Sprintf("containerd 2 ignores the tls table of %s, so pulls that need it fail.", host)
 		default:
 			continue
 		}
@@ -69,7 +76,7 @@ func inlineRegistryFindings(c *cri.Containerd) []Finding {
 var errNeedsRoot = errors.New("it takes new files in folders that were not read; give the whole node with --root")
 
 // moveToHosts is [cri.Containerd.MoveToHosts], within what can be done to the files at hand. A new file has no folder
-// beside loose ones, so there it makes at most one, and takes no working setting out of config.toml for it.
+// beside loose ones, so there it makes at most one, and gives up no CA and no working mirror for it.
 func (p *Pass) moveToHosts(c *cri.Containerd, further ...cri.Registry) ([]edit.Op, error) {
 	edits, err := c.MoveToHosts(further...)
 	if err != nil || p.IsRoot {
@@ -77,7 +84,9 @@ func (p *Pass) moveToHosts(c *cri.Containerd, further ...cri.Registry) ([]edit.O
 	}
 	created := slices.DeleteFunc(slices.Clone(edits), func(op edit.Op) bool { return op.Targets()[0].NewPath == "" })
 	hasOne := slices.ContainsFunc(p.Files, isHostsFile)
-	if len(created) > 1 || len(created) == 1 && hasOne || c.ConfigPath().Text() == "" && len(c.InlineHosts("mirrors")) > 0 {
+	hasTLS := slices.ContainsFunc(c.InlineHosts("configs"), func(host string) bool { return !c.InlineTLS(host).IsZero() })
+	hasMirrors := c.ConfigPath().Text() == "" && len(c.InlineHosts("mirrors")) > 0
+	if len(created) > 1 || len(created) == 1 && (hasOne || hasTLS || hasMirrors) {
 		return nil, errNeedsRoot
 	}
 	return edits, nil
@@ -99,9 +108,10 @@ func (p *Pass) checkConfigPath(c *cri.Containerd, report func(Finding)) {
 	}
 	dir, keys := c.ConfigPath(), cri.Place(catalog.NewestSchema, "use_local_image_pull")
 	finding := Finding{
-		At: dir.At, Message: "config_path lists several folders. From containerd 2.1 pulls take the list for one folder's name, and find no hosts.toml.",
-		Fix:   fmt.Sprintf("Set use_local_image_pull = true under %s, or name one folder.", cri.TableName(keys[:2]...)),
-		Edits: []edit.Op{edit.Set(dir.Doc, true, keys...)},
+		At:      dir.At,
+		Message: "config_path lists several folders. From containerd 2.1, pulls take the list for one name, and find no hosts.toml.",
+		Fix:     fmt.Sprintf("Set use_local_image_pull = true under %s, or name one folder.", cri.TableName(keys[:2]...)),
+		Edits:   []edit.Op{edit.Set(dir.Doc, true, keys...)},
 	}
 	if !p.IsRoot {
 		finding.Severity = Warning // The folders may be empty.

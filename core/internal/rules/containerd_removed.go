@@ -25,7 +25,8 @@ func checkRemovedKeys(c *cri.Containerd, report func(Finding)) {
 	removed(c.Get("containerd", "untrusted_workload_runtime", "runtime_type"), "the table untrusted_workload_runtime",
 		"Declare it under runtimes as untrusted; \"kgen migrate --runtime-version\" does that.")
 	for _, name := range c.HandlerNames() {
-		removed(c.Get("containerd", "runtimes", name, "options", "CriuPath"), "CriuPath", "Put criu in the PATH of containerd's service, and delete the key.")
+		criu := c.Get("containerd", "runtimes", name, "options", "CriuPath")
+		removed(criu, "CriuPath", "Put criu in the PATH of containerd's service, and delete the key.")
 	}
 	if snapshotter := c.Get("containerd", "snapshotter"); snapshotter.Text() == "aufs" {
 		report(Finding{

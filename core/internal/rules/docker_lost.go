@@ -21,8 +21,9 @@ const DockerSettingLost = "docker-setting-lost"
 
 var dockerSettingLost = Rule{
 	ID: DockerSettingLost, Title: "A setting of Docker's does not reach the new runtime", Severity: Error,
-	Why: "containerd and CRI-O read neither daemon.json nor Docker's service. When the kubelet leaves Docker, its pods lose Docker's proxy, " +
-		"registries, runtimes and data root. The rule applies while the kubelet still uses Docker, and --runtime names another.",
+	Why: "containerd and CRI-O read neither daemon.json nor Docker's service. " +
+		"When the kubelet leaves Docker, its pods lose Docker's proxy, registries, runtimes and data root. " +
+		"The rule applies while the kubelet still uses Docker, and --runtime names another.",
 	Fix:    "Give the new runtime the same setting; \"kgen migrate\" does that where it can.",
 	Source: "moby/moby, cmd/dockerd and registry; containerd's side measured by pulls on 1.6, 1.7, 2.0 and 2.4; CRI-O's not measured",
 	Check: func(p *Pass) {
@@ -87,16 +88,18 @@ func (h handover) checkRegistries() {
 			lost = "Docker's certificates in " + path.Dir(first.From.At.File.Path)
 		}
 		finding.Message = fmt.Sprintf("For %s, %s lacks %s.", registry.Host, h.name, lost)
-		finding.Fix = fmt.Sprintf("Describe %s in %s.", registry.Host, h.either("a hosts.toml under config_path", cri.CRIORegistriesDir)) + whyByHand(err)
+		place := h.either("a hosts.toml under config_path", cri.CRIORegistriesDir)
+		finding.Fix = fmt.Sprintf("Describe %s in %s.", registry.Host, place) + whyByHand(err)
 		h.Report(finding)
 	}
 	for _, item := range h.docker.Docker.Values("insecure-registries") {
 		host := cri.InsecureHost(item)
 		// containerd does not verify the node's own addresses either.
-		if network, err := netip.ParsePrefix(host); !cri.IsHostName(host) && (err != nil || !network.Addr().IsLoopback() || h.next.Containerd == nil) {
+		network, _ := netip.ParsePrefix(host)
+		if !cri.IsHostName(host) && (!network.Addr().IsLoopback() || h.next.Containerd == nil) {
 			h.Report(Finding{
 				At: item.At, Message: fmt.Sprintf("Docker pulls insecurely from all of %s, and %s takes only single hosts.", host, h.name),
-				Fix: "Give each registry in that range " + h.either("a hosts.toml with skip_verify or an http:// server.", "an entry with insecure = true."),
+				Fix: "Give each registry in that range " + h.either("a hosts.toml with skip_verify or http://.", "insecure = true."),
 			})
 		}
 	}
@@ -131,7 +134,7 @@ func (h handover) checkRuntimes() {
 		case !runtime.IsPlain:
 			finding.Fix += whyByHand(errors.New("a handler takes no runtimeArgs, so it needs its own shim or a wrapper script"))
 		case h.next.HasHandler(runtime.Name):
-			finding.Message = fmt.Sprintf("Docker's runtime %s is %s, and %s's handler of that name runs something else.", runtime.Name, program, h.name)
+			finding.Message = fmt.Sprintf("Docker's runtime %s is %s, and %s's is another program.", runtime.Name, program, h.name)
 			finding.Fix = "Make sure that the handler does for pods what Docker's runtime did."
 		default:
 			finding.Edits = h.addHandler(runtime.Name, program)
@@ -143,8 +146,9 @@ func (h handover) checkRuntimes() {
 		return
 	}
 	finding := Finding{
-		At: chosen.At, Message: fmt.Sprintf("Pods run with Docker's default runtime %s, and %s would run them with %s.", chosen.Text(), h.name, present),
-		Fix: fmt.Sprintf("Set %s = %q in %s's file.", h.either("default_runtime_name", "default_runtime"), chosen.Text(), h.name),
+		At:      chosen.At,
+		Message: fmt.Sprintf("Pods run with Docker's default runtime %s, and %s would run them with %s.", chosen.Text(), h.name, present),
+		Fix:     fmt.Sprintf("Set %s = %q in %s's file.", h.either("default_runtime_name", "default_runtime"), chosen.Text(), h.name),
 	}
 	if h.next.HasHandler(chosen.Text()) && (present == "runc" || present == "crun") {
 		finding.Edits = h.next.DefaultHandler().Set(chosen.Text())
@@ -178,7 +182,8 @@ func (h handover) checkDataRoot() {
 	if h.next.Effective()[cri.DataRootName].Text() != "" || h.MountEntry(own).File != nil {
 		return
 	}
-	finding := Finding{At: root.At, Message: fmt.Sprintf("Docker keeps images and containers in %s, and %s would fill %s instead.", root.Text(), h.name, own)}
+	finding := Finding{At: root.At}
+	finding.Message = fmt.Sprintf("Docker keeps images and containers in %s, and %s would fill %s instead.", root.Text(), h.name, own)
 	if root.Text() == "" {
 		finding.At = h.MountEntry(cri.DockerDataRoot)
 		finding.Message = fmt.Sprintf("Docker's %s has a mount of its own, and %s would fill %s instead.", cri.DockerDataRoot, h.name, own)
@@ -193,7 +198,7 @@ func (h handover) checkDataRoot() {
 // A containerDefault is a key of daemon.json that changes every container, unless it has one of its usual values.
 type containerDefault struct {
 	key, fix string
-	usual    []any
+	usual    []string
 }
 
 func (h handover) containerDefaults() []containerDefault {
@@ -201,12 +206,12 @@ func (h handover) containerDefaults() []containerDefault {
 		{"default-ulimits", h.either("Set LimitMEMLOCK=, LimitNOFILE= and their like in containerd's service, which containers inherit.",
 			"Set default_ulimits under [crio.runtime]."), nil},
 		{"default-shm-size", "Mount an emptyDir with medium: Memory at /dev/shm in the pods that need it.", nil},
-		{"log-driver", "Collect the logs from /var/log/pods with an agent.", []any{"json-file", "local", "journald", "none"}},
+		{"log-driver", "Collect the logs from /var/log/pods with an agent.", []string{"json-file", "local", "journald", "none"}},
 		{"no-new-privileges", "Set allowPrivilegeEscalation: false in the pods.", nil},
-		{"seccomp-profile", "Name the profile in the pods, as one of type Localhost.", []any{"builtin"}},
+		{"seccomp-profile", "Name the profile in the pods, as one of type Localhost.", []string{"builtin"}},
 		{"selinux-enabled", h.either("Set enable_selinux = true in config.toml.", "Set selinux = true under [crio.runtime]."), nil},
-		{"storage-driver", "Make sure that overlayfs works on the disk for images, or choose another " + h.either("snapshotter.", "storage driver."),
-			[]any{"overlay", "overlay2", "overlayfs", "aufs"}},
+		{"storage-driver", "Make sure that overlayfs works on the images' disk, or choose another " + h.either("snapshotter.", "driver."),
+			[]string{"overlay", "overlay2", "overlayfs", "aufs"}},
 		{"userns-remap", "Set hostUsers: false in the pods, where the release has user namespaces.", nil},
 	}
 }
@@ -220,17 +225,18 @@ func IsJudgedOnLeavingDocker(key string) bool {
 
 func (h handover) checkContainerDefaults() {
 	has := h.next.Effective()
+	hasSELinux := has["containerd.enable_selinux"].Value == true || has["cri-o.runtime.selinux"].Value == true
+	snapshotter := cmp.Or(has["containerd.containerd.snapshotter"].Text(), "overlay")
 	for _, setting := range h.containerDefaults() {
 		value := h.docker.Docker.Get(setting.key)
 		switch table, isTable := value.Value.(map[string]any); {
-		case isTable && len(table) == 0:
-		case !isTable && (value.Value == nil || value.Value == false || value.Value == "" || slices.Contains(setting.usual, any(value.Text()))):
-		case setting.key == "selinux-enabled" && (has["containerd.enable_selinux"].Value == true || has["cri-o.runtime.selinux"].Value == true):
-		case setting.key == "storage-driver" && strings.HasPrefix(value.Text(), cmp.Or(has["containerd.containerd.snapshotter"].Text(), "overlay")):
+		case isTable && len(table) == 0, value.Value == nil, value.Value == false, value.Value == "":
+		case slices.Contains(setting.usual, value.Text()):
+		case setting.key == "selinux-enabled" && hasSELinux:
+		case setting.key == "storage-driver" && strings.HasPrefix(value.Text(), snapshotter):
 		default:
-			h.Report(Finding{
-				At: value.At, Message: fmt.Sprintf("Docker applies %s to every container, and %s will not.", setting.key, h.name), Fix: setting.fix,
-			})
+			message := fmt.Sprintf("Docker applies %s to every container, and %s will not.", setting.key, h.name)
+			h.Report(Finding{At: value.At, Message: message, Fix: setting.fix})
 		}
 	}
 }

@@ -91,8 +91,9 @@ func (h handover) environmentFiles(variables []cri.Variable) ([]edit.Op, error) 
 func (h handover) checkKubeletService() {
 	for _, file := range h.Files {
 		name, folder := path.Base(file.Path), path.Base(path.Dir(file.Path))
+		isDropIn := folder == "kubelet.service.d" && path.Ext(name) == ".conf"
 		switch kind := h.Kinds[file]; {
-		case kind == node.UnitFile && (file.Path == "" || name == "kubelet.service" || folder == "kubelet.service.d" && path.Ext(name) == ".conf"):
+		case kind == node.UnitFile && (file.Path == "" || name == "kubelet.service" || isDropIn):
 			h.checkKubeletUnit(file)
 		case kind == node.ShellFile && name == "kubelet":
 			for line := range file.All().Lines() {
@@ -126,7 +127,7 @@ func (h handover) checkKubeletUnit(file *source.File) {
 		switch at := slices.IndexFunc(words, isDockerUnit); {
 		case slices.Contains(dependencies, key) && at >= 0:
 			h.Report(Finding{
-				At: line, Message: fmt.Sprintf("The kubelet's unit has %s=%s, which ties it to Docker instead of %s.", key, words[at], h.name),
+				At: line, Message: fmt.Sprintf("The kubelet's unit has %s=%s, which ties it to Docker.", key, words[at]),
 				Fix: fmt.Sprintf("Write %s=%s.", key, h.unit()), Edits: []edit.Op{edit.Replace(value, h.withoutDocker(words, continues))},
 			})
 		case strings.HasPrefix(key, "Exec") && !strings.HasPrefix(value.Trim().Text(), "-") && slices.ContainsFunc(words, isDocker):

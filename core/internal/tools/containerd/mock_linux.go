@@ -47,7 +47,9 @@ func NewCertificate(names ...string) (*Certificate, error) {
 		return nil, err
 	}
 	key, err := x509.MarshalPKCS8PrivateKey(private)
-	encode := func(kind string, der []byte) string { return string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der})) }
+	encode := func(kind string, der []byte) string {
+		return string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}))
+	}
 	return &Certificate{encode("CERTIFICATE", certificate), encode("PRIVATE KEY", key)}, err
 }
 

@@ -59,7 +59,9 @@ func (r registries) pulled(t *testing.T, version string, f files, environment []
 
 func (r registries) node(tables ...string) files {
 	config := "version = 2\n[plugins.'io.containerd.grpc.v1.cri'.registry]\n" + strings.Join(tables, "\n") + "\n"
-	return files{catalog.ContainerdPath: config, "/etc/ca.pem": r.server.PEM, "/etc/node.pem": r.client.PEM, "/etc/node.key": r.client.KeyPEM}
+	return files{
+		catalog.ContainerdPath: config, "/etc/ca.pem": r.server.PEM, "/etc/node.pem": r.client.PEM, "/etc/node.key": r.client.KeyPEM,
+	}
 }
 
 func inlineSettings() []string {
@@ -148,7 +150,8 @@ func TestContainerdPullsWhatDockerWasSetUpFor(t *testing.T) {
 		"/etc/systemd/system/docker.service.d/proxy.conf": "[Service]\n" +
 			"Environment=HTTP_PROXY=http://robot:made%%40up@proxy.test:3128 NO_PROXY=plain.test,skip.test\n",
 		catalog.ContainerdPath: "disabled_plugins = [\"cri\"]\n",
-		catalog.DockerPath: `{"registry-mirrors": ["https://cache.test/"], "insecure-registries": ["skip.test", "plain.test:5000", "far.test"],
+		catalog.DockerPath: `{"registry-mirrors": ["https://cache.test/"],
+			"insecure-registries": ["skip.test", "plain.test:5000", "far.test"],
 			"default-runtime": "nvidia", "runtimes": {"nvidia": {"path": "/usr/bin/nvidia-container-runtime"}}}`,
 		"/etc/docker/certs.d/ca.test/ca.crt":               r.server.PEM,
 		"/etc/docker/certs.d/cache.test/corp.crt":          r.server.PEM,
@@ -167,7 +170,8 @@ func TestContainerdPullsWhatDockerWasSetUpFor(t *testing.T) {
 		maps.DeleteFunc(config, func(name, _ string) bool { return name != catalog.ContainerdPath })
 		is := dump(t, version, config)
 		handler, _ := is.Runtime("containerd", "default_runtime_name").(string)
-		if program := is.Runtime("containerd", "runtimes", handler, "options", "BinaryName"); program != "/usr/bin/nvidia-container-runtime" {
+		program := is.Runtime("containerd", "runtimes", handler, "options", "BinaryName")
+		if program != "/usr/bin/nvidia-container-runtime" {
 			t.Errorf("%s runs pods with the handler %s and the program %v", version, handler, program)
 		}
 	}
@@ -176,7 +180,8 @@ func TestContainerdPullsWhatDockerWasSetUpFor(t *testing.T) {
 // environment returns the variables of containerd's service, as kgen reads its unit.
 func (f files) environment(t *testing.T) (variables []string) {
 	t.Helper()
-	n, err := node.Load(node.NewSources(fixture.Root(f), nil), node.Facts{Values: choice.Values{Kubernetes: 24, Runtime: choice.Containerd}})
+	facts := node.Facts{Values: choice.Values{Kubernetes: 24, Runtime: choice.Containerd}}
+	n, err := node.Load(node.NewSources(fixture.Root(f), nil), facts)
 	if err != nil {
 		t.Fatal(err)
 	}
