@@ -76,3 +76,12 @@ func TestAFlagMovesOnlyWhenKubeadmCanKeepItsField(t *testing.T) {
 		t.Error(guide)
 	}
 }
+
+// The file may have been edited by hand to agree with the flag, and then only the flag outlasted an upgrade.
+func TestThePatchHasAMovedFlagThatTheFileAgreedWith(t *testing.T) {
+	request := repairing("maxPods: 50\nkubeReserved:\n  cpu: 100m\n", "--max-pods=50 --kube-reserved=cpu=100m")
+	request.Choices["installer"] = []string{"kubeadm"}
+	if guide := guideOf(mustMigrate(t, request)); !strings.Contains(guide, "<<'EOF'\nkubeReserved:\n  cpu: 100m\nmaxPods: 50\nEOF") {
+		t.Error(guide)
+	}
+}

@@ -6,15 +6,16 @@ import (
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/node"
 )
 
 // Actions returns what a person must do under a hop's release.
 func (m *Migration) Actions(hop *Hop) []Change {
 	actions, owner := slices.Clone(hop.Notes), m.owner()
-	if len(hop.Patch) > 0 {
+	if first := slices.IndexFunc(m.Hops, func(h *Hop) bool { return len(h.Patch) > 0 }); first >= 0 && m.Hops[first] == hop {
 		actions = append(actions, Change{
-			Rule: ruleKeep, File: runningOn(hop.before.node).Inputs.Config.Span.Name(), Summary: "Keep the edits across the next upgrade",
+			Rule: ruleKeep, File: runningOn(hop.before.node).Inputs.Config.Span.Name(), Summary: "Keep the edits across upgrades",
 			Reason: "kubeadm upgrade writes this file anew from the cluster's ConfigMap. The guide has the commands that keep them.",
 		})
 	}
@@ -67,7 +68,31 @@ func (m *migrator) sumUp() {
 	if file := is.Inputs.Config.Span.File; m.node.Facts.Installer == choice.Kubeadm && (file.Path == catalog.KubeletConfigPath || file.Path == "") {
 		old, _ := was.Inputs.Config.Root.Value().(map[string]any)
 		updated, _ := is.Inputs.Config.Root.Value().(map[string]any)
+		forgetMovedFlags(old, was, is)
 		hop.Patch = mergePatch(old, updated)
+	}
+}
+
+// forgetMovedFlags takes out of a file's old values those that a flag stood guard over. The cluster's copy
+// may differ from the file there, so the patch must have them even where the file already agreed with the flag.
+func forgetMovedFlags(old map[string]any, was, is *node.Kubelet) {
+	for _, setting := range was.All() {
+		for _, value := range append(setting.Entries(), setting) {
+			now := is.Setting(setting.Field.Path)
+			if value != setting {
+				now = is.Entry(setting.Field.Path, value.Key)
+			} else if setting.Field.Type == catalog.Map {
+				continue
+			}
+			if value.Kind != kubelet.FromFlag || now == nil || now.Doc != is.Inputs.Config || now.Value == nil {
+				continue
+			}
+			parent := old
+			for _, key := range now.Keys[:len(now.Keys)-1] {
+				parent, _ = parent[key].(map[string]any)
+			}
+			delete(parent, now.Keys[len(now.Keys)-1])
+		}
 	}
 }
 

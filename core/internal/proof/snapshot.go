@@ -89,6 +89,9 @@ func readRuntime(runtime *cri.Runtime) program {
 		p.id += " " + runtime.Containerd.Version.String()
 	}
 	for name, value := range runtime.Effective() {
+		if list := reflect.ValueOf(value.Value); list.Kind() == reflect.Slice && list.Len() == 0 {
+			value.Value = nil
+		}
 		p.settings[name] = Setting{Value: value.Value, Shown: value.Value, file: value.At.Name(), keys: value.Keys}
 	}
 	return p
