@@ -68,6 +68,17 @@ func TestOneRiskySlipDoesNotHoldBackTheOthers(t *testing.T) {
 	}
 }
 
+func TestASyntaxSlipIsRepairedUnlessTheFileOpensTheKubelet(t *testing.T) {
+	for config, isRepaired := range map[string]bool{
+		"address: 0.0.0.0\nmaxPods: 20\nlogging:\n  format: text\n\tverbosity: 2\n":    true,
+		"authentication:\n  anonymous: {enabled: true}\n\twebhook: {enabled: false}\n": false,
+	} {
+		if result := mustMigrate(t, repairing(config, "")); (result.Diff != "") != isRepaired {
+			t.Errorf("%s%s%s", config, result.Diff, listFindings(result.Findings))
+		}
+	}
+}
+
 func TestARepairNeverAddsAnError(t *testing.T) {
 	for config, needs := range map[string]string{
 		"CPUManagerPolicy: static\n":               "reservedSystemCPUs",

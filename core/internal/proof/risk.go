@@ -34,8 +34,11 @@ func (d Difference) Risk() Risk {
 func (d Difference) opensKubelet() bool {
 	before, after := d.Before.Value, d.After.Value
 	switch d.Name {
-	case "authentication.anonymous.enabled", "enableServer", "enableDebuggingHandlers", "enableSystemLogHandler", "enableSystemLogQuery":
+	case "authentication.anonymous.enabled", "enableSystemLogQuery":
 		return after == true
+	case "enableServer", "enableDebuggingHandlers", "enableSystemLogHandler":
+		// These are on by default, so a file that could not be read before opens nothing with them.
+		return after == true && d.Before.Shown == false
 	case "authorization.mode":
 		return after == "AlwaysAllow"
 	case "readOnlyPort":
@@ -43,7 +46,7 @@ func (d Difference) opensKubelet() bool {
 	case "address":
 		was, _ := netip.ParseAddr(text(before))
 		is, _ := netip.ParseAddr(text(after))
-		return !was.IsUnspecified() && (is.IsUnspecified() || was.IsLoopback() && !is.IsLoopback())
+		return was.IsValid() && !was.IsUnspecified() && (is.IsUnspecified() || was.IsLoopback() && !is.IsLoopback())
 	}
 	return false
 }
