@@ -39,13 +39,14 @@ func TestAClearSlipIsRepairedAndItsEffectListed(t *testing.T) {
 
 func TestARiskySlipWaitsToBeAskedFor(t *testing.T) {
 	for config, risk := range map[string]string{
-		"readonlyPort: 10255\n":                               "open the kubelet",
-		"anonymous:\n  enabled: true\n":                       "open the kubelet",
-		"Authorization:\n  mode: AlwaysAllow\n":               "open the kubelet",
-		"registerWithTaint:\n- {key: a, effect: NoExecute}\n": "taint the node",
-		"maxpods: 5\n":                                        "running pods",
-		"evictionhard:\n  memory.available: 8Gi\n":            "running pods",
-		"kubereserved:\n  memory: 16Gi\n":                     "running pods",
+		"readonlyPort: 10255\n":                                  "open the kubelet",
+		"anonymous:\n  enabled: true\n":                          "open the kubelet",
+		"Authorization:\n  mode: AlwaysAllow\n":                  "open the kubelet",
+		"registerWithTaint:\n- {key: a, effect: NoExecute}\n":    "taint the node",
+		"containerRuntimeEndPoint: unix:///run/crio/crio.sock\n": "running pods",
+		"maxpods: 5\n": "running pods",
+		"evictionhard:\n  memory.available: 8Gi\n": "running pods",
+		"kubereserved:\n  memory: 16Gi\n":          "running pods",
 	} {
 		request := repairing(config, "")
 		waiting := mustMigrate(t, request)
@@ -75,6 +76,35 @@ func TestASyntaxSlipIsRepairedUnlessTheFileOpensTheKubelet(t *testing.T) {
 	} {
 		if result := mustMigrate(t, repairing(config, "")); (result.Diff != "") != isRepaired {
 			t.Errorf("%s%s%s", config, result.Diff, listFindings(result.Findings))
+		}
+	}
+}
+
+func TestAMisspeltDriverIsRepairedOnlyToAgreeWithTheRuntime(t *testing.T) {
+	const runc = "version = 2\n[plugins.\"io.containerd.grpc.v1.cri\".containerd.runtimes.runc]\nruntime_type = \"io.containerd.runc.v2\"\n"
+	for toml, isRepaired := range map[string]bool{runc + "options.SystemdCgroup = true\n": true, runc: false, "": false} {
+		files := map[string]string{configPath: kubeletHeader + "cgroupdriver: systemd\n"}
+		if toml != "" {
+			files["etc/containerd/config.toml"] = toml
+		}
+		request := workingNodeWith(files)
+		if toml != "" {
+			request.Choices["runtime-version"] = []string{"1.7"}
+		}
+		if result := mustMigrate(t, request); strings.Contains(result.Diff, "+cgroupDriver: systemd") != isRepaired {
+			t.Errorf("%s%s%s", toml, result.Diff, listFindings(result.Findings))
+		}
+	}
+}
+
+func TestARepairNamesNoCertificateThatTheHostLacks(t *testing.T) {
+	for _, exists := range []bool{true, false} {
+		request := repairing("authentication:\n  x509:\n    clientCaFile: /etc/ca.crt\n", "")
+		if request.Host.Init = "systemd"; exists {
+			request.Root.(fstest.MapFS)["etc/ca.crt"] = &fstest.MapFile{}
+		}
+		if result := mustMigrate(t, request); strings.Contains(result.Diff, "clientCAFile") != exists {
+			t.Errorf("with the file %t:\n%s%s", exists, result.Diff, listFindings(result.Findings))
 		}
 	}
 }

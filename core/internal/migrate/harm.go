@@ -2,6 +2,7 @@ package migrate
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -83,17 +84,28 @@ func (m *migrator) staysInEditedFiles(t trial, ops []edit.Op) bool {
 
 // checkRisk holds back a proven repair that would open the kubelet, add a taint or put pods off the node.
 func (m *migrator) checkRisk(t trial, repaired rules.Finding) error {
-	if m.isAskedFor(repaired.Rule) {
-		return nil
-	}
 	// A kubelet that does not start has no limits in force, so those that its files state take nothing away.
 	wasStopped := repaired.Fatal || isAboutSyntax(m.node, repaired)
 	for _, difference := range proof.Compare(m.settings, t.settings) {
-		if risk := difference.Risk(); risk != "" && (risk != proof.RemovesPods || !wasStopped) {
+		if file := difference.NeededFile(); file != "" && m.Facts.Live && !m.node.Exists(file) {
+			return fmt.Errorf("the kubelet would then need %s, which does not exist", file)
+		}
+		switch risk := difference.Risk(); {
+		case risk == "" || m.isAskedFor(repaired.Rule):
+		case risk == proof.RemovesPods && (wasStopped || m.endsDriverConflict(t, difference)):
+		default:
 			return riskError{difference}
 		}
 	}
 	return nil
+}
+
+// endsDriverConflict reports whether a new cgroup driver is the one that the runtime or the host has needed all along.
+func (m *migrator) endsDriverConflict(t trial, difference proof.Difference) bool {
+	isConflict := func(finding rules.Finding) bool {
+		return finding.Severity == rules.Error && strings.HasPrefix(finding.Rule.ID, "cgroup-driver-")
+	}
+	return difference.Name == "cgroupDriver" && slices.ContainsFunc(m.findings(), isConflict) && !slices.ContainsFunc(t.findings, isConflict)
 }
 
 // explainFindings says in each finding that is left why its fix was not applied, and lists the rules that --fix would add.

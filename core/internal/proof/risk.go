@@ -18,6 +18,14 @@ const (
 	RemovesPods  Risk = "risk the node's running pods"
 )
 
+// NeededFile returns the path of a file without which the kubelet would not start afterwards, or "".
+func (d Difference) NeededFile() string {
+	if !d.isPlanned && (d.Name == "tlsCertFile" || d.Name == "tlsPrivateKeyFile" || d.Name == "authentication.x509.clientCAFile") {
+		return text(d.After.Value)
+	}
+	return ""
+}
+
 // Risk returns the harm that the difference could do, or "".
 func (d Difference) Risk() Risk {
 	switch {
@@ -78,6 +86,12 @@ func (d Difference) removesPods() bool {
 	case "cpuManagerPolicy", "memoryManagerPolicy", "reservedSystemCPUs", "topologyManagerPolicy", "--hostname-override", "--root-dir":
 		// The managers refuse their old state files or admit pods anew, and another name or folder makes another node.
 		return true
+	case "cgroupDriver", "cgroupRoot", "cgroupsPerQOS", "containerRuntimeEndpoint", "imageServiceEndpoint":
+		// The running containers are no longer where the kubelet looks for them.
+		return before != nil || field == "cgroupRoot"
+	case "kubeReservedCgroup", "systemReservedCgroup", "reservedMemory":
+		// The kubelet exits unless the host has that cgroup or that memory.
+		return after != nil
 	case "failSwapOn", "failCgroupV1", "protectKernelDefaults":
 		return after == true
 	case "registerNode":
