@@ -55,8 +55,8 @@ func TestACommandLineWinsOverOtherFiles(t *testing.T) {
 	} {
 		result := mustExplain(t, pasteRequest(c.text+pastedConfig, "kubernetes=1.34"))
 		found := listFindings(result.Findings)
-		if pods, pids := fmt.Sprint(result.Effective["maxPods"]), fmt.Sprint(result.Effective["podPidsLimit"]); pods != c.pods || pids != c.pids ||
-			!hasRule(result.Findings, c.rule) || strings.Contains(found, "overrides it with 150") {
+		pods, pids := fmt.Sprint(result.Effective["maxPods"]), fmt.Sprint(result.Effective["podPidsLimit"])
+		if pods != c.pods || pids != c.pids || !hasRule(result.Findings, c.rule) || strings.Contains(found, "overrides it with 150") {
 			t.Errorf("%s\nwant %s pods, %s processes and %s; got %s, %s and:%s", c.text, c.pods, c.pids, c.rule, pods, pids, found)
 		}
 	}

@@ -90,7 +90,9 @@ func TestNothingInARootGoesUnreadInSilence(t *testing.T) {
 }
 
 func TestMigrateLeavesFlagsWhereAKubeletFileWasNotRead(t *testing.T) {
-	for locked, moves := range map[string]bool{"srv/drop-ins": false, kubeletUnit + ".d": false, "opt/env": false, "etc/crio/crio.conf.d": true} {
+	for locked, moves := range map[string]bool{
+		"srv/drop-ins": false, kubeletUnit + ".d": false, "opt/env": false, "etc/crio/crio.conf.d": true,
+	} {
 		result := mustMigrate(t, Request{Choices: choicesOf("from=1.34", "kubernetes=1.34"), Root: lockedFS{fullNode(), locked}})
 		if strings.Contains(result.Diff, "+maxPods: 50") != moves || !slices.Contains(skippedIn(result.Findings), locked+":1") {
 			t.Errorf("with %s locked:\n%s%s", locked, result.Diff, listFindings(result.Findings))
@@ -106,7 +108,7 @@ func TestCheckSaysWhatAServiceLeadsTo(t *testing.T) {
 		},
 		"warning input-skipped " + kubeletUnit + ":2: /opt/start.sh was not read": {kubeletUnit: start + "/opt/start.sh\n"},
 		"warning input-skipped " + kubeletUnit + ":2: /opt/run.sh was not read":   {kubeletUnit: start + "/bin/sh -c 'exec /opt/run.sh'\n"},
-		"What --config names was not read":                                        {kubeletUnit: start + "/usr/bin/kubelet --config=/srv/%H.yaml\n"},
+		"What --config names was not read":                                        {kubeletUnit: start + "/bin/kubelet --config=/%H\n"},
 		"/srv/drop-ins/kubeconfig.conf was not read":                              {"srv/drop-ins/kubeconfig.conf": ""},
 		"/srv/drop-ins/1/2/3/4/5/6/7/8 was not read":                              {"srv/drop-ins/1/2/3/4/5/6/7/8/a.conf": ""},
 		"error unknown-flag " + kubeletUnit + ".d/20-kubeconfig.conf:3": {
@@ -120,7 +122,8 @@ func TestCheckSaysWhatAServiceLeadsTo(t *testing.T) {
 	} {
 		root := fullNode()
 		maps.Copy(root, rootOfTexts(files))
-		if got := listFindings(mustCheck(t, Request{Choices: choicesOf("kubernetes=1.34"), Root: root}).Findings); !strings.Contains(got, want) {
+		got := listFindings(mustCheck(t, Request{Choices: choicesOf("kubernetes=1.34"), Root: root}).Findings)
+		if !strings.Contains(got, want) {
 			t.Errorf("want %q in:%s", want, got)
 		}
 	}

@@ -26,7 +26,8 @@ var ErrNothingFound = errors.New("found no kubelet, kubeadm or container runtime
 func Load(sources *Sources, facts Facts) (*Node, error) {
 	l := &loader{
 		Node:     &Node{Given: facts, Facts: facts, IsRoot: sources.IsRoot(), Kinds: map[*source.File]Kind{}, Service: &service.Service{}, sources: sources},
-		admitted: map[*source.File]bool{}, reported: map[string]bool{}, broken: map[Kind]bool{}, runtimeArgs: map[choice.Runtime][]source.Word{},
+		admitted: map[*source.File]bool{}, reported: map[string]bool{},
+		broken: map[Kind]bool{}, runtimeArgs: map[choice.Runtime][]source.Word{},
 	}
 	l.Release = cmp.Or(facts.Kubernetes, catalog.NewestVerified)
 	for _, skipped := range sources.skipped {

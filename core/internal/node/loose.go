@@ -103,7 +103,8 @@ func compareNames(a, b *source.File, main string) int {
 func (s *sorter) sortInput(file *source.File) {
 	s.account(Fault{At: file.Span(0, 0)}, func() {
 		if at := strings.IndexByte(file.Text, 0); at >= 0 {
-			s.unsure = &source.Error{Span: file.Span(at, at), Cause: "it has NUL bytes, as a binary file or UTF-16 without a byte order mark does"}
+			const cause = "it has NUL bytes, as a binary file or UTF-16 without a byte order mark does"
+			s.unsure = &source.Error{Span: file.Span(at, at), Cause: cause}
 		} else {
 			s.sortParts(file)
 		}

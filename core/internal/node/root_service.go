@@ -103,11 +103,12 @@ func (l *loader) checkCommandSeen() {
 		svc.Whole = false
 	}
 	if svc.Wrapper != "" {
-		l.fault(Fault{Kind: NotOpened, At: svc.Command, Path: svc.Wrapper, Cause: "it is a program, and may add flags when it starts the kubelet"})
+		l.fault(Fault{Kind: NotOpened, At: svc.Command, Path: svc.Wrapper, Cause: "it is a program, and may add flags"})
 	}
 	for _, arg := range l.UnknownFlags() {
 		if arg.Name == "config" || arg.Name == "config-dir" {
-			l.fault(Fault{Kind: NotOpened, At: arg.Span, Path: "What --" + arg.Name + " names", Cause: "its path is filled in later", HidesSettings: true})
+			what := "What --" + arg.Name + " names"
+			l.fault(Fault{Kind: NotOpened, At: arg.Span, Path: what, Cause: "its path is filled in later", HidesSettings: true})
 		}
 	}
 }

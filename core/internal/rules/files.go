@@ -205,7 +205,7 @@ var inputSkipped = Rule{
 				finding.Message = what + " holds no kubelet, kubeadm or runtime settings that kgen knows, and was skipped."
 			}
 			if p.IsRoot {
-				finding.Fix = "If it configures the kubelet, kubeadm or the runtime, let kgen read it: run as root, or on a fuller copy of the node."
+				finding.Fix = "If it configures the kubelet, kubeadm or the runtime, check it by name, or run as root or on a fuller copy."
 			}
 			p.Report(finding)
 		}

@@ -46,7 +46,8 @@ func whyFlagIsNeeded(k kubeletPass, arg *kubelet.Arg) (reason, fix string) {
 	setting, provider := k.Setting(arg.Flag.Field), k.Flag("cloud-provider").Text()
 	switch name := arg.Name; {
 	case catalog.IsDockershimFlag(name) && mayUseDockershim(k):
-		return "dockershim has no other way to get this setting.", "Keep the flag until the node leaves dockershim; kgen migrate --runtime does both."
+		return "dockershim has no other way to get this setting.",
+			"Keep the flag until the node leaves dockershim; kgen migrate --runtime does both."
 	case name == "cloud-provider" && arg.Value == "external":
 		return "That is about the built-in providers: the cloud's controller manager needs \"external\", which every later release takes.", keep
 	case name == "cloud-config" && provider != "" && provider != "external":

@@ -74,7 +74,8 @@ var nodeIP = Rule{
 				addresses = append(addresses, address.Unmap())
 				continue
 			}
-			finding := Finding{At: arg.Span, Severity: Warning, Message: "--node-ip has " + showValue(word) + ", which is no IP address, so the kubelet skips it."}
+			finding := Finding{At: arg.Span, Severity: Warning}
+			finding.Message = "--node-ip has " + showValue(word) + ", which is no IP address, so the kubelet skips it."
 			if !k.Release.TakesTwoNodeIPs() || pairRefusal(k, arg) != nil {
 				finding.Fix = "Give one IP address."
 			}
@@ -109,8 +110,9 @@ func pairRefusal(k kubeletPass, arg *kubelet.Arg) *Finding {
 	switch provider := k.Flag("cloud-provider").Text(); {
 	case provider != "" && (provider != "external" || !k.Release.TakesTwoNodeIPsWithCloud()):
 		return &Finding{
-			At: arg.Span, Message: fmt.Sprintf("%s takes no second --node-ip together with %s.", k.Release, showValue("--cloud-provider="+provider)),
-			Fix: "Or leave the flag out, so that the cloud names the node's addresses.",
+			At:      arg.Span,
+			Message: fmt.Sprintf("%s takes no second --node-ip together with %s.", k.Release, showValue("--cloud-provider="+provider)),
+			Fix:     "Or leave the flag out, so that the cloud names the node's addresses.",
 		}
 	case provider != "":
 		gate = "CloudDualStackNodeIPs"

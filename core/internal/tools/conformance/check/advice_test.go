@@ -48,9 +48,9 @@ func TestTheKubeletTakesTheNodeIPThatAFixNames(t *testing.T) {
 		}
 		for _, line := range lines {
 			args := append(strings.Fields(line), "--cloud-provider=external")
-			findings, real := adviceOn(t, r, "node-ip", args), startWith(t, r, args)
-			if (len(findings) > 0) != (real.Verdict == harness.Rejected) {
-				t.Errorf("%s %v: %v, and kgen finds %v", r, args, real.Outcome, findings)
+			findings, started := adviceOn(t, r, "node-ip", args), startWith(t, r, args)
+			if (len(findings) > 0) != (started.Verdict == harness.Rejected) {
+				t.Errorf("%s %v: %v, and kgen finds %v", r, args, started.Outcome, findings)
 			} else if len(findings) > 0 {
 				args[0] = named.FindString(findings[0].Fix)
 				if fixed := startWith(t, r, args); args[0] == "" || fixed.Verdict != harness.Accepted {
