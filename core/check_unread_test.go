@@ -94,6 +94,9 @@ func TestMigrateLeavesFlagsWhereAKubeletFileWasNotRead(t *testing.T) {
 		"srv/drop-ins": false, kubeletUnit + ".d": false, "opt/env": false, "etc/crio/crio.conf.d": true,
 	} {
 		result := mustMigrate(t, Request{Choices: choicesOf("from=1.34", "kubernetes=1.34"), Root: lockedFS{fullNode(), locked}})
+		if strings.Contains(guideOf(result), locked+" could not be migrated") == moves {
+			t.Errorf("with %s locked:\n%s", locked, guideOf(result))
+		}
 		if strings.Contains(result.Diff, "+maxPods: 50") != moves || !slices.Contains(skippedIn(result.Findings), locked+":1") {
 			t.Errorf("with %s locked:\n%s%s", locked, result.Diff, listFindings(result.Findings))
 		}

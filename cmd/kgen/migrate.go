@@ -59,7 +59,7 @@ func (m *migrateCommand) run(paths []string) error {
 	switch {
 	case err != nil:
 		return err
-	case len(nodes) > 1:
+	case len(nodes) > 1 || len(sortIntoNodes(nodes[0].settled().files)) > 1:
 		return errors.New("migrate takes one node at a time, and each folder or /configz dump is a node")
 	case m.inPlace && m.folder != "":
 		return errors.New("--write edits the files where they are and -o writes copies; use one of them")

@@ -43,6 +43,8 @@ func (m *migrator) noteUnreadFiles() {
 		if fault.Kind == node.BadSyntax || fault.Kind == node.PastLimit {
 			m.note(m.describe(ruleUnread, fault.At, "This file could not be migrated",
 				"kgen cannot parse it, so it may hold settings that "+m.To.String()+" refuses. Correct it, and run kgen migrate again."))
+		} else if fault.Kind == node.NotOpened && fault.HidesSettings {
+			m.note(m.describe(ruleUnread, fault.At, fault.Path+" could not be migrated", "It was not read: "+fault.Cause+"."))
 		}
 	}
 }
