@@ -300,3 +300,17 @@ func TestRunsAtOnceLoseNothing(t *testing.T) {
 		s.expect("after an undo for each", before)
 	}
 }
+
+func TestNothingIsStagedOrKeptInAFolderThatIsReadWhole(t *testing.T) {
+	needProgram(t, "strace", "strace")
+	for root, folder := range map[string]string{"imported": "opt/parts/", "linked": "data/crio/"} {
+		s := sandboxOf(t, "drop-in-folders")
+		s.must(os.MkdirAll(filepath.Join(s.dir, "linked/etc/crio"), 0o755))
+		s.must(os.Symlink("/data/crio", filepath.Join(s.dir, "linked/etc/crio/crio.conf.d")))
+		output := s.succeed("strace -o log -e trace=%file kgen migrate --from 1.30 --kubernetes 1.30 --write --root " + root)
+		log := s.files()["log"]
+		if !regexp.MustCompile(`renameat.*`+folder).MatchString(log) || regexp.MustCompile(folder+`[^"]*\.kgen-`).MatchString(log) {
+			t.Errorf("%s:\n%s\n%s", root, output, log)
+		}
+	}
+}

@@ -135,6 +135,9 @@ func (n node) changeFor(file core.File) (filetx.Change, error) {
 		change.Path = filepath.Join(unreadFolder(change.Path), filepath.Base(change.Path))
 	}
 	change.Staging = stagingFor(change.Path)
+	if n.isAmongDropIns(file, change.Path) && change.Staging == filepath.Dir(change.Path) {
+		change.Staging = filetx.FolderForCopies(change.Path, filepath.Dir(change.Staging))
+	}
 	if file.RenamedFrom != "" {
 		if change.Like, err = n.resolve(file.RenamedFrom, true); err != nil {
 			return change, err
@@ -154,6 +157,16 @@ func (n node) changeFor(file core.File) (filetx.Change, error) {
 	}
 	change.Backup = filepath.Join(filetx.FolderForCopies(change.Path, filepath.Dir(backup)), filepath.Base(backup))
 	return change, err
+}
+
+// isAmongDropIns reports whether a file really lies in a folder of which a program reads every file.
+// The real path alone does not tell: the folder may be linked, or be one that containerd imports.
+func (n node) isAmongDropIns(file core.File, realPath string) bool {
+	if n.folder == "" || filepath.Dir(cmp.Or(file.Backup, core.BackupName(file.Name))) == filepath.Dir(file.Name) {
+		return false
+	}
+	named, err := n.resolve(file.Name, false)
+	return err == nil && filepath.Dir(named) == filepath.Dir(realPath)
 }
 
 // resolve returns the real path of a name in a result. A linked file is edited where the link leads, so the link stays.

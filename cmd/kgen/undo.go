@@ -50,7 +50,9 @@ func (u *undoCommand) run(paths []string) error {
 	if err != nil {
 		return err
 	}
-	place, err := target.settled().place()
+	given := target.files
+	target = target.settled()
+	place, err := target.place()
 	if err != nil {
 		return err
 	}
@@ -64,7 +66,7 @@ func (u *undoCommand) run(paths []string) error {
 		return u.print(target, nil)
 	}
 	var named []string
-	for _, path := range target.files {
+	for _, path := range given {
 		link, file := namedAndTarget(path)
 		named = append(named, link, file)
 	}

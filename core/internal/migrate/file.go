@@ -1,12 +1,17 @@
 package migrate
 
 import (
+	"cmp"
+	"path"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/kgen-project/kgen/core/internal/source"
+	"github.com/kgen-project/kgen/core/internal/tree"
 )
+
+const backupSuffix = ".kgen-backup"
 
 // A File is one file before and after. Before is nil for a new file, and After for a removed one.
 type File struct {
@@ -14,6 +19,8 @@ type File struct {
 	Before, After *source.File
 	// RenamedFrom names the removed file that a new one continues.
 	RenamedFrom string
+	// amongImports is true if containerd would import a backup that lay beside the file.
+	amongImports bool
 }
 
 // Changed reports whether the file was edited, made or removed.
@@ -24,15 +31,33 @@ func (f File) Changed() bool {
 // Backup returns the name under which a migration in place keeps the original. CRI-O reads every file in its drop-in
 // folder, containerd may import every one, and the kubelet runs every manifest, so those copies go beside the folder.
 func (f File) Backup() string {
-	const suffix = ".kgen-backup"
 	name := "/" + f.Name
 	for _, place := range [][2]string{{"/etc/crio/", ""}, {"/etc/containerd/", ""}, {"/", "crio.conf.d/"}, {"/etc/kubernetes/", "manifests/"}} {
 		if at := strings.Index(name, place[0]+place[1]); at >= 0 {
 			at += len(place[0])
-			return name[1:at] + strings.ReplaceAll(name[at:], "/", "-") + suffix
+			return name[1:at] + strings.ReplaceAll(name[at:], "/", "-") + backupSuffix
 		}
 	}
-	return f.Name + suffix
+	if folder := path.Dir(f.Name); f.amongImports && folder != "." {
+		return folder + "-" + path.Base(f.Name) + backupSuffix
+	}
+	return f.Name + backupSuffix
+}
+
+// importsBackup reports whether a pattern in containerd's imports matches the usual name of a file's backup.
+func importsBackup(docs []*tree.Doc, nodePath string) bool {
+	for _, doc := range docs {
+		for _, item := range cmp.Or(doc.Root.Get("imports"), &tree.Node{}).Items {
+			pattern := path.Clean(item.Text())
+			if !path.IsAbs(pattern) {
+				pattern = path.Join(path.Dir(doc.Span.File.Path), pattern)
+			}
+			if matches, _ := path.Match(pattern, nodePath+backupSuffix); matches {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // Diff returns the change as a unified diff, which "patch -p1" applies.

@@ -71,7 +71,9 @@ func (m *migrator) compare(earlier state) []File {
 	var files []File
 	for _, name := range m.given.names {
 		if before, after := m.fileIn(earlier, name), m.fileIn(m.state, name); before != nil || after != nil {
-			files = append(files, File{Name: name, Path: cmp.Or(before, after).Path, Before: before, After: after, RenamedFrom: m.renamedFrom[name]})
+			file := File{Name: name, Path: cmp.Or(before, after).Path, Before: before, After: after, RenamedFrom: m.renamedFrom[name]}
+			file.amongImports = file.Changed() && importsBackup(m.node.ContainerdDocs, file.Path)
+			files = append(files, file)
 		}
 	}
 	return files
