@@ -61,6 +61,13 @@ interface Change extends Place {
   reason: string;
 }
 
+interface Effect {
+  setting: string;
+  before: unknown;
+  after: unknown;
+  cause: string;
+}
+
 interface Result {
   choices: Choices;
   files: OutputFile[];
@@ -71,7 +78,10 @@ interface Result {
   read?: string[];
   origins?: Record<string, SettingOrigin>;
   diff?: string;
+  maskedDiff?: string;
   changes?: Change[];
+  actions?: Change[];
+  effects?: Effect[];
   optionalFixes?: string[];
 }
 

@@ -38,7 +38,10 @@ async function assertMatchesCLI(page, cwd, inputs) {
   assert.deepEqual(Object.fromEntries(settings), Object.fromEntries(Object.entries(origins).map(([name, { value }]) => [name, value])));
 
   const migrated = kgenJSON(["migrate", "--from", from, "--kubernetes", kubernetes, ...args], { cwd });
-  assert.equal(await page.textContent("#diff"), migrated.diff ?? "");
+  assert.equal(await page.textContent("#diff"), migrated.maskedDiff ?? migrated.diff ?? "");
+  const effects = await page.$$eval("[data-effect]", (rows) => rows.map((row) => [row.dataset.effect, row.cells[2].textContent]));
+  const after = (value) => (value === null ? "unset" : JSON.stringify(value));
+  assert.deepEqual(effects.sort(), migrated.effects.map((effect) => [effect.setting, after(effect.after)]).sort());
   assert.deepEqual(await filesOnPage(page), filesOf(migrated));
   return { findings, migrated };
 }
@@ -89,6 +92,44 @@ test("check: dropped files keep their bytes, and migrate as the CLI does", async
   await page.selectOption("#choice-from", "1.36");
   await assertMatchesCLI(page, cwd, Object.keys(files));
   assert.equal(await page.inputValue("#choice-kubernetes"), "1.36");
+});
+
+test("check: a migration leads with errors and actions, then its effects, then the diff", async (t) => {
+  const files = { "config.yaml": `${CONFIG}cpuManagerPolicy: sttic\n`, "kubeadm-flags.env": FLAGS };
+  const cwd = folderOf(files);
+  const page = await open(t, "check/#from=1.25&kubernetes=1.34");
+  await page.setInputFiles("#file-picker", Object.keys(files).map((name) => path.join(cwd, name)));
+  await page.locator("#results").waitFor();
+  const { migrated } = await assertMatchesCLI(page, cwd, Object.keys(files));
+
+  const tops = [];
+  for (const part of ["#left", "#actions", "#changed", "#added", "#diff"]) tops.push((await page.locator(part).boundingBox()).y);
+  assert.deepEqual(tops, tops.toSorted((a, b) => a - b));
+  assert.equal(await page.locator("#actions li").count(), migrated.actions.length);
+  assert.match(await page.innerText('#changed [data-effect="maxPods"]'), /110\s+250/);
+  const folded = await page.$$eval("#added:not([open]) [data-effect]", (rows) => rows.map((row) => row.dataset.effect));
+  assert.deepEqual(folded, migrated.effects.filter(({ cause, before }) => cause === "default" && before === null).map(({ setting }) => setting));
+  assert.ok(folded.length > 0);
+});
+
+test("check: a file that cannot be parsed is not said to need no change", async (t) => {
+  const page = await open(t, "check/#from=1.33&kubernetes=1.34");
+  await paste(page, `${HEAD}clusterDNS: [10.96.0.10\n`);
+  assert.match(await page.innerText("#migration-note"), /could not be migrated/);
+  assert.doesNotMatch(await page.innerText("#migration"), /nothing to change|No setting/);
+});
+
+test("check: secrets show only in the editors and the files, and the copied diff is exact", async (t) => {
+  const text = `${HEAD}staticPodURL: https://bob:SECRET1@example.com/pods\nstaticPodURLHeader:\n  X-Key:\n    - SECRET2\nmaxpods: 250\n`;
+  const page = await open(t, "check/#kubernetes=1.34");
+  await paste(page, text);
+  const { migrated } = await assertMatchesCLI(page, folderOf({ paste: text }), ["paste"]);
+  for (const part of ["#annotated", "#effective", "#diff"]) assert.match(await page.textContent(part), /\*\*\*\*/, part);
+  for (const part of ["#findings", "#effective", "#left", "#actions", "#effects", "#edits", "#guide"]) {
+    assert.doesNotMatch(await page.textContent(part), /SECRET/, part);
+  }
+  assert.match(migrated.diff, /SECRET2/);
+  assert.equal(await copyWith(page, page.locator("#copy-diff")), migrated.diff);
 });
 
 test("check: a setting that lost to the default is not folded away with the defaults", async (t) => {

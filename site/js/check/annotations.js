@@ -29,20 +29,37 @@ export function placeLinker(editors) {
 }
 
 /**
+ * Returns the text of each file that has a finding, with its secrets masked.
+ * @param {import("../lib/engine.js").Engine} engine
  * @param {Finding[]} findings
  * @param {Editor[]} editors
+ * @returns {Promise<Map<string, string>>}
+ */
+export async function maskedTexts(engine, findings, editors) {
+  const files = new Set(findings.map(({ file }) => file));
+  const quoted = editors.filter(({ name }) => files.has(name));
+  const names = quoted.map(({ name }) => name);
+  /** @type {string[]} */
+  const texts = await engine.call("mask", quoted.map(({ text }) => text));
+  return new Map(names.map((name, index) => [name, texts[index] ?? ""]));
+}
+
+/**
+ * @param {Finding[]} findings
+ * @param {Editor[]} editors
+ * @param {Map<string, string>} texts What the excerpts are cut from, by file.
  * @param {number} [limit]
  */
-export function showFindings(findings, editors, limit = FIRST_FINDINGS) {
+export function showFindings(findings, editors, texts, limit = FIRST_FINDINGS) {
   const worstFirst = SEVERITIES.flatMap((severity) => findings.filter((finding) => finding.severity === severity));
   const shown = worstFirst.slice(0, limit);
   const files = new Set(shown.map((finding) => finding.file));
-  const cards = [...files].map((file) => fileCard(file, shown.filter((finding) => finding.file === file), editors));
+  const cards = [...files].map((file) => fileCard(file, shown.filter((finding) => finding.file === file), editors, texts.get(file)));
   find("#annotated").replaceChildren(...cards);
 
   if (findings.length > limit) {
     const more = el("button", { type: "button", class: "button" }, `Show ${count(findings.length - limit, "more finding")}`);
-    more.addEventListener("click", () => showFindings(findings, editors, Infinity));
+    more.addEventListener("click", () => showFindings(findings, editors, texts, Infinity));
     find("#annotated").append(more);
   }
   setText(find("#findings-summary"), summarise(findings));
@@ -64,10 +81,10 @@ function worstByLine(findings) {
  * @param {string} file
  * @param {Finding[]} findings
  * @param {Editor[]} editors
+ * @param {string | undefined} text
  * @returns {HTMLElement}
  */
-function fileCard(file, findings, editors) {
-  const text = editors.find(({ name }) => name === file)?.text;
+function fileCard(file, findings, editors, text) {
   const lines = text?.split("\n") ?? [];
   const language = languageOf(file, text ?? "");
   const marks = worstByLine(findings);

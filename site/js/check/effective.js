@@ -49,24 +49,32 @@ function isUntouched({ source, beat = [] }) {
  * @returns {HTMLElement}
  */
 function row(path, origin, showPlace) {
-  const name = el("code", {}, path);
   /** @param {SettingOrigin} from */
   const source = (from) => (from.file ? [`${from.source}, `, showPlace(from)] : [from.source]);
-  const beaten = (origin.beat ?? []).map((loser) => el("div", { class: "beaten" }, "over ", value(loser), " from ", source(loser)));
+  const beaten = (origin.beat ?? []).map((loser) => el("div", { class: "beaten" }, "over ", settingValue(loser.value), " from ", source(loser)));
   return el(
     "tr",
     { "data-setting": path },
-    el("th", { scope: "row" }, documented.has(path) ? el("a", { href: settingURL(path), target: "_blank" }, name) : name),
-    el("td", {}, value(origin)),
+    settingHeading(path),
+    el("td", {}, settingValue(origin.value)),
     el("td", {}, source(origin), beaten),
   );
 }
 
 /**
- * @param {SettingOrigin} origin
+ * @param {string} path
  * @returns {HTMLElement}
  */
-function value(origin) {
-  const text = JSON.stringify(origin.value ?? null);
+export function settingHeading(path) {
+  const name = el("code", {}, path);
+  return el("th", { scope: "row" }, documented.has(path) ? el("a", { href: settingURL(path), target: "_blank" }, name) : name);
+}
+
+/**
+ * @param {unknown} value
+ * @returns {HTMLElement}
+ */
+export function settingValue(value) {
+  const text = JSON.stringify(value ?? null);
   return el("code", {}, text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text);
 }

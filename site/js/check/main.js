@@ -7,7 +7,7 @@ import { summarise } from "../lib/findings.js";
 import { ChoiceForm } from "../lib/form.js";
 import { currentLink, onLinkChange, showLinkProblems, writeLink } from "../lib/link.js";
 import { Session } from "../lib/session.js";
-import { placeLinker, showFindings } from "./annotations.js";
+import { maskedTexts, placeLinker, showFindings } from "./annotations.js";
 import { showEffective } from "./effective.js";
 import { Inputs } from "./inputs.js";
 import { MigrationView } from "./migration.js";
@@ -141,12 +141,16 @@ async function examine(isCurrent) {
     return;
   }
 
-  /** @type {[Result | Refusal, Result | Refusal]} */
-  const [explained, migrated] = await Promise.all([engine.attempt("explain", request), engine.attempt("migrate", { ...request, choices, fix: migration.fixes })]);
-  if (!isCurrent()) return;
   inputs.reveal(checked.read ?? []);
   const editors = inputs.filled;
-  showFindings(checked.findings, editors);
+  /** @type {[Result | Refusal, Result | Refusal, Map<string, string>]} */
+  const [explained, migrated, texts] = await Promise.all([
+    engine.attempt("explain", request),
+    engine.attempt("migrate", { ...request, choices, fix: migration.fixes }),
+    maskedTexts(engine, checked.findings, editors),
+  ]);
+  if (!isCurrent()) return;
+  showFindings(checked.findings, editors, texts);
   showEffective(explained instanceof Refusal ? {} : (explained.origins ?? {}), placeLinker(editors));
   migration.show(migrated, placeLinker(editors));
   setText(find("#checked-release"), String(from));

@@ -1,4 +1,4 @@
-// A migration: its changes, diff, new files, what is left to decide, and the guide.
+// A migration: what a person must do, then its effects, changes, diff and files, and the guide.
 
 import { renderCode } from "../lib/code.js";
 import { el, find, onClick, setChildren, setText } from "../lib/dom.js";
@@ -7,6 +7,7 @@ import { downloadArchive, FileCards, splitGuide } from "../lib/files.js";
 import { renderFinding } from "../lib/findings.js";
 import { Guide } from "../lib/guide.js";
 import { copy } from "../lib/transfer.js";
+import { showEffects } from "./effects.js";
 
 /** @typedef {import("./annotations.js").PlaceLinker} PlaceLinker */
 
@@ -18,6 +19,8 @@ export class MigrationView {
   #guide = new Guide();
   /** @type {OutputFile[]} */
   #files = [];
+  /** The exact diff. The one that is shown has its secrets masked. */
+  #diff = "";
   /** @type {Map<string, HTMLElement>} A checkbox for each rule whose fix is a matter of choice. */
   #options = new Map();
 
@@ -28,7 +31,7 @@ export class MigrationView {
   constructor(engine, onChange) {
     find("#optional-fixes").addEventListener("change", onChange);
     onClick("#download-all", () => downloadArchive(engine, this.#files, "kgen-migration.tar"));
-    onClick("#copy-diff", (button) => copy(button, find("#diff").textContent ?? ""));
+    onClick("#copy-diff", (button) => copy(button, this.#diff));
   }
 
   /** @returns {string[]} The rules whose optional fixes the visitor wants. */
@@ -49,11 +52,19 @@ export class MigrationView {
     const { files, guide } = splitGuide(result);
     const changes = result.changes ?? [];
     const left = result.findings.filter((finding) => finding.severity === "error");
-    setText(find("#migration-note"), result.diff ? "Your comments, order and quoting are kept." : "kgen has nothing to change in these files.");
+    const actions = result.actions ?? [];
+    setText(find("#migration-note"), noteOn(result));
     find("#changes").replaceChildren(...changes.slice(0, MOST_LISTED).map((change) => renderChange(change, showPlace)));
     find("#left .card").replaceChildren(...left.slice(0, MOST_LISTED).map((finding) => renderFinding(finding)));
     find("#left").hidden = left.length === 0;
-    renderCode(find("#diff"), result.diff ?? "", "diff");
+    find("#actions ul").replaceChildren(...actions.slice(0, MOST_LISTED).map((action) => renderChange(action, showPlace)));
+    find("#actions").hidden = actions.length === 0;
+    showEffects(result.effects ?? []);
+    // An unread file's settings are unknown, not unchanged.
+    find("#effects").hidden = !result.effects?.length && isIncomplete(result);
+    this.#diff = result.diff ?? "";
+    renderCode(find("#diff"), result.maskedDiff ?? this.#diff, "diff");
+    find("#diff-masked").hidden = !result.maskedDiff;
     find("#edits").hidden = !result.diff;
     this.#offerFixes(result);
     this.#cards.show(files, false);
@@ -78,6 +89,23 @@ export class MigrationView {
     this.#guide.show(undefined);
     find("#migrated").hidden = true;
   }
+}
+
+/**
+ * @param {Result} result
+ * @returns {boolean}
+ */
+function isIncomplete({ actions = [] }) {
+  return actions.some(({ rule }) => rule === "not-migrated");
+}
+
+/**
+ * @param {Result} result
+ * @returns {string}
+ */
+function noteOn(result) {
+  if (isIncomplete(result)) return "Some of these files could not be migrated.";
+  return result.diff ? "Your comments, order and quoting are kept." : "kgen has nothing to change in these files.";
 }
 
 /**
