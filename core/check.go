@@ -104,16 +104,16 @@ func exportFindings(found []rules.Finding) []Finding {
 	for i, f := range found {
 		findings[i] = Finding{
 			Rule: f.Rule.ID, Severity: Severity(f.Severity.String()), Location: exportLocation(f.At),
-			Message: forPeople(f.Message), Fix: forPeople(f.Fix), Related: []Related{},
+			Message: forPeople(f.At, f.Message), Fix: forPeople(f.At, f.Fix), Related: []Related{},
 		}
 		for _, related := range f.Related {
-			findings[i].Related = append(findings[i].Related, Related{exportLocation(related.At), forPeople(related.Message)})
+			findings[i].Related = append(findings[i].Related, Related{exportLocation(related.At), forPeople(related.At, related.Message)})
 		}
 	}
 	return findings
 }
 
-func forPeople(text string) string { return source.Mask(source.ShowExpansions(text)) }
+func forPeople(at source.Span, text string) string { return at.Mask(source.ShowExpansions(text)) }
 
 func exportLocation(at source.Span) Location {
 	location := Location{File: at.Name(), Line: at.Line()}

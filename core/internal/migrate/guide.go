@@ -70,7 +70,7 @@ func changeText(change Change) string {
 }
 
 func findingText(finding rules.Finding) string {
-	return guide.Sentences(place(finding.At.Name(), finding.At.Line()), prose(finding.Message), prose(finding.Fix))
+	return guide.Sentences(place(finding.At.Name(), finding.At.Line()), prose(finding.At.Mask(finding.Message)), prose(finding.At.Mask(finding.Fix)))
 }
 
 func (m *Migration) preparation() guide.Part {

@@ -67,8 +67,8 @@ func (m *Migration) decisions() guide.Part {
 			part.Intro = "These errors are left, since only you know what was meant. Their lines are those of the migrated files."
 			part.Steps = append(part.Steps, guide.Step{
 				Title: prose(finding.Rule.Title),
-				Do: guide.Join(guide.Sentences(place(finding.At.Name(), finding.At.Line()), prose(finding.Message)),
-					"Your options: "+prose(finding.Fix), guide.Code("kgen rules "+finding.Rule.ID)+" says more."),
+				Do: guide.Join(guide.Sentences(place(finding.At.Name(), finding.At.Line()), prose(finding.At.Mask(finding.Message))),
+					"Your options: "+prose(finding.At.Mask(finding.Fix)), guide.Code("kgen rules "+finding.Rule.ID)+" says more."),
 			})
 		}
 	}

@@ -17,7 +17,7 @@ import (
 type addsError struct{ finding rules.Finding }
 
 func (e addsError) Error() string {
-	return "it would bring another error. " + e.finding.Message + " " + e.finding.Fix
+	return "it would bring another error. " + e.finding.At.Mask(e.finding.Message+" "+e.finding.Fix)
 }
 
 // A riskError is a difference that waits for the rule's fixes to be asked for.

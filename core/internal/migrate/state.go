@@ -251,7 +251,7 @@ func (m *migrator) note(note Change) {
 // describe returns a change at a place in the present state.
 func (m *migrator) describe(rule string, at source.Span, summary, reason string) Change {
 	summary, reason = source.ShowExpansions(summary), source.ShowExpansions(reason)
-	change := Change{Rule: rule, File: at.Name(), Summary: source.Mask(strings.TrimSuffix(summary, ".")), Reason: source.Mask(reason)}
+	change := Change{Rule: rule, File: at.Name(), Summary: at.Mask(strings.TrimSuffix(summary, ".")), Reason: at.Mask(reason)}
 	if at.File != nil {
 		change.Line = m.givenLine(at.File.Outer(), at.Line())
 	}
