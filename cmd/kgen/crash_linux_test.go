@@ -157,7 +157,8 @@ func (s sandbox) killedStates(command string) []sandbox {
 	killed := s.copy()
 	calls := s.calls(command)
 	for _, at := range calls {
-		output, status := killed.run(fmt.Sprintf("strace -o /dev/null -e trace=%s -e inject=%[1]s:signal=KILL:when=%d %s", at.name, at.nth, command))
+		strace := fmt.Sprintf("strace -o /dev/null -e trace=%s -e inject=%[1]s:signal=KILL:when=%d ", at.name, at.nth)
+		output, status := killed.run(strace + command)
 		if status != -1 && status != 128+int(syscall.SIGKILL) {
 			s.Fatalf("%s was not killed at %v: status %d\n%s", command, at, status, output)
 		}

@@ -1,4 +1,4 @@
-//go:build unix
+//go:build linux
 
 package filetx
 
@@ -74,8 +74,10 @@ func open(t *testing.T, dir string) *Writer {
 	return w
 }
 
+// tempDir is in memory, where a thousand writes need not wait for the disk.
 func tempDir(t *testing.T) string {
 	t.Helper()
+	t.Setenv("TMPDIR", "/dev/shm")
 	dir, err := RealPath(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
@@ -148,8 +150,35 @@ func failAt(w *Writer, failing int, lasting bool, run func() error) (reached boo
 	return actions >= failing, err
 }
 
+// failEachAction fails each action of run in turn. After recovery the files are all as they were, or all as run leaves them.
+func failEachAction(t *testing.T, w *Writer, lasting bool, run, back func() error, from, to map[string]string) {
+	for failing := 1; ; failing++ {
+		reached, err := failAt(w, failing, lasting, run)
+		recovered, recoverErr := w.Recover()
+		if recoverErr != nil {
+			t.Fatal(recoverErr)
+		}
+		finished, want := err == nil || len(recovered) > 0 && recovered[0].Finished, from
+		if finished {
+			want = to
+		}
+		if diff := cmp.Diff(want, snapshot(t, w.place.root)); diff != "" || err != nil && !errors.Is(err, syscall.ENOSPC) {
+			t.Fatalf("action %d: %v\n%s", failing, err, diff)
+		}
+		if !reached {
+			break
+		}
+		if finished {
+			if err := back(); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+}
+
 func TestAFailureAtAnyStepLeavesAllOldOrAllNew(t *testing.T) {
 	for seed := range uint64(6) {
+		t.Log("seed", seed)
 		dir := tempDir(t)
 		changes := randomChanges(t, dir, rand.New(rand.NewPCG(seed, 0)))
 		w, before := open(t, dir), snapshot(t, dir)
@@ -165,28 +194,7 @@ func TestAFailureAtAnyStepLeavesAllOldOrAllNew(t *testing.T) {
 			if cmp.Equal(before, snapshot(t, dir)) {
 				from, to, run, back = before, after, apply, undo
 			}
-			for failing := 1; ; failing++ {
-				reached, err := failAt(w, failing, lasting, run)
-				recovered, recoverErr := w.Recover()
-				if recoverErr != nil {
-					t.Fatal(recoverErr)
-				}
-				finished, want := err == nil || len(recovered) > 0 && recovered[0].Finished, from
-				if finished {
-					want = to
-				}
-				if diff := cmp.Diff(want, snapshot(t, dir)); diff != "" || err != nil && !errors.Is(err, syscall.ENOSPC) {
-					t.Fatalf("seed %d, action %d: %v\n%s", seed, failing, err, diff)
-				}
-				if !reached {
-					break
-				}
-				if finished {
-					if err := back(); err != nil {
-						t.Fatal(err)
-					}
-				}
-			}
+			failEachAction(t, w, lasting, run, back, from, to)
 		}
 	}
 }
