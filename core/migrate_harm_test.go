@@ -109,6 +109,14 @@ func TestARepairNamesNoCertificateThatTheHostLacks(t *testing.T) {
 	}
 }
 
+func TestASocketThatNothingServesIsRepaired(t *testing.T) {
+	request := repairing("containerRuntimeEndpoint: unix:///run/containerd/containerd.sock\n", "")
+	request.Choices["runtime"] = []string{"cri-o"}
+	if result := mustMigrate(t, request); !strings.Contains(result.Diff, "+containerRuntimeEndpoint: unix:///var/run/crio/crio.sock") {
+		t.Errorf("%s%s", result.Diff, listFindings(result.Findings))
+	}
+}
+
 func TestARepairNeverAddsAnError(t *testing.T) {
 	for config, needs := range map[string]string{
 		"CPUManagerPolicy: static\n":               "reservedSystemCPUs",

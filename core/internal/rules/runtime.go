@@ -130,6 +130,7 @@ func (p *Pass) checkSocket(k *node.Kubelet) {
 			finding.Severity, finding.ChangesBehaviour = Warning, true
 		}
 	}
+	finding.Fatal = finding.Severity != Warning
 	p.Report(finding)
 }
 
