@@ -190,3 +190,16 @@ func TestAConfigMapIsReadUnderAnyKey(t *testing.T) {
 		}
 	}
 }
+
+func TestAPathWithASpecifierAndAStrangeKubeadmFileAreSaidToBeUnread(t *testing.T) {
+	for name, text := range map[string]string{
+		kubeletUnit + ".d/20-b.conf":         "[Service]\nEnvironmentFile=-/etc/kubelet-%H.env\n",
+		"etc/kubernetes/kubeadm-config.yaml": "{{ lookup('file', 'a') }}\n",
+	} {
+		root := fullNode()
+		root[name] = &fstest.MapFile{Data: []byte(text)}
+		if result := mustCheck(t, Request{Choices: choicesOf("kubernetes=1.34"), Root: root}); len(skippedIn(result.Findings)) != 1 {
+			t.Errorf("%s:%s", name, listFindings(result.Findings))
+		}
+	}
+}

@@ -44,6 +44,7 @@ func TestARiskySlipWaitsToBeAskedFor(t *testing.T) {
 		"Authorization:\n  mode: AlwaysAllow\n":                  "open the kubelet",
 		"registerWithTaint:\n- {key: a, effect: NoExecute}\n":    "taint the node",
 		"containerRuntimeEndPoint: unix:///run/crio/crio.sock\n": "running pods",
+		"kubereserved:\n  ephemeral-storage: 500Gi\n":            "running pods",
 		"maxpods: 5\n": "running pods",
 		"evictionhard:\n  memory.available: 8Gi\n": "running pods",
 		"kubereserved:\n  memory: 16Gi\n":          "running pods",
@@ -215,5 +216,72 @@ func TestAGuideHoldsNoSecretAndNoSecretMoves(t *testing.T) {
 		if strings.Contains(file.Content, "SECRET4") != (file.Name == envPath) {
 			t.Errorf("%s:\n%s", file.Name, file.Content)
 		}
+	}
+}
+
+func TestARepairKeepsTheSnapshotter(t *testing.T) {
+	for snapshotter, isRepaired := range map[string]bool{"overlayfs": true, "zfs": false} {
+		request := workingNodeWith(map[string]string{
+			configPath:                   kubeletHeader,
+			"etc/containerd/config.toml": "version = 2\n[plugins.cri.containerd]\nsnapshotter = \"" + snapshotter + "\"\n",
+		})
+		request.Choices = choicesOf("from=1.33", "kubernetes=1.33", "runtime-version=1.7")
+		if result := mustMigrate(t, request); (result.Diff != "") != isRepaired {
+			t.Errorf("%s:\n%s%s", snapshotter, result.Diff, listFindings(result.Findings))
+		}
+	}
+}
+
+func TestAFlagThatAScriptGivesOnlySometimesStaysAFlag(t *testing.T) {
+	const add = `command_args="$command_args --pod-max-pids=400"`
+	for script, moves := range map[string]bool{
+		add:                                               true,
+		"if [ -f /a ]; then\n  b=c\nfi\n" + add:           true,
+		"[ -f /a ] && b=c\n" + add:                        true,
+		"if [ -f /a ]; then\n  " + add + "\nfi":           false,
+		"if [ -f /a ]; then b=c; else " + add + "; fi":    false,
+		"[ -f /a ] && " + add:                             false,
+		"[ -f /a ] ||\n  " + add:                          false,
+		"[ -f /a ] && {\n  b=c\n  " + add + "\n}":         false,
+		"case $HOST in\nbig*)\n  " + add + "\n  ;;\nesac": false,
+	} {
+		result := mustMigrate(t, Request{Choices: choicesOf("from=1.33", "kubernetes=1.33"), Root: rootOfTexts(map[string]string{
+			configPath: kubeletHeader, "etc/conf.d/kubelet": "command_args=--config=/" + configPath + "\n" + script + "\n",
+		})})
+		if strings.Contains(result.Diff, "podPidsLimit") != moves {
+			t.Errorf("%s\n%s", script, result.Diff)
+		}
+	}
+}
+
+func TestWhatACloudNodeWouldLoseIsAnErrorThatIsLeft(t *testing.T) {
+	const registry, endpoint = "--azure-container-registry-config=/a.json", " --container-runtime-endpoint=unix:///run/containerd/containerd.sock"
+	for _, c := range []struct{ flags, release, rule string }{
+		{"--cloud-provider=aws", "1.26", ""},
+		{"--cloud-provider=aws", "1.27", "in-tree-cloud-provider"},
+		{"--cloud-provider=openstack", "1.26", "in-tree-cloud-provider"},
+		{"--cloud-provider=gce", "1.28", ""},
+		{registry, "1.30", "removed-flag"},
+		{registry + " --image-credential-provider-config=/b.yaml --image-credential-provider-bin-dir=/c", "1.30", ""},
+	} {
+		request := repairing("", c.flags+endpoint)
+		request.Choices = choicesOf("from=1.26", "kubernetes="+c.release)
+		findings, left := mustMigrate(t, request).Findings, ""
+		if at := slices.IndexFunc(findings, isErrorFinding); at >= 0 {
+			left = findings[at].Rule
+		}
+		if left != c.rule {
+			t.Errorf("%s on %s:%s", c.flags, c.release, listFindings(findings))
+		}
+	}
+}
+
+func TestControlCharactersAreEscapedInADiffsHeaderAndTheGuidesText(t *testing.T) {
+	result := mustMigrate(t, workingNodeWith(map[string]string{
+		envPath: "KUBELET_EXTRA_ARGS=--config-dir=/" + dropInDir + "\n", dropInDir + "a\nb.yaml": kubeletHeader + "maxPods: 200\n",
+		configPath: kubeletHeader + `"a\e[2Jb": 1` + "\n",
+	}))
+	if !strings.Contains(result.Diff, `+++ "b/`+dropInDir+`a\012b.conf"`) || strings.Contains(guideOf(result), "\x1b") {
+		t.Errorf("%q\n%q", result.Diff, guideOf(result))
 	}
 }

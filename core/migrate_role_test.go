@@ -40,7 +40,11 @@ func TestTheRoleAndTheInstallerComeFromTheFiles(t *testing.T) {
 		"a worker with a copy of the cluster's file": {
 			files: kubeadm(map[string]string{kubeadmFile: initDoc, "etc/kubernetes/manifests/.kubelet-keep": ""}), lacks: []string{apply, assumed},
 		},
-		"by hand":     {has: []string{download}, lacks: []string{"kubeadm upgrade"}},
+		"by hand": {has: []string{download}, lacks: []string{"kubeadm upgrade"}},
+		"by hand, in another folder": {
+			files: map[string]string{unitPath: "[Service]\nExecStart=/usr/local/bin/kubelet --config=/" + configPath + "\n"},
+			has:   []string{"install kubelet /usr/local/bin/"},
+		},
 		"EKS":         {files: flags("--node-labels=eks.amazonaws.com/nodegroup=a --max-pods=58"), has: []string{image}, lacks: []string{download, etcd, assumed}},
 		"GKE":         {files: flags("--node-labels=cloud.google.com/gke-nodepool=a"), has: []string{image}, lacks: []string{download, etcd}},
 		"AKS":         {files: flags("--node-labels=kubernetes.azure.com/agentpool=a"), has: []string{image}, lacks: []string{download, etcd}},

@@ -95,3 +95,22 @@ func TestParkedLinesAndFilesStayParked(t *testing.T) {
 		t.Errorf("of two exports, only the last is to be repaired: %q", written)
 	}
 }
+
+func TestAKeyThatWasRenamedToSetItAsideStaysParked(t *testing.T) {
+	for key, isSlip := range map[string]bool{
+		"podPidslimit": true, "pod_pids_limit": true, "podPidsLimits": true,
+		"_podPidsLimit": false, "podPidsLimit_": false, "old_podPidsLimit": false, "podPidsLimitOff": false, "x-podPidsLimit": false,
+	} {
+		if written, _ := repairsOf(t, map[string]string{configPath: kubeletHeader + key + ": 10\n"}); (len(written) > 0) != isSlip {
+			t.Errorf("%s: %v", key, written)
+		}
+	}
+	for name, text := range map[string]string{
+		"etc/containerd/config.toml":  "version = 2\n[plugins.\"io.containerd.grpc.v1.cri\".cni]\n_conf_dir = \"/old\"\n",
+		"etc/kubernetes/kubeadm.yaml": "apiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration\n_imageRepository: old.example.com\n",
+	} {
+		if written, _ := repairsOf(t, map[string]string{name: text}); written[name] != "" && !strings.Contains(written[name], "\n_") {
+			t.Error(written[name])
+		}
+	}
+}

@@ -108,3 +108,9 @@ func (r Release) Binary() string {
 
 // Verified reports whether a real kubelet has verified the release.
 func (r Release) Verified() bool { return r.Binary() != "" }
+
+// CloudProviderRemoved returns the release that removed a built-in cloud provider ahead of the others, or 0.
+// Read in kubernetes/kubernetes pull requests 67782 and 115838.
+func CloudProviderRemoved(name string) Release {
+	return map[string]Release{"openstack": 26, "aws": 27}[name]
+}

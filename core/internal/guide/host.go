@@ -22,6 +22,8 @@ type Host struct {
 	Kubeadm bool
 	// PatchesDir is given to every upgrade that takes kubelet patches. Empty means the usual folder.
 	PatchesDir string
+	// BinDir is where the service runs the kubelet from. Empty means /usr/bin.
+	BinDir string
 }
 
 // At returns the host as it is under another release.

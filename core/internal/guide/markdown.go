@@ -6,7 +6,9 @@ package guide
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
+	"unicode"
 )
 
 // Name is the guide's file name.
@@ -116,7 +118,7 @@ func Fence(language, content string) string {
 
 // Code returns text as inline code.
 func Code(text string) string {
-	text = strings.ReplaceAll(text, "\n", " ")
+	text = oneLine(text)
 	mark := ticks("`", text)
 	if mark != "`" {
 		text = " " + text + " "
@@ -133,6 +135,19 @@ func Codes(texts []string) string {
 	return strings.Join(codes, ", ")
 }
 
+// oneLine returns a text without line ends, and with escapes for what a terminal would act on when it shows the guide.
+func oneLine(text string) string {
+	var out strings.Builder
+	for _, r := range strings.ReplaceAll(text, "\n", " ") {
+		if r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
 // ticks lengthens a run of backticks until the text has none as long.
 func ticks(mark, text string) string {
 	for strings.Contains(text, mark) {
@@ -144,7 +159,7 @@ func ticks(mark, text string) string {
 // Escape returns text that Markdown shows as it is, on one line.
 func Escape(text string) string {
 	var out strings.Builder
-	for _, r := range strings.ReplaceAll(text, "\n", " ") {
+	for _, r := range oneLine(text) {
 		if strings.ContainsRune("\\`*_[]<>|#&~", r) {
 			out.WriteByte('\\')
 		}

@@ -1,6 +1,7 @@
 package guide
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
@@ -72,8 +73,9 @@ func (h Host) Install(programs ...string) string {
 		"version=$(curl -fsSL https://dl.k8s.io/release/stable-" + minor + ".txt)",
 		"arch=$(uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/')",
 	}
+	folder := quote.Shell(cmp.Or(h.BinDir, "/usr/bin/"))
 	for _, program := range programs {
-		commands = append(commands, `curl -fsSLO "https://dl.k8s.io/release/$version/bin/linux/$arch/`+program+`" && install `+program+" /usr/bin/")
+		commands = append(commands, `curl -fsSLO "https://dl.k8s.io/release/$version/bin/linux/$arch/`+program+`" && install `+program+" "+folder)
 	}
 	return Lines(commands...)
 }

@@ -2,8 +2,10 @@ package migrate
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"strings"
+	"unicode"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -69,7 +71,23 @@ func (f File) Diff() string {
 	if f.After != nil {
 		after, updated = "b/"+f.Name, textOf(f.After)
 	}
-	return udiff.Unified(before, after, old, updated)
+	return udiff.Unified(headerName(before), headerName(after), old, updated)
+}
+
+// headerName quotes a name that has a control character, as git does. Raw, a line end would split the header.
+func headerName(name string) string {
+	if !strings.ContainsFunc(name, unicode.IsControl) {
+		return name
+	}
+	var quoted strings.Builder
+	for _, b := range []byte(name) {
+		if b < ' ' || b > '~' || b == '"' || b == '\\' {
+			fmt.Fprintf(&quoted, `\%03o`, b)
+		} else {
+			quoted.WriteByte(b)
+		}
+	}
+	return `"` + quoted.String() + `"`
 }
 
 // textOf returns a file's text with the byte order mark that "patch" would see.

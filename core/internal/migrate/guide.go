@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"path"
 	"strconv"
 	"strings"
 
@@ -32,6 +33,9 @@ func (m *Migration) host(release catalog.Release) guide.Host {
 	host := guide.Host{
 		Release: release, Init: facts.Init, Runtime: facts.Runtime, Role: role, Swap: facts.Swap, Cgroup: facts.Cgroup,
 		Kubeadm: facts.Installer != "" && facts.Installer != choice.Manual,
+	}
+	if binary := m.Node.Service.Binary; path.IsAbs(binary) {
+		host.BinDir, _ = path.Split(binary)
 	}
 	for _, hop := range m.Hops {
 		if hop.Switch != nil && release < hop.Release {

@@ -31,6 +31,12 @@ func SaysParked(name string) bool {
 		strings.IndexAny(name, "_#") == 0 || hasDate(name)
 }
 
+// IsParkedKey reports whether a key is a setting's name with a mark before or after it that sets it aside, as in _maxPods.
+func IsParkedKey(key, name string) bool {
+	before, after, holdsName := strings.Cut(strings.ToLower(key), strings.ToLower(name))
+	return holdsName && (SaysParked(before) || SaysParked(after) || before == "x-" || before == "x_")
+}
+
 // hasDate reports whether a name has six digits in a row, as in 20240131, 2024-01-31 or a Unix time.
 func hasDate(name string) bool {
 	digits := 0

@@ -21,6 +21,12 @@ func mayBeKubeadm(nodePath string) bool {
 		containsAny(name, "kubeadm", "init", "join", "kubeletconfiguration", "cluster-config", "clusterconfig")
 }
 
+func isNamedAsKubeadmFile(nodePath string) bool {
+	name := path.Base(nodePath)
+	return slices.Contains([]string{"kubeadm", "kubeadm-config", "kubeadm-init", "kubeadm-join"}, strings.TrimSuffix(name, path.Ext(name))) &&
+		(path.Ext(name) == ".yaml" || path.Ext(name) == ".yml")
+}
+
 func (l *loader) discoverKubeadm() {
 	paths, _ := l.walk("/etc/kubernetes", 3, func(dir string) bool {
 		return IsBackup(dir) || containsAny(dir, "pki", "ssl", "cert", "manifests", "tmp", "addons", "secret", "token", "backup", "static-pod")
@@ -59,6 +65,8 @@ func (l *loader) discoverKubeadm() {
 			l.patches = append(l.patches, l.read(file, KubeadmFile, tree.YAML)...)
 		} else if l.Kinds[file] == 0 && len(l.running) == 0 && strings.Contains(file.Text, "kind: KubeletConfiguration") {
 			l.running = append(l.running, kubelet.Inputs{Config: l.readKubeletFile(file)})
+		} else if l.Kinds[file] == 0 && isNamedAsKubeadmFile(file.Path) && strings.TrimSpace(file.Text) != "" {
+			l.notOpened(file.Path, "it is named as kubeadm's file, and holds no document of kubeadm's", file.All().Trim())
 		}
 	}
 	if l.Facts.Kubernetes == 0 {

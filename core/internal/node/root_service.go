@@ -22,6 +22,10 @@ func usualEnvFiles() []string {
 // finder returns a service.Finder that records what it finds as files of a kind.
 func (l *loader) finder(kind Kind) service.Finder {
 	return func(pattern string) []*source.File {
+		if kind == EnvFile && strings.Contains(pattern, "%") {
+			l.notOpened(pattern, "systemd fills in a part of its path", source.Span{})
+			return nil
+		}
 		var files []*source.File
 		for _, nodePath := range l.glob(pattern) {
 			if file := l.open(nodePath); file != nil {

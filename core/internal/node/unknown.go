@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/kubelet"
+	"github.com/kgen-project/kgen/core/internal/service"
 	"github.com/kgen-project/kgen/core/internal/source"
 )
 
@@ -27,6 +28,10 @@ func (n *Node) WhyFlagIsUnsure(k *Kubelet, arg *kubelet.Arg) string {
 		return "It is given once more, with a value that kgen does not know."
 	case slices.ContainsFunc(n.Service.Unknown, func(word source.Word) bool { return source.HasExpansion(word.Text) && word.Text[0] != '-' }):
 		return "The script adds flags that kgen does not know, and they would win over the file."
+	case slices.ContainsFunc(n.Service.Variables, func(v *service.Variable) bool {
+		return v.Conditional && strings.Contains(v.Text(), "--"+arg.Name)
+	}):
+		return "A script decides whether it is given, which a config file cannot do."
 	case slices.ContainsFunc(k.Unknown, func(origin kubelet.Origin) bool {
 		path := strings.Join(origin.Keys, ".") + "."
 		return strings.HasPrefix(path, field) || strings.HasPrefix(field, path) || source.HasExpansion(path)

@@ -99,6 +99,11 @@ func (d Difference) removesPods() bool {
 	case "staticPodPath", "staticPodURL":
 		return before != nil
 	}
+	switch d.Name {
+	case "containerd.containerd.snapshotter", "cri-o.storage_driver":
+		// The runtime no longer finds its images and containers. Unset, both use the overlay file system.
+		return before != nil || !strings.HasPrefix(text(after), "overlay")
+	}
 	return d.Name == "runtime.dataRoot"
 }
 
@@ -119,8 +124,8 @@ func isLowerThreshold(after, before string) bool {
 	return isErr == nil && wasErr == nil && is.Value() <= was.Value()
 }
 
-// isMuchMore reports whether a reservation grows by more than a CPU or a GiB. A smaller one is what
-// a node without any needs most, and takes little from its pods.
+// isMuchMore reports whether a reservation grows by more than a CPU, a GiB of memory or 10 GiB of disk.
+// A smaller one is what a node without any needs most, and takes little from its pods.
 func isMuchMore(resource, after, before string) bool {
 	is, _ := quantity.Parse(after)
 	was, _ := quantity.Parse(before)
@@ -129,6 +134,8 @@ func isMuchMore(resource, after, before string) bool {
 		return is.Milli()-was.Milli() > 1000
 	case "memory":
 		return is.Value()-was.Value() > 1<<30
+	case "ephemeral-storage":
+		return is.Value()-was.Value() > 10<<30
 	}
 	return false
 }

@@ -63,7 +63,8 @@ func checkContainerdKeys(c *cri.Containerd, table *cri.Table, report func(Findin
 			return
 		}
 		if !slices.EqualFunc(keys, homes[at], strings.EqualFold) && entry.Value.Scalar != "" {
-			report(strayContainerdKey(c, table.Doc, slices.Concat(table.Keys, keys), entry, homes[at]))
+			finding := strayContainerdKey(c, table.Doc, slices.Concat(table.Keys, keys), entry, homes[at])
+			report(unlessParked(finding, entry.Key, homes[at][len(homes[at])-1]))
 		}
 	})
 }

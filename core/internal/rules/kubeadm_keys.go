@@ -87,6 +87,7 @@ func unknownKubeadmKey(file *kubeadm.File, doc *kubeadm.Doc, fault kubeadm.Fault
 		if doc.Body.Get(parent...).Get(near) == nil {
 			finding.Edits = []edit.Op{edit.Rename(doc.Doc, near, fault.Keys...)}
 		}
+		return unlessParked(finding, key, near)
 	}
 	return finding
 }

@@ -57,6 +57,9 @@ func removedFlagRemedy(k kubeletPass, arg *kubelet.Arg) Finding {
 		finding.Message = "Every runtime is remote now."
 	case name == "register-schedulable" && arg.Value == "false":
 		finding.Fix, finding.Edits = "Remove it, and register the node with a NoSchedule taint in registerWithTaints.", nil
+	case name == "azure-container-registry-config" && arg.Value != "" && k.Flag("image-credential-provider-config") == nil:
+		finding.Message = "The kubelet no longer logs in to Azure's registries by itself."
+		finding.Fix, finding.Edits = "If pods pull from one, set up a credential provider with --image-credential-provider-config. Then remove the flag.", nil
 	case name == "pod-infra-container-image":
 		finding.Message = "The pause image is the runtime's setting alone."
 	case name == "allow-privileged" || strings.HasPrefix(name, "host-"):

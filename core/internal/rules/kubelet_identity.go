@@ -201,12 +201,15 @@ var inTreeCloudProvider = Rule{
 	Severity: Error,
 	Why:      "The clouds' code moved into cloud controller managers. With it turned off or gone, the kubelet takes only \"external\".",
 	Fix:      "Run the cloud's controller manager, and set --cloud-provider=external.",
-	Source:   "Read in kubernetes/kubernetes cmd/kubelet/app/server.go; the gate DisableCloudProviders was measured.",
+	Source: "Read in kubernetes/kubernetes cmd/kubelet/app/server.go, and pull requests 67782 and 115838; " +
+		"the gate DisableCloudProviders was measured.",
 	Check: eachKubelet(func(k kubeletPass) {
 		const gate = "DisableCloudProviders"
 		history, _ := catalog.GateHistory(gate)
 		if arg := k.Flag("cloud-provider"); arg.Text() != "" && arg.Value != "external" && k.Release >= history.Added && k.Feature(gate) {
 			k.refuse(Finding{At: arg.Span, Message: fmt.Sprintf("%s names a built-in provider, and %s runs none.", showValue(arg.String()), k.Release)})
+		} else if removed := catalog.CloudProviderRemoved(arg.Text()); removed != 0 && k.Release >= removed {
+			k.refuse(Finding{At: arg.Span, Message: fmt.Sprintf("%s names a built-in provider that was removed in %s.", arg, removed)})
 		}
 	}),
 }

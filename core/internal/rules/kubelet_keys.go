@@ -59,7 +59,7 @@ func unknownKeyFinding(k kubeletPass, fault kubelet.Fault, lost *lostIndent) Fin
 		finding.Severity = Warning
 		finding.Message = fmt.Sprintf("%s is in the wrong case. It works in this drop-in by accident, and would not in the main file. Did you mean %s?", key, name)
 	}
-	return finding
+	return unlessParked(finding, key, target[len(target)-1])
 }
 
 func otherReleaseField(k kubeletPass, fault kubelet.Fault, history catalog.History) Finding {

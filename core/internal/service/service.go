@@ -34,6 +34,8 @@ type Service struct {
 	Wrapped bool
 	// Wrapper is that program, unless it is a shell whose script is in the command line.
 	Wrapper string
+	// Binary is the program as the command names it, if that was seen and is no wrapper.
+	Binary string
 	// Dir is the working directory, if one is set.
 	Dir string
 	// Variables are all assignments, in the order in which they take effect.
@@ -57,6 +59,8 @@ type Variable struct {
 	Syntax source.Syntax
 	// Used is true when a command names the variable while it has this value.
 	Used bool
+	// Conditional is true when a script makes the assignment only in some cases.
+	Conditional bool
 	// HiddenBy is the assignment that replaced this one.
 	HiddenBy *Variable
 
@@ -157,6 +161,8 @@ func (s *Service) setCommand(words []word) {
 	}
 	if program := words[at].value.String(); path.Base(program) != s.programName() {
 		s.Wrapped, s.Wrapper = true, program
+	} else {
+		s.Binary = program
 	}
 	s.Args, s.Unknown = known(words[at+1:])
 	s.Whole = !s.Wrapped && len(s.Args) == len(words)-at-1 && s.spent <= MaxText

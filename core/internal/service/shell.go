@@ -16,6 +16,9 @@ func FromOpenRC(conf, script *source.File, find Finder) *Service {
 	sh := &shell{Service: s, find: find}
 	sh.runFile(conf)
 	sh.runFile(script)
+	if v := s.Lookup("command"); v != nil && path.Base(v.Text()) == s.programName() {
+		s.Binary = v.Text()
+	}
 	var line text
 	if v := s.Lookup("command_args"); v != nil {
 		v.Used, s.Command, line = true, v.Span, slices.Clip(v.value)
@@ -90,10 +93,11 @@ func (sh *shell) source(name string) {
 
 func (sh *shell) run(t text) {
 	var command []word
+	var branches branches
 	for i := 0; i <= len(t); {
 		switch b := t.at(i); {
 		case i == len(t) || strings.IndexByte("\n;&|", b) >= 0:
-			sh.runCommand(command)
+			sh.runCommand(command, branches.enter(command, b == '&' || b == '|'))
 			command, i = nil, i+1
 		case isSpace(b):
 			i++
@@ -115,7 +119,33 @@ func (sh *shell) run(t text) {
 	}
 }
 
-func (sh *shell) runCommand(words []word) {
+// branches follows the conditions around the commands of one script.
+type branches struct {
+	open int
+	// chained is true after && or ||.
+	chained bool
+}
+
+// enter takes the next command, and reports whether it runs only in some cases. chains is true if & or | follows it.
+func (b *branches) enter(command []word, chains bool) bool {
+	for _, w := range command {
+		keyword := w.raw.String()
+		switch keyword {
+		case "if", "case", "for", "while", "until", "{":
+			b.open++
+		case "fi", "esac", "done", "}":
+			b.open = max(b.open-1, 0)
+		}
+		if keyword != "then" && keyword != "else" && keyword != "do" {
+			break
+		}
+	}
+	isConditional := b.open > 0 || b.chained
+	b.chained = chains || b.chained && len(command) == 0
+	return isConditional
+}
+
+func (sh *shell) runCommand(words []word, isConditional bool) {
 	for len(words) > 0 && slices.Contains([]string{"then", "else", "do", "export", "readonly", "exec"}, words[0].raw.String()) {
 		words = words[1:]
 	}
@@ -126,6 +156,7 @@ func (sh *shell) runCommand(words []word) {
 			break
 		}
 		assigned = sh.assignWord(name, words[0].raw, words[0].value[len(name)+1:])
+		assigned.Conditional = isConditional
 	}
 	if len(words) == 0 {
 		return
