@@ -1,9 +1,11 @@
 package core
 
 import (
+	"io/fs"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 )
 
 const (
@@ -121,5 +123,20 @@ func TestDockerOnOpenRCLosesNothingInSilence(t *testing.T) {
 	left := errorsOf(result, "docker-setting-lost")
 	if !slices.Equal(placesOf(left, Error), want) || !strings.Contains(result.Diff, "old.test") {
 		t.Errorf("%s\n%s", listFindings(left), result.Diff)
+	}
+}
+
+func TestALinkedDataRootAndABrokenDaemonFileAreErrorsOnLeavingDocker(t *testing.T) {
+	for name, file := range map[string]*fstest.MapFile{
+		"var/lib/docker":         {Mode: fs.ModeSymlink, Data: []byte("../../data/docker")},
+		"etc/docker/daemon.json": {Data: []byte(`{"insecure-registries": ["r.example.com"],,}`)},
+	} {
+		request := workingNodeWith(map[string]string{envPath: "KUBELET_EXTRA_ARGS=--network-plugin=cni\n"})
+		request.Root.(fstest.MapFS)[name] = file
+		request.Choices = choicesOf("from=1.23", "kubernetes=1.24", "runtime=containerd")
+		result := mustMigrate(t, request)
+		if lost := errorsOf(result, "docker-setting-lost"); len(lost) != 1 || lost[0].File != name {
+			t.Errorf("%s:%s", name, listFindings(result.Findings))
+		}
 	}
 }

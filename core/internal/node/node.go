@@ -71,6 +71,14 @@ func (n *Node) Exists(nodePath string) bool {
 	return n.sources.exists(nodePath) || slices.ContainsFunc(n.sources.inputs(), func(file *source.File) bool { return file.Path == nodePath })
 }
 
+// Link returns the place of a symbolic link of the root's, or nowhere if the path is none.
+func (n *Node) Link(nodePath string) source.Span {
+	if !n.sources.isLink(nodePath) {
+		return source.Span{}
+	}
+	return placeOf(nameOf(nodePath))
+}
+
 // MountEntry returns the line of /etc/fstab that mounts something at a folder, or nowhere.
 func (n *Node) MountEntry(dir string) source.Span {
 	for _, file := range n.Consulted {

@@ -53,12 +53,25 @@ func (p *Pass) checkLostFromDocker(docker *cri.Runtime) {
 	if len(p.Runtimes) > 0 {
 		h.next = p.Runtimes[0]
 	}
+	h.checkDaemonFileRead()
 	h.checkEnvironment()
 	h.checkRegistries()
 	h.checkRuntimes()
 	h.checkDataRoot()
 	h.checkContainerDefaults()
 	h.checkKubeletService()
+}
+
+// checkDaemonFileRead reports a daemon.json that does not parse: the running Docker may have read it before it broke.
+func (h handover) checkDaemonFileRead() {
+	for _, fault := range h.Faults {
+		if fault.Kind == node.BadSyntax && path.Base(fault.At.Name()) == "daemon.json" {
+			h.Report(Finding{
+				At: fault.At, Message: fmt.Sprintf("daemon.json does not parse, so none of its settings reaches %s.", h.name),
+				Fix: "Correct it before the kubelet leaves Docker.",
+			})
+		}
+	}
 }
 
 // either picks the wording for the next runtime.
@@ -179,12 +192,15 @@ func (h handover) addHandler(name, program string) []edit.Op {
 // checkDataRoot has no edits: which folders are on the large disk is not in the files, and a wrong guess fills the root disk.
 func (h handover) checkDataRoot() {
 	root, own := h.docker.Effective()[cri.DataRootName], h.either("/var/lib/containerd", "/var/lib/containers")
-	if h.next.Effective()[cri.DataRootName].Text() != "" || h.MountEntry(own).File != nil {
+	if h.next.Effective()[cri.DataRootName].Text() != "" || h.MountEntry(own).File != nil || h.Link(own).File != nil {
 		return
 	}
 	finding := Finding{At: root.At}
 	finding.Message = fmt.Sprintf("Docker keeps images and containers in %s, and %s would fill %s instead.", root.Text(), h.name, own)
-	if root.Text() == "" {
+	if link := h.Link(cri.DockerDataRoot); root.Text() == "" && link.File != nil {
+		finding.At = link
+		finding.Message = fmt.Sprintf("Docker's %s is a link to another folder, and %s would fill %s instead.", cri.DockerDataRoot, h.name, own)
+	} else if root.Text() == "" {
 		finding.At = h.MountEntry(cri.DockerDataRoot)
 		finding.Message = fmt.Sprintf("Docker's %s has a mount of its own, and %s would fill %s instead.", cri.DockerDataRoot, h.name, own)
 	}
