@@ -27,6 +27,7 @@ func SARIF(version string, findings []core.Finding, failures []string) any {
 				"id":                   rule.ID,
 				"shortDescription":     object{"text": rule.Title},
 				"fullDescription":      object{"text": rule.Why},
+				"help":                 object{"text": rule.Fix},
 				"defaultConfiguration": object{"level": sarifLevel(rule.Severity)},
 			})
 		}
