@@ -1,8 +1,9 @@
-// Package engine compiles the core to WebAssembly, as small as the go command alone can make it.
+// Package engine compiles the core to WebAssembly, and makes it smaller.
 package engine
 
 import (
 	"context"
+	_ "embed"
 	"fmt"
 	"os"
 	"os/exec"
@@ -11,12 +12,15 @@ import (
 	"strings"
 )
 
-var buildFlags = []string{
-	// Without the commit in it, the engine keeps its address until its code changes.
-	"-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid=",
-	// Inlining makes the download larger, and earns that only in the runtime.
-	"-gcflags=all=-l", "-gcflags=runtime=", "-gcflags=internal/...=", "-gcflags=math/bits=",
-}
+// Without the commit in it, the engine keeps its address until its code changes.
+var buildFlags = []string{"-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid="}
+
+// compilerFlags turn inlining off but for the runtime, which saves half a megabyte of the download. The core's tests use them too.
+//
+//go:embed gcflags.txt
+var compilerFlags string
+
+const program = "github.com/kgen-project/kgen/wasm"
 
 // An Engine is the core compiled to WebAssembly, with the loader of the Go that compiled it.
 type Engine struct {
@@ -25,10 +29,6 @@ type Engine struct {
 
 // Compile builds the engine with the go command. It must run inside the module.
 func Compile(ctx context.Context) (Engine, error) {
-	return compile(ctx, "github.com/kgen-project/kgen/wasm")
-}
-
-func compile(ctx context.Context, program string) (Engine, error) {
 	scratch, err := os.MkdirTemp("", "kgen-engine-")
 	if err != nil {
 		return Engine{}, err
@@ -36,7 +36,7 @@ func compile(ctx context.Context, program string) (Engine, error) {
 	defer os.RemoveAll(scratch)
 
 	module := filepath.Join(scratch, "kgen.wasm")
-	_, err = goForWasm(ctx, slices.Concat([]string{"build", "-o", module}, buildFlags, []string{program})...)
+	_, err = goForWasm(ctx, slices.Concat([]string{"build", "-o", module}, buildFlags, strings.Fields(compilerFlags), []string{program})...)
 	if err != nil {
 		return Engine{}, err
 	}
@@ -48,7 +48,7 @@ func compile(ctx context.Context, program string) (Engine, error) {
 	if engine.Module, err = os.ReadFile(module); err != nil {
 		return Engine{}, err
 	}
-	if engine.Module, err = shrink(engine.Module); err != nil {
+	if engine.Module, err = Shrink(engine.Module); err != nil {
 		return Engine{}, err
 	}
 	engine.Loader, err = os.ReadFile(filepath.Join(goRoot, "lib", "wasm", "wasm_exec.js"))

@@ -5,6 +5,12 @@ import (
 	"encoding/binary"
 )
 
+// joinSegments returns a data section that describes the same memory in fewer segments.
+func joinSegments(section []byte) ([]byte, error) {
+	memory, err := readSegments(section)
+	return writeSegments(memory), err
+}
+
 // readSegments returns the memory that a data section describes.
 func readSegments(section []byte) ([]byte, error) {
 	var memory []byte

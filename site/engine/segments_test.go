@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"bytes"
 	"errors"
 	"strings"
 	"testing"
@@ -22,7 +21,7 @@ func TestOtherLayoutsAreRefused(t *testing.T) {
 		"cut short":       header + segments[:9],
 		"passive segment": header + "\x0b\x04\x01\x01\x01z",
 	} {
-		if _, err := shrink([]byte(module)); !errors.Is(err, errLayout) {
+		if _, err := Shrink([]byte(module)); !errors.Is(err, errLayout) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
@@ -34,23 +33,11 @@ func TestSegmentsAreJoinedAcrossShortGapsOnly(t *testing.T) {
 	joined := "\x00\x41\x02\x0b\x81\x01" + "xy" + strings.Repeat("\x00", 126) + "z"
 	want := header + code + "\x0b\x90\x01\x02" + joined + far + code
 
-	got, err := shrink([]byte(header + code + "\x0b\x17\x03" + far + segments[3:] + code))
+	got, err := Shrink([]byte(header + code + "\x0b\x17\x03" + far + segments[3:] + code))
 	if err != nil {
 		t.Fatal(err)
 	}
 	if diff := cmp.Diff([]byte(want), got); diff != "" {
 		t.Error(diff)
-	}
-}
-
-func TestOnlyTheFirstBucketOfEachFunctionIsKept(t *testing.T) {
-	memory, want := []byte("before"), []byte("before")
-	for function := range 70 {
-		memory = append(memory, bucketsOf(function)...)
-		want = append(append(want, byte(function)), make([]byte, 319)...)
-	}
-	memory, want = append(memory, bucketsOf(9)...), append(want, bucketsOf(9)...)
-	if thinBuckets(memory); !bytes.Equal(memory, want) {
-		t.Error(cmp.Diff(want, memory))
 	}
 }

@@ -13,8 +13,8 @@ const (
 
 var errLayout = errors.New("the engine is not laid out as Go's linker writes WebAssembly")
 
-// shrink returns a smaller and faster module that does the same, but for the line numbers in stack traces.
-func shrink(module []byte) ([]byte, error) {
+// Shrink returns a smaller and faster module that does the same. It relies on the WebAssembly format, and on no table of Go's runtime.
+func Shrink(module []byte) ([]byte, error) {
 	in := reader{rest: module}
 	out := append([]byte(nil), in.bytes(headerSize)...)
 	for len(in.rest) > 0 && !in.failed {
@@ -25,7 +25,7 @@ func shrink(module []byte) ([]byte, error) {
 		case codeSection:
 			section, err = shortenJumps(section)
 		case dataSection:
-			section, err = shrinkData(section)
+			section, err = joinSegments(section)
 		}
 		if err != nil {
 			return nil, err
@@ -36,13 +36,6 @@ func shrink(module []byte) ([]byte, error) {
 		return nil, errLayout
 	}
 	return out, nil
-}
-
-func shrinkData(section []byte) ([]byte, error) {
-	memory, err := readSegments(section)
-	dropLineNumbers(memory)
-	thinBuckets(memory)
-	return writeSegments(memory), err
 }
 
 func appendSized(out, content []byte) []byte {
