@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/kgen-project/kgen/core/internal/choice"
@@ -17,8 +18,8 @@ var ErrNothingFound = node.ErrNothingFound
 
 // Check reads a node and reports what is wrong with it, the worst first.
 //
-// Without a release among the choices, it takes the one that the files name, or else
-// the newest verified one; the result's choices and a finding say which.
+// Without a release among the choices, it takes that of the node's kubelet package, the one
+// that the files name, or else the newest verified one; the result's choices and a finding say which.
 // It returns an error only for a choice that cannot be read (a *[ChoiceError]), a file
 // that cannot be opened, or [ErrNothingFound]. A syntax error is a finding.
 func Check(request Request) (*Result, error) {
@@ -32,16 +33,22 @@ func Check(request Request) (*Result, error) {
 }
 
 func (r Request) load() (*node.Node, error) {
-	sources, facts, err := r.open()
+	sources, facts, err := r.openWith("kubernetes")
 	if err != nil {
 		return nil, err
 	}
 	return node.Load(sources, facts)
 }
 
-// open returns what a node is loaded from, which may be done many times.
-func (r Request) open() (*node.Sources, node.Facts, error) {
+// open returns what a node is loaded from, which may be done many times, for a change from one release to another.
+func (r Request) open() (*node.Sources, node.Facts, error) { return r.openWith("from", "kubernetes") }
+
+// openWith lets the installed kubelet decide the named releases, unless they are given.
+func (r Request) openWith(releases ...string) (*node.Sources, node.Facts, error) {
 	facts, err := r.facts()
+	if err == nil && r.Root != nil {
+		facts, err = r.withInstalledRelease(facts, releases)
+	}
 	if err != nil {
 		return nil, facts, err
 	}
@@ -57,6 +64,30 @@ func (r Request) open() (*node.Sources, node.Facts, error) {
 		skipped[i] = node.Skipped(one)
 	}
 	return node.NewSources(r.Root, inputs, skipped...), facts, nil
+}
+
+func (r Request) withInstalledRelease(facts node.Facts, releases []string) (node.Facts, error) {
+	given := facts.Map()
+	if releases = slices.DeleteFunc(releases, func(name string) bool { return len(given[name]) > 0 }); len(releases) == 0 {
+		return facts, nil
+	}
+	release, database := node.InstalledRelease(r.Root)
+	if release == "" {
+		return facts, nil
+	}
+	chosen := r.Choices
+	r.Choices = Choices{}
+	maps.Copy(r.Choices, chosen)
+	for _, name := range releases {
+		r.Choices[name] = []string{release}
+	}
+	facts, err := r.facts()
+	if err != nil {
+		// Not a ChoiceError, since nobody chose it.
+		return facts, fmt.Errorf("/%s has kubelet %s: %s", database, release, err.Error())
+	}
+	facts.Installed, facts.PackageDatabase = release, database
+	return facts, nil
 }
 
 // facts returns the choices, with their gaps filled from the host.

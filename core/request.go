@@ -2,8 +2,11 @@ package core
 
 import (
 	"io/fs"
+	"slices"
+	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/node"
+	"github.com/kgen-project/kgen/core/internal/source"
 )
 
 // A Request names the node to check, explain or migrate. It holds Root or Inputs.
@@ -27,11 +30,25 @@ type Input struct {
 	Content []byte
 }
 
+// Text returns the content as text, decoded by its byte order mark.
+func (in Input) Text() string { return source.Decode(in.Name, "", in.Content).Text }
+
+// IsDump reports whether the input is a kubelet's /configz dump, of which each is a node of its own. Its first 512 bytes are enough.
+func (in Input) IsDump() bool { return strings.Contains(in.Text(), `"kubeletconfig"`) }
+
 // Skipped is a file or a folder that was not opened.
 type Skipped struct {
 	Name string
 	// Reason is a clause, such as "it is a named pipe".
 	Reason string
+}
+
+// IsNodeRoot reports whether a folder is a node's file system, to give as [Request.Root]. Any other may hold loose files.
+func IsNodeRoot(folder fs.FS) bool {
+	return slices.ContainsFunc([]string{"etc", "var", "usr", "lib"}, func(name string) bool {
+		_, err := fs.Lstat(folder, name)
+		return err == nil
+	})
 }
 
 // IsConfigName reports whether a slash-separated name, within a folder of loose files, is that of a file to give as an [Input].

@@ -15,7 +15,7 @@ import (
 // parseChoiceFile reads "name: value" lines. Values are taken as written, so 1.30 is not 1.3 and off is not false.
 func parseChoiceFile(name string, content []byte) (core.Choices, error) {
 	var document, next yaml.Node
-	decoder := yaml.NewDecoder(strings.NewReader(unwrapped(string(content))))
+	decoder := yaml.NewDecoder(strings.NewReader(unwrapped(core.Input{Content: content}.Text())))
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 		return nil, fmt.Errorf("%s holds no choices; write lines such as 'kubernetes: 1.34'", name)
 	} else if err != nil {

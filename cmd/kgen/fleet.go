@@ -21,7 +21,7 @@ type failure struct {
 func (c *console) askEach(q question, nodes []node, choices core.Choices, collect func(node, outcome)) ([]failure, error) {
 	failures := []failure{}
 	// A request without files shows whether the choices alone are at fault.
-	if _, err := q.put(core.Request{Choices: choices}); isAboutChoices(err) {
+	if _, err := q(core.Request{Choices: choices}); isAboutChoices(err) {
 		return nil, err
 	}
 	// A node leaves little behind, so by default the collector would run after every few of them.

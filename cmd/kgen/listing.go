@@ -34,12 +34,7 @@ func listFolder(folder string) *listing {
 	return l
 }
 
-func isRoot(folder string) bool {
-	return slices.ContainsFunc([]string{"etc", "var", "usr", "lib"}, func(name string) bool {
-		_, err := os.Lstat(filepath.Join(folder, name))
-		return err == nil
-	})
-}
+func isRoot(folder string) bool { return core.IsNodeRoot(os.DirFS(folder)) }
 
 func (l *listing) skip(name, reason string) {
 	l.skipped = append(l.skipped, core.Skipped{Name: name, Reason: reason})

@@ -74,7 +74,7 @@ func (m *migrateCommand) run(paths []string) error {
 	}
 	target := nodes[0].settled()
 	migrate := func(request core.Request) (*core.Result, error) { return m.migrate(target, request) }
-	answer := question{migrate, []string{"from", "kubernetes"}}.ask(target, choices)
+	answer := question(migrate).ask(target, choices)
 	if answer.err != nil {
 		return answer.err
 	}

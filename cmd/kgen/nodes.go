@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -98,8 +97,7 @@ func isConfigzDump(path string) bool {
 	}
 	defer file.Close()
 	head, _ := io.ReadAll(io.LimitReader(file, 512))
-	// Without its zero bytes, UTF-16 from PowerShell reads the same.
-	return bytes.Contains(bytes.ReplaceAll(head, []byte{0}, nil), []byte(`"kubeletconfig"`))
+	return core.Input{Content: head}.IsDump()
 }
 
 // settled returns the node with a folder of loose files, such as generate's output, turned into those files.

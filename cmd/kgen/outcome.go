@@ -16,22 +16,13 @@ type outcome struct {
 	*core.Result
 	// folder is what the result's file names are under; empty for loose files.
 	folder string
-	// installed says which kubelet package the node has, if that decided a choice.
-	installed string
-	err       error
+	err    error
 }
 
 // A question is what a command asks the core about a node: check, explain or migrate.
-type question struct {
-	put func(core.Request) (*core.Result, error)
-	// releases are the choices that the installed kubelet decides, unless they are given.
-	releases []string
-}
+type question func(core.Request) (*core.Result, error)
 
-var (
-	check   = question{core.Check, []string{"kubernetes"}}
-	explain = question{core.Explain, []string{"kubernetes"}}
-)
+var check, explain question = core.Check, core.Explain
 
 func (q question) ask(n node, choices core.Choices) outcome {
 	n = n.settled()
@@ -39,28 +30,14 @@ func (q question) ask(n node, choices core.Choices) outcome {
 	if err != nil {
 		return outcome{err: err}
 	}
-	installed := q.fillReleases(&request)
-	result, err := q.put(request)
-	if err != nil && n.folder != "" && (installed != "" || !isAboutChoices(err)) {
+	result, err := q(request)
+	if err != nil && n.folder != "" && !isAboutChoices(err) {
 		err = fmt.Errorf("%s: %w", n.folder, err)
 	}
 	if err == nil {
 		result.Findings = n.withInterruptedWrite(result.Findings)
 	}
-	return outcome{result, n.folder, installed, err}
-}
-
-func (q question) fillReleases(request *core.Request) (remark string) {
-	for _, name := range q.releases {
-		if request.Root == nil || chosen(request.Choices, name) != "" {
-			continue
-		}
-		if release, database := host.InstalledRelease(request.Root); release != "" {
-			request.Choices = overlay([]core.Choices{request.Choices, {name: {release}}})
-			remark = fmt.Sprintf("The node has kubelet %s installed, says its /%s.", release, database)
-		}
-	}
-	return remark
+	return outcome{result, n.folder, err}
 }
 
 func isAboutChoices(err error) bool {
@@ -99,9 +76,6 @@ func (o outcome) locatedFindings() []core.Finding {
 func (c *console) sayWhatWasRead(o outcome) {
 	if o.Host != (core.Host{}) {
 		c.say("Learned from this machine: %s.", host.Describe(o.Host))
-	}
-	if o.installed != "" {
-		c.say("%s", o.installed)
 	}
 	c.say("Read for Kubernetes %s:", chosen(o.Choices, "kubernetes"))
 	for _, name := range o.Read {

@@ -94,6 +94,31 @@ test("check: dropped files keep their bytes, and migrate as the CLI does", async
   assert.equal(await page.inputValue("#choice-kubernetes"), "1.36");
 });
 
+test("check: with no release chosen, the page assumes the one that the CLI does for a folder", async (t) => {
+  const packages = "Package: kubelet\nStatus: install ok installed\nVersion: 1.30.3-1.1\n";
+  const kubeadm = "apiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration\nkubernetesVersion: v1.32.1\n";
+  for (const [release, files] of [
+    ["1.30", { "var/lib/kubelet/config.yaml": CONFIG, "var/lib/dpkg/status": packages }],
+    ["1.32", { "kubeadm.yaml": kubeadm, "config.yaml": CONFIG }],
+  ]) {
+    const folder = folderOf(files);
+    const page = await open(t, "check/");
+    await page.setInputFiles("#folder-picker", folder);
+    await page.locator("#results").waitFor();
+    await ready(page);
+    const { choices, findings } = kgenJSON(["check", folder]);
+    assert.deepEqual([choices.kubernetes, await page.textContent("#checked-release")], [release, release]);
+    assert.equal(await page.inputValue("#choice-from"), release);
+    const shown = await page.$$eval("#annotated .finding", (all) => all.map((each) => each.dataset.rule));
+    assert.deepEqual(shown.sort(), findings.map(({ rule }) => rule).sort());
+    assert.equal(new URL(page.url()).hash, "");
+
+    await page.selectOption("#choice-kubernetes", "1.33");
+    await ready(page);
+    assert.equal(new URL(page.url()).hash, `#from=${release}&kubernetes=1.33`);
+  }
+});
+
 test("check: a migration leads with errors and actions, then its effects, then the diff", async (t) => {
   const files = { "config.yaml": `${CONFIG}cpuManagerPolicy: sttic\n`, "kubeadm-flags.env": FLAGS };
   const cwd = folderOf(files);

@@ -51,6 +51,8 @@ func run(operation string, request []byte) (any, error) {
 			choices, problems := core.ParseLink(link)
 			return map[string]any{"choices": choices, "problems": problems}, nil
 		})
+	case "text":
+		return decodeFor(request, func(input core.Input) (any, error) { return input.Text(), nil })
 	case "mask":
 		return decodeFor(request, func(texts []string) (any, error) {
 			for i, text := range texts {

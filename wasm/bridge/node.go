@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"path"
+	"slices"
 	"testing/fstest"
 
 	"github.com/kgen-project/kgen/core"
@@ -11,7 +12,7 @@ import (
 type nodeRequest struct {
 	Choices core.Choices `json:"choices"`
 	Inputs  []core.Input `json:"inputs"`
-	// Root says that the inputs are a node's file system, and their names its paths.
+	// Root says that the inputs are a folder's files, and their names its paths. It may be a node's file system.
 	Root bool     `json:"root"`
 	Fix  []string `json:"fix"`
 }
@@ -25,7 +26,10 @@ func onNode(answer func(core.Request) (*core.Result, error)) func(nodeRequest) (
 			for _, input := range r.Inputs {
 				root[path.Clean("/" + input.Name)[1:]] = &fstest.MapFile{Data: input.Content, Mode: 0o644}
 			}
-			request.Root, request.Inputs = root, nil
+			request.Inputs = slices.DeleteFunc(r.Inputs, func(input core.Input) bool { return !core.IsConfigName(input.Name) })
+			if core.IsNodeRoot(root) || len(request.Inputs) == 0 {
+				request.Root, request.Inputs = root, nil
+			}
 		}
 		return answer(request)
 	}

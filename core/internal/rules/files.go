@@ -219,6 +219,10 @@ var releaseAssumed = Rule{
 	Source: "kgen's catalog of releases",
 	Check: func(p *Pass) {
 		switch {
+		case p.Given.PackageDatabase != "":
+			at := (&source.File{Name: p.Given.PackageDatabase}).Span(0, 0)
+			message := fmt.Sprintf("The node has kubelet %s installed, so that release is assumed.", p.Given.Installed)
+			p.Report(Finding{At: at, Message: message, Fix: "For another release, give --kubernetes."})
 		case p.Given.Kubernetes != 0:
 		case p.ReleaseShown.File != nil:
 			p.Report(Finding{At: p.ReleaseShown, Message: fmt.Sprintf("Checked for Kubernetes %s, which this file names.", p.Release)})

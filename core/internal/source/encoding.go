@@ -2,8 +2,9 @@ package source
 
 import (
 	"bytes"
-	"encoding/binary"
-	"unicode/utf16"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // Encoding is how a file's text was saved.
@@ -21,52 +22,27 @@ func (e Encoding) String() string {
 	return [...]string{"UTF-8", "UTF-8 with a byte order mark", "UTF-16", "UTF-16"}[e]
 }
 
-func (e Encoding) mark() string {
-	return [...]string{"", "\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"}[e]
+func (e Encoding) mark() []byte {
+	return []byte([...]string{"", "\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"}[e])
 }
 
-// Decode returns the file that a saved file's bytes stand for.
+// Decode returns the file that a saved file's bytes stand for. Bytes that are not UTF-16
+// stay as they are, even if they are no UTF-8, so that an edit elsewhere does not change them.
 func Decode(name, path string, content []byte) *File {
-	file := &File{Name: name, Path: path}
-	for encoding := UTF8BOM; encoding <= UTF16BE; encoding++ {
-		if rest, marked := bytes.CutPrefix(content, []byte(encoding.mark())); marked {
-			file.Encoding, content = encoding, rest
-			break
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), content) // What cannot be decoded becomes U+FFFD.
+	file := &File{Name: name, Path: path, Text: string(text)}
+	for encoding := range UTF16BE + 1 {
+		if bytes.HasPrefix(content, encoding.mark()) {
+			file.Encoding = encoding
 		}
-	}
-	switch file.Encoding {
-	case UTF16LE:
-		file.Text = decodeUTF16(content, binary.LittleEndian)
-	case UTF16BE:
-		file.Text = decodeUTF16(content, binary.BigEndian)
-	default:
-		file.Text = string(content)
 	}
 	return file
 }
 
-func decodeUTF16(content []byte, order binary.ByteOrder) string {
-	units := make([]uint16, len(content)/2)
-	for i := range units {
-		units[i] = order.Uint16(content[2*i:])
-	}
-	return string(utf16.Decode(units))
-}
-
 // Encode returns text as bytes in the file's own encoding.
 func (f *File) Encode(text string) []byte {
-	content := []byte(f.Encoding.mark())
-	var order binary.AppendByteOrder
-	switch f.Encoding {
-	case UTF16LE:
-		order = binary.LittleEndian
-	case UTF16BE:
-		order = binary.BigEndian
-	default:
-		return append(content, text...)
+	if order, isUTF16 := map[Encoding]unicode.Endianness{UTF16LE: unicode.LittleEndian, UTF16BE: unicode.BigEndian}[f.Encoding]; isUTF16 {
+		text, _ = unicode.UTF16(order, unicode.IgnoreBOM).NewEncoder().String(text) // UTF-16 has every character.
 	}
-	for _, unit := range utf16.Encode([]rune(text)) {
-		content = order.AppendUint16(content, unit)
-	}
-	return content
+	return append(f.Encoding.mark(), text...)
 }

@@ -16,6 +16,15 @@ func TestEncodingsComeBackByteForByte(t *testing.T) {
 	}
 }
 
+func TestBytesThatAreNoUTF8StayAsTheyAre(t *testing.T) {
+	const windows1252, unmarkedUTF16 = "# caf\xe9\n", "a\x00\n\x00"
+	for _, content := range []string{windows1252, "\xef\xbb\xbf" + windows1252, unmarkedUTF16, "", "\xff", "\xff\xfe", "\xef\xbb\xbf"} {
+		if file := Decode("a", "", []byte(content)); string(file.Encode(file.Text)) != content {
+			t.Errorf("%q comes back as %q", content, file.Encode(file.Text))
+		}
+	}
+}
+
 func TestAPartKeepsItsPlaceInTheOuterFile(t *testing.T) {
 	outer := &File{Name: "a", Text: "data:\n  one: |\n    a: 1\n\n    b: 2\n  two: \"c: 3\\n\"\n"}
 	block := Part(outer.Span(strings.Index(outer.Text, "    a"), strings.Index(outer.Text, "  two")), "")

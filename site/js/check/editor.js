@@ -27,7 +27,9 @@ export class Editor {
   constructor(name, content, { onChange, onRemove }) {
     this.#name.value = name;
     this.#bytes = typeof content === "string" ? undefined : content;
-    this.#text.value = typeof content === "string" ? content : decode(content);
+    this.#text.value = typeof content === "string" ? content : "";
+    // Until showText, there is nothing to edit.
+    this.#text.readOnly = Boolean(this.#bytes);
     this.#fit();
     this.#name.addEventListener("input", onChange);
     this.#text.addEventListener("input", () => {
@@ -62,6 +64,20 @@ export class Editor {
   /** @returns {Input} */
   input() {
     return { name: this.name, content: this.#bytes ?? new TextEncoder().encode(this.#text.value) };
+  }
+
+  /**
+   * Shows an opened file, which the engine decodes.
+   * @param {import("../lib/engine.js").Engine} engine
+   */
+  async showText(engine) {
+    if (!this.#text.readOnly) return;
+    const text = await engine.call("text", this.input());
+    // Another call may have shown it meanwhile, and the visitor changed it.
+    if (!this.#text.readOnly) return;
+    Object.assign(this.#text, { value: text, readOnly: false, rows: FEWEST_ROWS });
+    this.#fit();
+    this.#drawRows();
   }
 
   /** @param {Map<number, string>} marks */
@@ -110,14 +126,4 @@ export class Editor {
       ...Array.from({ length }, (_, index) => el("div", { "data-line": String(first + index), class: this.#marks.get(first + index) })),
     );
   }
-}
-
-/**
- * Decodes a file for display, going by its byte order mark.
- * @param {Uint8Array} bytes
- * @returns {string}
- */
-function decode(bytes) {
-  const marks = { "255,254": "utf-16le", "254,255": "utf-16be" };
-  return new TextDecoder(marks[/** @type {keyof marks} */ (bytes.subarray(0, 2).join())] ?? "utf-8").decode(bytes);
 }

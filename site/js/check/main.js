@@ -28,6 +28,8 @@ const migration = new MigrationView(engine, () => refresh(false));
 let choices = {};
 /** @type {string | undefined} A link that has yet to be read. Edits made meanwhile win over it. */
 let unreadLink;
+/** What the engine takes the node to run, while no release is chosen. */
+let assumedRelease = defaultRelease;
 
 /** @param {boolean} typed */
 function refresh(typed) {
@@ -50,6 +52,7 @@ function edit(name, value, typed) {
   choices = { ...choices, [name]: value };
   showLinkProblems([]);
   if (unreadLink === undefined) {
+    if (name === "kubernetes") choices.from ??= assumedRelease;
     orderReleases(name);
     writeLink(linkOf(choices), !typed);
   }
@@ -57,18 +60,21 @@ function edit(name, value, typed) {
 }
 
 /**
- * Fills in both releases, and moves one if the node would otherwise migrate backwards.
+ * Shows both releases, and moves one if the node would otherwise migrate backwards. Once one is chosen, both are.
  * @param {string} keep The choice that stays as it is.
+ * @returns {{from: string, kubernetes: string}}
  */
 function orderReleases(keep) {
   /** @param {string} name */
   const newestFirst = (name) => findAll(`#choice-${name} option`).map((option) => option.getAttribute("value") ?? "");
   const [sources, targets] = [newestFirst("from"), newestFirst("kubernetes")];
-  let from = String(choices.from ?? choices.kubernetes ?? defaultRelease);
+  let from = String(choices.from ?? choices.kubernetes ?? assumedRelease);
   let target = targets.find((release) => release === choices.kubernetes) ?? defaultRelease;
   if (sources.indexOf(from) < sources.indexOf(target)) [from, target] = keep === "kubernetes" ? [target, target] : [from, from];
-  choices = { ...choices, from, kubernetes: target };
-  form.select({ from, kubernetes: target });
+  const releases = { from, kubernetes: target };
+  if (choices.from || choices.kubernetes) choices = { ...choices, ...releases };
+  form.select(releases);
+  return releases;
 }
 
 /**
@@ -128,6 +134,8 @@ async function update(isCurrent) {
 
 /** @param {() => boolean} isCurrent */
 async function examine(isCurrent) {
+  await showTexts();
+  if (!isCurrent()) return;
   const { from, ...rest } = choices;
   const request = { choices: { ...rest, kubernetes: from }, ...inputs.request() };
   const given = request.inputs.length > 0;
@@ -141,22 +149,29 @@ async function examine(isCurrent) {
     return;
   }
 
+  assumedRelease = String(checked.choices.kubernetes);
+  const releases = orderReleases("from");
   inputs.reveal(checked.read ?? []);
+  await showTexts();
   const editors = inputs.filled;
   /** @type {[Result | Refusal, Result | Refusal, Map<string, string>]} */
   const [explained, migrated, texts] = await Promise.all([
     engine.attempt("explain", request),
-    engine.attempt("migrate", { ...request, choices, fix: migration.fixes }),
+    engine.attempt("migrate", { ...request, choices: { ...choices, ...releases }, fix: migration.fixes }),
     maskedTexts(engine, checked.findings, editors),
   ]);
   if (!isCurrent()) return;
   showFindings(checked.findings, editors, texts);
   showEffective(explained instanceof Refusal ? {} : (explained.origins ?? {}), placeLinker(editors));
   migration.show(migrated, placeLinker(editors));
-  setText(find("#checked-release"), String(from));
-  setText(find("#migration h2"), from === choices.kubernetes ? `Repairs for ${from}` : `Migration to ${choices.kubernetes}`);
+  setText(find("#checked-release"), releases.from);
+  setText(find("#migration h2"), releases.from === releases.kubernetes ? `Repairs for ${releases.from}` : `Migration to ${releases.kubernetes}`);
   showResults(true);
   announce(`${summarise(checked.findings)}.`);
+}
+
+function showTexts() {
+  return Promise.all(inputs.editors.map((editor) => editor.showText(engine)));
 }
 
 /** @param {Refusal | undefined} refusal */
