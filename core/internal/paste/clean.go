@@ -33,7 +33,7 @@ func commentGaps(text string, dialect Dialect) string {
 // Straighten undoes a word processor's quotes, spaces and dashes, outside comments.
 // Curly quotes within straight ones stay.
 func Straighten(text string) string {
-	if !strings.ContainsAny(text, "“”„‘’\u00a0\u200b–—") {
+	if !containsAny(text, "“", "”", "„", "‘", "’", "\u00a0", "\u200b", "–", "—") {
 		return text
 	}
 	var out strings.Builder

@@ -103,7 +103,7 @@ func hasPrompt(line string) bool {
 // cutPrompt returns what follows a shell's prompt, or the line itself if it has none.
 func cutPrompt(line string) (command string, prompted bool) {
 	for _, prompt := range [...]string{"$ ", "% ", "❯ ", "➜ ", "~$ ", "~# ", "~ # ", "/ # "} {
-		if command, prompted = strings.CutPrefix(line+" ", prompt); prompted {
+		if command, prompted = strings.CutPrefix(line, prompt[:len(prompt)-1]); prompted && (command == "" || command[0] == ' ') {
 			return strings.TrimSpace(command), true
 		}
 	}
@@ -161,6 +161,9 @@ func kubeletCommand(line string) int {
 
 // bareKubelet is kubeletCommand for a process without flags, which only the column before it tells from a file's name.
 func bareKubelet(line string) int {
+	if !strings.Contains(line, "kubelet") {
+		return -1
+	}
 	fields := strings.Fields(line)
 	if len(fields) < 2 || path.Base(fields[len(fields)-1]) != "kubelet" {
 		return -1

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"io"
 	"strings"
 
 	"github.com/kgen-project/kgen/core"
@@ -17,7 +18,8 @@ func (p Printer) Bundle(files []core.File) {
 		if file.Path != "" {
 			title += ": " + file.Path + " (" + file.Apply + ")"
 		}
-		p.printf("%s\n%s", p.paint(bold+";"+cyan, "==> "+title+" <=="), file.Content)
+		p.printf("%s\n", p.paint(bold+";"+cyan, "==> "+title+" <=="))
+		_, _ = io.WriteString(p.Out, file.Content) // Out keeps the error.
 	}
 }
 
