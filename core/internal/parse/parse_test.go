@@ -77,6 +77,7 @@ func TestErrorsNameLineAndCause(t *testing.T) {
 		{tree.YAML, "  a: 1\nb: 2\n", 2, "never be read", ""},
 		{tree.YAML, "a: 1\nb:\u00a02\nc: 3\n", 2, "non-breaking", "a: 1\nb: 2\nc: 3\n"},
 		{tree.YAML, "a: 1\nb: {{ pods }}\n", 2, "template", ""},
+		{tree.YAML, "a: 1\n# caf\xe9\nb: 2\n", 2, "Windows-1252", ""},
 		{tree.YAML, "a: &a [*a]", 1, "own anchor", ""},
 		{tree.JSON, "{\n\"a\": [1],\n}", 2, "trailing comma", "{\n\"a\": [1]\n}"},
 		{tree.JSON, "{\n\"a\": 1\n\"b\": 2}", 2, "comma is missing", "{\n\"a\": 1,\n\"b\": 2}"},

@@ -150,6 +150,11 @@ func yamlError(text *yamlText, err error) error {
 	if strings.Contains(message, "exceeded max depth") {
 		return tooDeep(text.span, 0)
 	}
+	for at, r := range text.text {
+		if r == '\ufffd' && !strings.HasPrefix(text.text[at:], "\ufffd") {
+			return fail(text.span, at, "this line is not UTF-8, but perhaps Windows-1252 or Latin-1; save the file as UTF-8")
+		}
+	}
 	start, end := lineAround(text.text, text.offset(firstBadLine(text, err, line), 1))
 	written := text.text[start:end]
 	content := strings.TrimLeft(written, " \t")
