@@ -165,7 +165,7 @@ async function examine(isCurrent) {
   showEffective(explained instanceof Refusal ? {} : (explained.origins ?? {}), placeLinker(editors));
   migration.show(migrated, placeLinker(editors));
   setText(find("#checked-release"), releases.from);
-  setText(find("#migration h2"), releases.from === releases.kubernetes ? `Repairs for ${releases.from}` : `Migration to ${releases.kubernetes}`);
+  setText(find("#migration h2"), `${releases.from === releases.kubernetes ? "Repairs for" : "Migration to"} ${releases.kubernetes}`);
   showResults(true);
   announce(`${summarise(checked.findings)}.`);
 }
