@@ -23,9 +23,11 @@ func repairing(config, flags string) Request {
 
 func TestAClearSlipIsRepairedAndItsEffectListed(t *testing.T) {
 	for config, want := range map[string]Effect{
-		"maxpods: 150\n":              {"maxPods", int64(110), int64(150), "unknown-field"},
-		"maxpods: \"150\"\n":          {"maxPods", int64(110), int64(150), "unknown-field"},
-		"containerLogMaxsize: 50Mi\n": {"containerLogMaxSize", "10Mi", "50Mi", "unknown-field"},
+		"maxpods: 150\n":                {"maxPods", int64(110), int64(150), "unknown-field"},
+		"maxpods: \"150\"\n":            {"maxPods", int64(110), int64(150), "unknown-field"},
+		"podPidslimit: 4096\n":          {"podPidsLimit", int64(-1), int64(4096), "unknown-field"},
+		"tlsminVersion: VersionTLS13\n": {"tlsMinVersion", nil, "VersionTLS13", "unknown-field"},
+		"containerLogMaxsize: 50Mi\n":   {"containerLogMaxSize", "10Mi", "50Mi", "unknown-field"},
 	} {
 		result := mustMigrate(t, repairing(config, ""))
 		if diff := cmp.Diff([]Effect{want}, result.Effects); diff != "" || slices.ContainsFunc(result.Findings, isErrorFinding) {
@@ -39,12 +41,21 @@ func TestAClearSlipIsRepairedAndItsEffectListed(t *testing.T) {
 
 func TestARiskySlipWaitsToBeAskedFor(t *testing.T) {
 	for config, risk := range map[string]string{
-		"readonlyPort: 10255\n":                                  "open the kubelet",
-		"anonymous:\n  enabled: true\n":                          "open the kubelet",
-		"Authorization:\n  mode: AlwaysAllow\n":                  "open the kubelet",
-		"registerWithTaint:\n- {key: a, effect: NoExecute}\n":    "taint the node",
-		"containerRuntimeEndPoint: unix:///run/crio/crio.sock\n": "running pods",
-		"kubereserved:\n  ephemeral-storage: 500Gi\n":            "running pods",
+		"readonlyPort: 10255\n":                                                 "open the kubelet",
+		"anonymous:\n  enabled: true\n":                                         "open the kubelet",
+		"Authorization:\n  mode: AlwaysAllow\n":                                 "open the kubelet",
+		"registerWithTaint:\n- {key: a, effect: NoExecute}\n":                   "taint the node",
+		"containerRuntimeEndPoint: unix:///run/crio/crio.sock\n":                "running pods",
+		"kubereserved:\n  ephemeral-storage: 500Gi\n":                           "running pods",
+		"Address: 127.0.0.1\n":                                                  "cutting the node",
+		"Address: 192.0.2.4\n":                                                  "cutting the node",
+		"EnableServer: false\n":                                                 "cutting the node",
+		"Port: 10251\n":                                                         "cutting the node",
+		"podPidslimit: 50\n":                                                    "running pods",
+		"tlsminVersion: VersionTLS10\n":                                         "open the kubelet",
+		"tlsciphersuites: [TLS_RSA_WITH_RC4_128_SHA]\n":                         "open the kubelet",
+		"authentication:\n  x509:\n    clientCaFile: /var/lib/kubelet/ca.crt\n": "stop the kubelet",
+		"tlsCertfile: /var/lib/kubelet/a.crt\ntlsPrivateKeyfile: /var/lib/kubelet/a.key\n": "stop the kubelet",
 		"maxpods: 5\n": "running pods",
 		"evictionhard:\n  memory.available: 8Gi\n": "running pods",
 		"kubereserved:\n  memory: 16Gi\n":          "running pods",
@@ -228,6 +239,27 @@ func TestARepairKeepsTheSnapshotter(t *testing.T) {
 		request.Choices = choicesOf("from=1.33", "kubernetes=1.33", "runtime-version=1.7")
 		if result := mustMigrate(t, request); (result.Diff != "") != isRepaired {
 			t.Errorf("%s:\n%s%s", snapshotter, result.Diff, listFindings(result.Findings))
+		}
+	}
+}
+
+func TestARepairKeepsTheNetwork(t *testing.T) {
+	const toml, cni, unread = "etc/containerd/config.toml", "version = 2\n[plugins.cri.cni]\n", "etc/sysconfig/kubelet"
+	for _, c := range []struct {
+		name, text string
+		waits      bool
+	}{
+		{toml, cni + "conf_dir = '/etc/old/net.d'\n", true},
+		{toml, cni + "bin_dir = '/usr/lib/cni'\n", true},
+		{toml, cni + "conf_dir = '/etc/cni/net.d/'\nbin_dir = '/opt/cni/bin'\n", false},
+		{unread, "KUBELET_EXTRA_ARGS=--node-ip=192.0.2.4\n", true},
+		{unread, "KUBELET_EXTRA_ARGS=--node-labels=a=b\n", false},
+	} {
+		request := workingNodeWith(map[string]string{configPath: kubeletHeader, envPath: "KUBELET_EXTRA_ARGS=--v=2\n", c.name: c.text})
+		request.Choices = choicesOf("from=1.33", "kubernetes=1.33", "runtime-version=1.7")
+		result := mustMigrate(t, request)
+		if (result.Diff == "") != c.waits || strings.Contains(listFindings(result.Findings), "cutting the node") != c.waits {
+			t.Errorf("%s%s%s", c.text, result.Diff, listFindings(result.Findings))
 		}
 	}
 }

@@ -13,6 +13,7 @@ func TestTheRoleAndTheInstallerComeFromTheFiles(t *testing.T) {
 		assumed, image     = "Nothing in the files marks a control plane", "replace the node's image"
 		kubeadmFile        = "etc/kubernetes/kubeadm.yaml"
 		initDoc            = "apiVersion: kubeadm.k8s.io/v1beta4\nkind: InitConfiguration\n"
+		clusterDoc         = "apiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration\n"
 		joinDoc            = "apiVersion: kubeadm.k8s.io/v1beta4\nkind: JoinConfiguration\ndiscovery:\n  file:\n    kubeConfigPath: /a\n"
 	)
 	kubeadm := func(more map[string]string) map[string]string {
@@ -37,6 +38,11 @@ func TestTheRoleAndTheInstallerComeFromTheFiles(t *testing.T) {
 		"init":                    {files: kubeadm(map[string]string{kubeadmFile: initDoc}), has: []string{apply}},
 		"join":                    {files: kubeadm(map[string]string{kubeadmFile: joinDoc}), has: []string{joinUpgrade}, lacks: []string{apply, assumed}},
 		"join as a control plane": {files: kubeadm(map[string]string{kubeadmFile: joinDoc + "controlPlane: {}\n"}), has: []string{apply}},
+		"cluster":                 {files: kubeadm(map[string]string{kubeadmFile: clusterDoc}), has: []string{apply}},
+		"join and cluster":        {files: kubeadm(map[string]string{kubeadmFile: joinDoc + "---\n" + clusterDoc}), lacks: []string{apply, assumed}},
+		"join and cluster, apart": {
+			files: kubeadm(map[string]string{kubeadmFile: joinDoc, "etc/kubernetes/cluster.yaml": clusterDoc}), lacks: []string{apply, assumed},
+		},
 		"a worker with a copy of the cluster's file": {
 			files: kubeadm(map[string]string{kubeadmFile: initDoc, "etc/kubernetes/manifests/.kubelet-keep": ""}), lacks: []string{apply, assumed},
 		},

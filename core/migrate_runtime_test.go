@@ -140,3 +140,61 @@ func TestALinkedDataRootAndABrokenDaemonFileAreErrorsOnLeavingDocker(t *testing.
 		}
 	}
 }
+
+func TestATLSTableMovesWhereContainerd2IsPossible(t *testing.T) {
+	for _, c := range []struct {
+		release, otherFile string
+		moves              bool
+	}{
+		{"1.37", "", true}, {"1.29", "", false},
+		{"1.37", "etc/containerd/certs.d/parked.test/hosts.toml", false}, {"1.37", "etc/docker/certs.d/b.test/ca.crt", false},
+	} {
+		files := map[string]string{"etc/containerd/config.toml": registryTable + corporateCA}
+		if c.otherFile != "" {
+			files[c.otherFile] = "[host.'https://cache.test']\n"
+		}
+		result := mustMigrate(t, Request{Root: rootOfTexts(files), Choices: choicesOf("from=1.28", "kubernetes="+c.release)})
+		if strings.Contains(result.Diff, "harbor.test/hosts.toml") != c.moves {
+			t.Errorf("%v:%s\n%s", c, listFindings(result.Findings), result.Diff)
+		}
+	}
+}
+
+func TestAPodNetworkThatGoesWithDockerIsAnError(t *testing.T) {
+	for _, c := range []struct {
+		flags, file string
+		want        int
+	}{
+		{"--network-plugin=kubenet", "", 1}, {"", "", 1}, {"--network-plugin=", "", 1}, {"", "99-loopback.conf", 1},
+		{"", "10-a.conflist", 0}, {"--network-plugin=cni", "", 0},
+	} {
+		for _, runtime := range []string{"containerd", "cri-o"} {
+			files := map[string]string{envPath: "KUBELET_EXTRA_ARGS=" + c.flags + "\n"}
+			if c.file != "" {
+				files["etc/cni/net.d/"+c.file] = "{}"
+			}
+			request := workingNodeWith(files)
+			request.Choices = choicesOf("from=1.23", "kubernetes=1.24", "runtime="+runtime)
+			if result := mustMigrate(t, request); len(errorsOf(result, "docker-setting-lost")) != c.want {
+				t.Errorf("%v to %s:%s", c, runtime, listFindings(result.Findings))
+			}
+		}
+	}
+	request := workingNodeWith(nil)
+	request.Choices = choicesOf("from=1.23", "kubernetes=1.24")
+	if guide := guideOf(mustMigrate(t, request)); !strings.Contains(guide, "--network-plugin=") {
+		t.Errorf("cri-dockerd is not told to keep Docker's bridge:\n%s", guide)
+	}
+}
+
+func TestANewRuntimeIsAnEffect(t *testing.T) {
+	for _, from := range []string{"1.23", "1.24"} {
+		request := Request{Root: rootOfTexts(map[string]string{unitPath: dockershimUnit, "etc/docker/daemon.json": "{}"})}
+		request.Choices = choicesOf("from="+from, "kubernetes=1.25", "runtime=containerd")
+		effects := mustMigrate(t, request).Effects
+		at := slices.IndexFunc(effects, func(effect Effect) bool { return effect.Setting == "runtime.name" })
+		if at < 0 || effects[at] != (Effect{"runtime.name", "docker", "containerd", "leave-dockershim"}) {
+			t.Errorf("from %s: %v", from, effects)
+		}
+	}
+}

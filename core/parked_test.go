@@ -58,7 +58,7 @@ func TestOnlyAnEvidentSlipIsRenamed(t *testing.T) {
 func TestParkedLinesAndFilesStayParked(t *testing.T) {
 	const join = "apiVersion: kubeadm.k8s.io/v1beta4\nkind: JoinConfiguration\ndiscovery:\n  file:\n    kubeConfigPath: /a\n" +
 		"patches:\n  directory: /etc/kubernetes/patches\n"
-	const dead, live = "KUBELET_EXTRA_ARGS=\"--max-pods=5\"\n", "KUBELET_EXTRA_ARGS=\"--node-ip=192.0.2.4\"\n"
+	const dead, live = "KUBELET_EXTRA_ARGS=\"--max-pods=5\"\n", "KUBELET_EXTRA_ARGS=\"--node-labels=a=b\"\n"
 	const dropIn = unitPath + ".d/20-a.conf"
 	for name, c := range map[string]struct {
 		files   map[string]string
@@ -111,6 +111,32 @@ func TestAKeyThatWasRenamedToSetItAsideStaysParked(t *testing.T) {
 	} {
 		if written, _ := repairsOf(t, map[string]string{name: text}); written[name] != "" && !strings.Contains(written[name], "\n_") {
 			t.Error(written[name])
+		}
+	}
+}
+
+func TestAKubeadmFileThatWasSetAsideIsNotConverted(t *testing.T) {
+	for name, isParked := range map[string]bool{"kubeadm.yaml": false, "kubeadm-old.yaml": true, "old/kubeadm.yaml": true} {
+		files := map[string]string{"etc/kubernetes/" + name: "apiVersion: kubeadm.k8s.io/v1beta2\nkind: InitConfiguration\n"}
+		written, _ := repairsOf(t, files)
+		findings := listFindings(mustCheck(t, workingNodeWith(files)).Findings)
+		if (len(written) == 0) != isParked || strings.Contains(findings, "set aside") != isParked {
+			t.Errorf("%s: wrote %q%s", name, written, findings)
+		}
+	}
+}
+
+func TestEveryFolderOfSystemdsSearchPathIsRead(t *testing.T) {
+	for dir, want := range map[string]int64{"etc/systemd/system.control": 5, "run/systemd/system.control": 5, "run/systemd/generator": 7} {
+		const dropIn = "[Service]\nEnvironment=KUBELET_EXTRA_ARGS=--max-pods="
+		result, err := Explain(workingNodeWith(map[string]string{
+			dir + "/kubelet.service.d/50-a.conf": dropIn + "5\n", unitPath + ".d/50-a.conf": dropIn + "7\n",
+		}))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := result.Effective["maxPods"]; got != want {
+			t.Errorf("with %s, maxPods is %v", dir, got)
 		}
 	}
 }

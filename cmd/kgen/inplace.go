@@ -79,6 +79,8 @@ func (m *migrateCommand) writeInPlace(target node, result *core.Result) error {
 		why := "The files need no change"
 		if slices.ContainsFunc(result.Actions, func(action core.Change) bool { return action.Rule == "not-migrated" }) {
 			why = "Some files could not be migrated and no other needs a change"
+		} else if slices.ContainsFunc(result.Findings, func(finding core.Finding) bool { return finding.Severity == core.Error }) {
+			why = "Errors are left and kgen has no edit that it can make alone"
 		}
 		m.say("%s, so nothing was written. -o DIR writes the guide.", why)
 		return nil

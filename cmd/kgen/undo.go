@@ -70,7 +70,10 @@ func (u *undoCommand) run(paths []string) error {
 		link, file := namedAndTarget(path)
 		named = append(named, link, file)
 	}
-	undone, err := writer.Undo(named)
+	undone, err := writer.Undo(named, guideName)
+	if errors.Is(err, filetx.ErrNothingToUndo) && len(given) > 0 {
+		return fmt.Errorf("%w beside these files.\nIt lies beside only one file of a write, so name all that you named then, or the same --root", err)
+	}
 	if changed, ok := errors.AsType[*filetx.ChangedError](err); ok {
 		return refuseUndo(target, changed.Paths)
 	}

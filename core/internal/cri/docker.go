@@ -15,6 +15,9 @@ import (
 // DockerDriverOption is the one exec option that Docker has on Linux.
 const DockerDriverOption = "native.cgroupdriver"
 
+// CNIConfDir is where every runtime looks for a pod network, unless it is told otherwise.
+const CNIConfDir = "/etc/cni/net.d"
+
 // Docker is daemon.json with the daemon's flags.
 type Docker struct {
 	// Doc is nil if there is no daemon.json.
@@ -24,6 +27,8 @@ type Docker struct {
 	CertFolders []HostFolder
 	// ShimArgs are cri-dockerd's flags.
 	ShimArgs []source.Word
+	// NetworkPlugin is that of dockershim or cri-dockerd: "" for Docker's own bridge, and nil if it is not known.
+	NetworkPlugin Value
 }
 
 // ReadDocker reads daemon.json, which may be nil. Docker's default driver depends on the host.

@@ -19,7 +19,7 @@ import (
 // carryOver gives the new runtime what Docker and dockershim were told, and lists what it cannot.
 func (m *migrator) carryOver(old *node.Node, k *node.Kubelet) {
 	if m.newRuntime == choice.Docker {
-		m.noteForCRIDockerd(k)
+		m.noteForCRIDockerd(k, old.Docker.Docker)
 	} else {
 		m.prepareRuntimeFile()
 		m.carryFlags(k, old.Docker.Docker)
@@ -133,7 +133,7 @@ func (m *migrator) carryFlags(k *node.Kubelet, docker *cri.Docker) {
 		} else if names[0] == "cni-bin-dir" && setting.Written() {
 			text, at = choice.DefaultCNIBinDir, setting.At // Where dockershim looked, whatever the package says.
 		}
-		if !ok || text == "" || setting.Text() == text || !setting.Written() && (text == choice.DefaultCNIBinDir || text == "/etc/cni/net.d") {
+		if !ok || text == "" || setting.Text() == text || !setting.Written() && (text == choice.DefaultCNIBinDir || text == cri.CNIConfDir) {
 			continue
 		}
 		var value any = text
@@ -142,9 +142,6 @@ func (m *migrator) carryFlags(k *node.Kubelet, docker *cri.Docker) {
 		}
 		m.apply(m.describe(ruleDockershim, at, "Set "+cri.TableName(setting.Keys[:len(setting.Keys)-1]...)+" "+setting.Keys[len(setting.Keys)-1]+" = "+quote.Double(text),
 			"It is what dockershim used, as --"+names[0]+". It is the runtime's setting now."), setting.Set(value)...)
-	}
-	if plugin := k.Flag("network-plugin"); plugin.Text() == "kubenet" {
-		m.note(m.describe(ruleDockershim, plugin.Span, "Install a CNI network add-on first", "kubenet was a part of dockershim, and no other runtime has it."))
 	}
 }
 

@@ -148,13 +148,17 @@ func runtimeName(runtime choice.Runtime) string {
 }
 
 // noteForCRIDockerd lists the flags that move from the kubelet's command line to cri-dockerd's.
-func (m *migrator) noteForCRIDockerd(k *node.Kubelet) {
+func (m *migrator) noteForCRIDockerd(k *node.Kubelet, docker *cri.Docker) {
 	var flags []string
 	var at source.Span
 	for _, name := range append(dockershimFlags(), "pod-infra-container-image") {
 		if arg := k.Flag(name); arg != nil {
 			flags, at = append(flags, arg.String()), arg.Span
 		}
+	}
+	if plugin := docker.NetworkPlugin; plugin.Value == "" && k.Flag("network-plugin") == nil {
+		// Pods are on Docker's own bridge, and cri-dockerd's default is CNI.
+		flags, at = append(flags, "--network-plugin="), plugin.At
 	}
 	if flags != nil {
 		m.note(m.describe(ruleDockershim, at, "Start cri-dockerd with "+strings.Join(flags, " "),

@@ -3,6 +3,7 @@ package migrate
 import (
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -21,10 +22,13 @@ func (e addsError) Error() string {
 }
 
 // A riskError is a difference that waits for the rule's fixes to be asked for.
-type riskError struct{ difference proof.Difference }
+type riskError struct {
+	difference proof.Difference
+	risk       proof.Risk
+}
 
 func (e riskError) Error() string {
-	return "it would change " + e.difference.String() + ", and so " + string(e.difference.Risk())
+	return "it would change " + e.difference.String() + ", and so " + string(e.risk)
 }
 
 // addedErrors returns the errors of each rule that has more of them afterwards. Messages are not compared
@@ -82,19 +86,26 @@ func (m *migrator) staysInEditedFiles(t trial, ops []edit.Op) bool {
 	return true
 }
 
-// checkRisk holds back a proven repair that would open the kubelet, add a taint or put pods off the node.
+// checkRisk holds back a proven repair that would open the kubelet, add a taint, put pods off the node or cut it off.
 func (m *migrator) checkRisk(t trial, repaired rules.Finding) error {
 	// A kubelet that does not start has no limits in force, so those that its files state take nothing away.
 	wasStopped := repaired.Fatal || isAboutSyntax(m.node, repaired)
 	for _, difference := range proof.Compare(m.settings, t.settings) {
-		if file := difference.NeededFile(); file != "" && m.Facts.Live && !m.node.Exists(file) {
+		risk := difference.Risk()
+		switch file := difference.NeededFile(); {
+		case file == "" || m.node.Exists(file):
+		case m.Facts.Live:
 			return fmt.Errorf("the kubelet would then need %s, which does not exist", file)
+		case m.node.IsRoot && path.IsAbs(file) && m.node.Exists(path.Dir(file)) && !wasStopped:
+			// A copy of a node may have been made without its keys, so --fix can overrule this.
+			risk = proof.NeedsMissingFile
 		}
-		switch risk := difference.Risk(); {
+		switch {
 		case risk == "" || m.isAskedFor(repaired.Rule):
 		case risk == proof.RemovesPods && (wasStopped || m.endsDriverConflict(t, difference)):
+		case risk == proof.CutsOff && wasStopped:
 		default:
-			return riskError{difference}
+			return riskError{difference, risk}
 		}
 	}
 	return nil

@@ -24,7 +24,7 @@ func (m *Migration) role() (role choice.Role, isShown bool) {
 	case m.Node.Facts.Installer == choice.Kubeadm && (m.Facts.Live || isListed), m.provider() != nil:
 		// A kubeadm file may be a copy of another node's, but the manifests are this one's own.
 		return choice.Worker, true
-	case slices.ContainsFunc(m.Node.Kubeadm, setsUpControlPlane), m.hasControlPlaneLabel():
+	case setsUpControlPlane(m.Node.Kubeadm), m.hasControlPlaneLabel():
 		return choice.ControlPlane, true
 	}
 	return choice.Worker, len(m.Node.Kubeadm) > 0
@@ -43,8 +43,18 @@ func (m *Migration) staticPods() ([]fs.DirEntry, bool) {
 	return entries, err == nil
 }
 
-func setsUpControlPlane(file *kubeadm.File) bool {
-	return file.Initializes() || slices.ContainsFunc(file.Docs, func(doc *kubeadm.Doc) bool { return doc.Joins() && doc.Body.Entry("controlPlane") != nil })
+// setsUpControlPlane counts a ClusterConfiguration only if nothing joins, since a worker may have a copy of the cluster's.
+func setsUpControlPlane(files []*kubeadm.File) bool {
+	hasCluster, joins := false, false
+	for _, file := range files {
+		for _, doc := range file.Docs {
+			if doc.Kind == kubeadm.Init || doc.Kind == kubeadm.Master || doc.Joins() && doc.Body.Entry("controlPlane") != nil {
+				return true
+			}
+			hasCluster, joins = hasCluster || doc.Kind == kubeadm.Cluster, joins || doc.Joins()
+		}
+	}
+	return hasCluster && !joins
 }
 
 func (m *Migration) hasControlPlaneLabel() bool {

@@ -9,6 +9,7 @@ import (
 	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/service"
+	"github.com/kgen-project/kgen/core/internal/source"
 )
 
 // chooseRuntime returns the runtime that was given, that the kubelet talks to, or whose files are there.
@@ -54,6 +55,7 @@ func (l *loader) buildRuntimes() {
 			units, _ := l.unitFiles("cri-docker.service")
 			l.Docker.Docker.ShimArgs = service.FromSystemd(service.Unit{Program: "cri-dockerd", Files: units, Find: l.finder(EnvFile)}).Args
 		}
+		l.Docker.Docker.NetworkPlugin = l.networkPlugin(l.Docker.Docker.ShimArgs)
 	}
 	switch args := l.runtimeArgs[l.Facts.Runtime]; {
 	case l.full:
@@ -84,6 +86,21 @@ func (l *loader) buildRuntimes() {
 		l.readPullSettings(l.Runtimes...)
 	}
 	l.takeDriverFromRuntime()
+}
+
+// networkPlugin returns what connects pods under Docker. dockershim has no plugin by default, and cri-dockerd has CNI.
+func (l *loader) networkPlugin(shimArgs []source.Word) cri.Value {
+	for _, k := range l.Active() {
+		if arg := k.Flag("network-plugin"); arg != nil && (k.UsesDockershim() || !l.Release.HasDockershim()) {
+			return cri.Value{Value: arg.Value, At: arg.Span}
+		} else if k.UsesDockershim() && k.Plan == nil && k.Inputs.WholeCommand {
+			return cri.Value{Value: "", At: l.Service.Command}
+		}
+	}
+	if values, words := cri.FlagValues(shimArgs, "--network-plugin"); len(values) > 0 {
+		return cri.Value{Value: values[len(values)-1], At: words[len(words)-1][0].Span}
+	}
+	return cri.Value{}
 }
 
 func (k *Kubelet) usesDocker() bool {

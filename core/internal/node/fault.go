@@ -38,7 +38,7 @@ const (
 	LinkedDropInDir
 	// SkippedDropIn is a file in --config-dir that does not end in .conf.
 	SkippedDropIn
-	// ParkedFile is a drop-in or a patch that its program skips for its name, which looks deliberate.
+	// ParkedFile is a drop-in, a patch or a kubeadm file that is skipped for its name, which looks deliberate.
 	ParkedFile
 	// UnreadDropIn is a drop-in of a kubelet that has no --config-dir.
 	UnreadDropIn

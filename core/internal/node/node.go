@@ -73,6 +73,12 @@ func (n *Node) Exists(nodePath string) bool {
 	return n.sources.exists(nodePath) || slices.ContainsFunc(n.sources.inputs(), func(file *source.File) bool { return file.Path == nodePath })
 }
 
+// Names lists a folder of the root, as far as it can be read.
+func (n *Node) Names(dir string) []string {
+	names, _, _ := n.sources.list(dir)
+	return names
+}
+
 // Link returns the place of a symbolic link of the root's, or nowhere if the path is none.
 func (n *Node) Link(nodePath string) source.Span {
 	if !n.sources.isLink(nodePath) {

@@ -45,8 +45,13 @@ func (l *loader) discoverKubeadm() {
 		if containsAny(file.Text, kubeadm.Group, kubeadm.Init, kubeadm.Cluster, kubeadm.Join) {
 			docs, err = l.parse(file, tree.YAML)
 		}
+		isBroken := err != nil && strings.Contains(file.Text, kubeadm.Group) && !strings.HasPrefix(file.Text, "#!")
+		isParked := SaysParked(path.Base(nodePath)) || SaysParked(path.Base(path.Dir(nodePath)))
 		switch {
-		case err != nil && strings.Contains(file.Text, kubeadm.Group) && !strings.HasPrefix(file.Text, "#!"):
+		case isParked && (isBroken || slices.ContainsFunc(docs, kubeadm.IsDoc)):
+			l.use(file, KubeadmFile)
+			l.fault(Fault{Kind: ParkedFile, At: file.Span(0, 0)})
+		case isBroken:
 			l.refuse(file, KubeadmFile, tree.YAML, err)
 		case slices.ContainsFunc(docs, kubeadm.IsDoc):
 			l.use(file, KubeadmFile)

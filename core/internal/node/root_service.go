@@ -39,7 +39,13 @@ func (l *loader) finder(kind Kind) service.Finder {
 
 // unitFiles returns a unit and its drop-ins in systemd's order, and the files among those that systemd skips.
 func (l *loader) unitFiles(unit string) (files []*source.File, skipped []string) {
-	dirs := []string{"/etc/systemd/system/", "/run/systemd/system/", "/usr/local/lib/systemd/system/", "/usr/lib/systemd/system/", "/lib/systemd/system/"}
+	// The search path of systemd.unit(5), strongest first.
+	dirs := []string{
+		"/etc/systemd/system.control/", "/run/systemd/system.control/", "/run/systemd/transient/", "/run/systemd/generator.early/",
+		"/etc/systemd/system/", "/etc/systemd/system.attached/", "/run/systemd/system/", "/run/systemd/system.attached/",
+		"/run/systemd/generator/", "/usr/local/lib/systemd/system/", "/usr/lib/systemd/system/", "/lib/systemd/system/",
+		"/run/systemd/generator.late/",
+	}
 	dropIns := map[string]string{}
 	for _, dir := range dirs {
 		if len(files) == 0 {

@@ -37,7 +37,14 @@ func (d Difference) String() string {
 // Effects returns what differs for the kubelet and the runtime that the node uses, as /configz would show it.
 func Effects(before, after *Snapshot) []Difference {
 	shown := func(s Setting) any { return s.Shown }
-	return append(differ(first(before.kubelets), first(after.kubelets), shown), differ(first(before.runtimes), first(after.runtimes), shown)...)
+	effects := differ(first(before.kubelets), first(after.kubelets), shown)
+	if was, is := before.runtimeName, after.runtimeName; was != is && was != "" && is != "" {
+		named := func(name string) Setting {
+			return Setting{Value: name, Shown: name, flag: "container-runtime-endpoint"}
+		}
+		effects = append(effects, Difference{Name: "runtime.name", Before: named(was), After: named(is)})
+	}
+	return append(effects, differ(first(before.runtimes), first(after.runtimes), shown)...)
 }
 
 // Compare returns every difference in behaviour, for each kubelet and for each version that the runtime may be.

@@ -1,10 +1,15 @@
 package proof
 
 import (
+	"cmp"
+	"fmt"
 	"net/netip"
+	"path"
 	"strconv"
 	"strings"
 
+	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/quantity"
 )
 
@@ -16,6 +21,9 @@ const (
 	OpensKubelet Risk = "open the kubelet to more callers"
 	AddsTaint    Risk = "taint the node"
 	RemovesPods  Risk = "risk the node's running pods"
+	CutsOff      Risk = "risk cutting the node or its pods off"
+	// NeedsMissingFile is for a caller that has looked for [Difference.NeededFile].
+	NeedsMissingFile Risk = "stop the kubelet, unless the node has that file; its folder here does not"
 )
 
 // NeededFile returns the path of a file without which the kubelet would not start afterwards, or "".
@@ -35,6 +43,8 @@ func (d Difference) Risk() Risk {
 		return AddsTaint
 	case !d.isPlanned && d.removesPods():
 		return RemovesPods
+	case !d.isPlanned && d.cutsOff():
+		return CutsOff
 	}
 	return ""
 }
@@ -51,10 +61,43 @@ func (d Difference) opensKubelet() bool {
 		return after == "AlwaysAllow"
 	case "readOnlyPort":
 		return before == nil
+	case "tlsMinVersion":
+		// The names sort by version.
+		return after != nil && text(after) < cmp.Or(text(before), "VersionTLS12")
+	case "tlsCipherSuites":
+		return hasWeakCipher(after) && !hasWeakCipher(before)
 	case "address":
 		was, _ := netip.ParseAddr(text(before))
 		is, _ := netip.ParseAddr(text(after))
 		return was.IsValid() && !was.IsUnspecified() && (is.IsUnspecified() || was.IsLoopback() && !is.IsLoopback())
+	}
+	return false
+}
+
+func hasWeakCipher(suites any) bool {
+	names := fmt.Sprint(suites)
+	return strings.Contains(names, "_RC4_") || strings.Contains(names, "_3DES_")
+}
+
+// cutsOff reports whether the kubelet and the control plane could lose each other, or new pods their network.
+// Nothing in the files shows which addresses the host has today, or what a firewall lets through.
+func (d Difference) cutsOff() bool {
+	before, after := d.Before.Value, d.After.Value
+	switch d.Name {
+	case "address":
+		address, _ := netip.ParseAddr(text(after))
+		return !address.IsUnspecified()
+	case "enableServer", "enableDebuggingHandlers", "authentication.webhook.enabled":
+		return before == true
+	case "port", "--node-ip":
+		return true
+	case "--kubeconfig", "authentication.x509.clientCAFile":
+		return before != nil
+	case "containerd.cni.conf_dir", "cri-o.network.network_dir":
+		return before != nil || path.Clean(text(after)) != cri.CNIConfDir
+	case "containerd.cni.bin_dir", "cri-o.network.plugin_dirs":
+		folders, _ := after.([]any)
+		return before != nil || len(folders) == 0 || path.Clean(text(folders[0])) != choice.DefaultCNIBinDir
 	}
 	return false
 }
@@ -79,6 +122,12 @@ func (d Difference) removesPods() bool {
 		was, _ := before.(int64)
 		is, _ := after.(int64)
 		return is > 0 && (was == 0 || is < was)
+	case "podPidsLimit":
+		// Threads count, and a busy pod has hundreds.
+		const ample = 1024
+		was, _ := before.(int64)
+		is, _ := after.(int64)
+		return is > 0 && is < ample && (was <= 0 || is < was)
 	case "evictionHard", "evictionSoft":
 		return !isLowerThreshold(text(after), text(before))
 	case "kubeReserved", "systemReserved":

@@ -19,6 +19,8 @@ import (
 type Snapshot struct {
 	// kubelets and runtimes each start with the one that the node uses. There is a runtime for each version that it may be.
 	kubelets, runtimes []program
+	// runtimeName is empty if the files do not show the runtime.
+	runtimeName string
 	// unparsed and kubeadmFiles hold file names.
 	unparsed, kubeadmFiles map[string]bool
 }
@@ -53,7 +55,7 @@ func Take(sources *node.Sources, facts node.Facts) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Snapshot{unparsed: map[string]bool{}, kubeadmFiles: map[string]bool{}}
+	s := &Snapshot{runtimeName: string(n.Facts.Runtime), unparsed: map[string]bool{}, kubeadmFiles: map[string]bool{}}
 	for _, fault := range n.Faults {
 		if fault.Kind == node.BadSyntax || fault.Kind == node.PastLimit {
 			s.unparsed[fault.At.Name()] = true

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"reflect"
 	"slices"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
@@ -26,8 +27,10 @@ var containerdRegistry = Rule{
 			findings := inlineRegistryFindings(c)
 			if len(findings) > 0 {
 				edits, err := p.moveToHosts(c)
+				suitsAll := err == nil && p.movesAlikeForEveryVersion(edits)
 				for _, finding := range findings {
 					finding.Edits, finding.Fix = edits, finding.Fix+whyByHand(err)
+					finding.suitsEveryVersion = suitsAll
 					report(finding)
 				}
 			}
@@ -90,6 +93,14 @@ func (p *Pass) moveToHosts(c *cri.Containerd, further ...cri.Registry) ([]edit.O
 		return nil, errNeedsRoot
 	}
 	return edits, nil
+}
+
+// movesAlikeForEveryVersion reports whether the edits are also right for each other containerd that the node may run.
+func (p *Pass) movesAlikeForEveryVersion(edits []edit.Op) bool {
+	return !slices.ContainsFunc(p.Runtimes, func(r *cri.Runtime) bool {
+		own, err := p.moveToHosts(r.Containerd)
+		return err != nil || !reflect.DeepEqual(own, edits)
+	})
 }
 
 func isHostsFile(file *source.File) bool { return path.Base(file.Name) == cri.HostsFileName }

@@ -22,7 +22,7 @@ const DockerSettingLost = "docker-setting-lost"
 var dockerSettingLost = Rule{
 	ID: DockerSettingLost, Title: "A setting of Docker's does not reach the new runtime", Severity: Error,
 	Why: "containerd and CRI-O read neither daemon.json nor Docker's service. " +
-		"When the kubelet leaves Docker, its pods lose Docker's proxy, registries, runtimes and data root. " +
+		"When the kubelet leaves Docker, its pods lose Docker's network, proxy, registries, runtimes and data root. " +
 		"The rule applies while the kubelet still uses Docker, and --runtime names another.",
 	Fix:    "Give the new runtime the same setting; \"kgen migrate\" does that where it can.",
 	Source: "moby/moby, cmd/dockerd and registry; containerd's side measured by pulls on 1.6, 1.7, 2.0 and 2.4; CRI-O's not measured",
@@ -54,6 +54,7 @@ func (p *Pass) checkLostFromDocker(docker *cri.Runtime) {
 		h.next = p.Runtimes[0]
 	}
 	h.checkDaemonFileRead()
+	h.checkPodNetwork()
 	h.checkEnvironment()
 	h.checkRegistries()
 	h.checkRuntimes()
@@ -72,6 +73,27 @@ func (h handover) checkDaemonFileRead() {
 			})
 		}
 	}
+}
+
+// checkPodNetwork reports pods that get their addresses without CNI, which is all that the next runtime has.
+func (h handover) checkPodNetwork() {
+	plugin, has := h.docker.Docker.NetworkPlugin, h.next.Effective()
+	dir := cmp.Or(has["containerd.cni.conf_dir"].Text(), has["cri-o.network.network_dir"].Text(), cri.CNIConfDir)
+	isNetwork := func(name string) bool {
+		return slices.Contains([]string{".conf", ".conflist", ".json"}, path.Ext(name)) && !strings.Contains(name, "loopback")
+	}
+	finding := Finding{At: plugin.At, Fix: fmt.Sprintf("Before pods start, install a CNI network add-on, or describe the network in %s.", dir)}
+	switch {
+	case has["containerd.cni.conf_template"].Text() != "":
+		return // containerd writes the network's file itself, from the node's pod range.
+	case plugin.Value == "kubenet":
+		finding.Message = fmt.Sprintf("Pods get their network from kubenet, which %s does not have.", h.name)
+	case plugin.Value == "" && !slices.ContainsFunc(h.Names(dir), isNetwork):
+		finding.Message = fmt.Sprintf("With no network plugin, pods are on Docker's own bridge. %s needs a CNI network, and none was found.", h.name)
+	default:
+		return
+	}
+	h.Report(finding)
 }
 
 // either picks the wording for the next runtime.

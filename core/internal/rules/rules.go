@@ -54,6 +54,9 @@ type Finding struct {
 	ChangesBehaviour bool
 	// Fatal is true if the kubelet does not start.
 	Fatal bool
+
+	// suitsEveryVersion is true if the edits change nothing for a version of the runtime that has no such finding.
+	suitsEveryVersion bool
 }
 
 // Related is another place that takes part in a finding. Report drops one that is nowhere.

@@ -46,7 +46,7 @@ func (p *Pass) eachRuntime(check func(r *cri.Runtime, report func(Finding))) {
 			for _, r := range s.readings {
 				families = append(families, r.Containerd.Version.Family())
 			}
-			s.Severity, s.ChangesBehaviour = min(cmp.Or(s.Severity, p.rule.Severity), Warning), true
+			s.Severity, s.ChangesBehaviour = min(cmp.Or(s.Severity, p.rule.Severity), Warning), !s.suitsEveryVersion
 			s.Message += fmt.Sprintf(" That holds for containerd %s; the version is unknown, and --runtime-version gives it.", strings.Join(families, " and "))
 		}
 		p.Report(s.Finding)

@@ -88,7 +88,7 @@ func MaskValue(path string, value any) any {
 		}
 		return hidden
 	}
-	if kind := kindOfName(path); kind >= secretName && !isHarmless(fmt.Sprint(value), kind) {
+	if kind := kindOfName(path); (kind >= secretName || isInLogin(path)) && !isHarmless(fmt.Sprint(value), kind) {
 		return masked
 	}
 	if text, ok := value.(string); ok {

@@ -34,13 +34,31 @@ func kindOfName(name string) nameKind {
 		last == "auth", last == "sig", last == "cookie", strings.HasSuffix(name, "Authorization"):
 		return secretName
 	case endsIn("key") && (isVariable || holds("certificate", "access", "api", "secret", "private", "auth", "account", "license")),
-		isVariable && endsIn("_pass", "_pwd", "_auth", "_credentials", "_key_id"),
+		isVariable && endsIn("_pass", "_auth", "_creds", "_credentials", "_key_id"),
+		endsIn("_pw", "_pwd", "_psw", "_pswd", "_pword"), name == "PW", name == "PASS",
 		isVariable && holds("secret", "password", "token") && !endsIn("_file", "_path", "_dir", "_name", "_ttl", "_url"):
 		return keyName
 	case endsIn("proxy"):
 		return proxyName
 	}
 	return plainName
+}
+
+// isLoginTable reports whether a key is that of a table in which containerd keeps a registry's login.
+func isLoginTable(key string) bool {
+	return strings.EqualFold(key, "auth") || strings.EqualFold(key, "auths")
+}
+
+// isInLogin reports whether a setting's dotted path leads into such a table.
+func isInLogin(path string) bool {
+	parent, _ := cutLastKey(path)
+	_, table := cutLastKey(parent)
+	return isLoginTable(table) && strings.Contains(path, "registry.") || strings.Contains(path, "registry.auths.")
+}
+
+func cutLastKey(path string) (parent, key string) {
+	dot := strings.LastIndexByte(path, '.')
+	return path[:max(dot, 0)], path[dot+1:]
 }
 
 // isHarmless tells a switch, a placeholder or a path from the secret that its name leads one to expect.

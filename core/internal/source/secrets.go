@@ -19,6 +19,8 @@ type secretFinder struct {
 	found []extent
 	// aliases are the YAML anchors that a secret's name refers to.
 	aliases map[string]nameKind
+	// inLogin is true within one of containerd's auth tables, where a misspelt key holds a secret too.
+	inLogin bool
 }
 
 // findSecrets returns the secrets of a text, in order and apart.
@@ -55,6 +57,12 @@ func scanForSecrets(text string) []extent {
 			f.afterWord(at)
 		case '.':
 			f.bootstrapToken(at)
+		case '@':
+			f.bareUserInfo(at)
+		case '[':
+			f.enterTable(at)
+		case '`':
+			f.inLogin = false // The end of a file in Markdown.
 		case ']':
 			f.headerTable(at)
 		case '-':
@@ -93,11 +101,18 @@ func (f *secretFinder) assignment(separator int) {
 		f.namedValue(start, separator)
 		return
 	}
-	kind := kindOfName(name)
+	kind, at := kindOfName(name), f.skip(separator+1, " \t")
+	if f.text[separator] == '=' && name != "" {
+		parent, key := cutLastKey(name)
+		if _, table := cutLastKey(parent); isLoginTable(key) && f.byteAt(at) == '{' {
+			kind = headerName
+		} else if f.inLogin || isLoginTable(table) {
+			kind = secretName
+		}
+	}
 	if kind == plainName {
 		return
 	}
-	at := f.skip(separator+1, " \t")
 	if kind == proxyName {
 		f.userInfo(f.skip(at, `"'`))
 		return
@@ -151,18 +166,39 @@ func (f *secretFinder) afterWord(space int) {
 
 // userInfo finds the password, or the token in place of a user, at the start of a URL's authority.
 func (f *secretFinder) userInfo(at int) {
-	url := f.text[at:f.until(at, " \t\r\n\"")]
+	url, _, _ := strings.Cut(f.text[at:f.until(at, " \t\r\n\"")], "://")
 	authority, _, _ := strings.Cut(url, "/")
 	user, password, hasColon := strings.Cut(authority, ":")
 	end := strings.LastIndexByte(authority, '@')
-	if port, _, _ := strings.Cut(password, ","); end < 0 && strings.Trim(port, digits) != "" && !strings.HasPrefix(user, "[") {
-		end = strings.IndexByte(url, '@') // The password has a slash.
+	if port, _, _ := strings.Cut(password, ","); strings.Trim(port, digits) != "" && !strings.HasPrefix(user, "[") {
+		end = strings.LastIndexByte(url, '@') // The password may have a slash.
 	}
 	switch {
 	case hasColon && end > len(user):
 		f.add(at+len(user)+1, at+end, secretName)
 	case end >= 16, end > 0 && (strings.HasSuffix(f.text[:at], "http://") || strings.HasSuffix(f.text[:at], "https://")):
 		f.add(at, at+end, secretName)
+	}
+}
+
+// bareUserInfo finds the password in user:password@host, which has no scheme to announce it.
+func (f *secretFinder) bareUserInfo(sign int) {
+	const longest = 256
+	before := f.text[max(0, sign-longest):sign]
+	word := before[strings.LastIndexAny(before, " \t\r\n\"'`")+1:]
+	host := f.text[sign+1:]
+	isDigest := strings.HasPrefix(host, "sha256:") || strings.HasPrefix(host, "sha512:")
+	if _, password, _ := strings.Cut(word, ":"); !isDigest && !strings.Contains(word, "://") {
+		f.add(sign-len(password), sign, secretName)
+	}
+}
+
+// enterTable notes whether the TOML table that starts at a bracket holds a registry's login.
+func (f *secretFinder) enterTable(bracket int) {
+	if f.leadsLine(bracket) && f.byteAt(f.skipBack(bracket, " \t")-1) != '#' {
+		header, _, _ := strings.Cut(f.text[bracket+1:f.until(bracket, "\r\n")], "#")
+		_, last := cutLastKey(strings.TrimRight(header, "]\"' \t"))
+		f.inLogin = isLoginTable(strings.TrimLeft(last, "\"' ")) || strings.Contains(header, "registry.auths.")
 	}
 }
 

@@ -27,7 +27,8 @@ type Undone struct {
 }
 
 // Undo takes back the last write on record. If paths are given, the write must have changed one of them.
-func (w *Writer) Undo(paths []string) ([]Undone, error) {
+// A file that the write made may be gone. So may one whose name starts with a dispensable one, such as its backup.
+func (w *Writer) Undo(paths []string, dispensable ...string) ([]Undone, error) {
 	home := w.place.newestHome()
 	history, err := w.place.readRecord(home)
 	if err != nil {
@@ -46,6 +47,16 @@ func (w *Writer) Undo(paths []string) ([]Undone, error) {
 	for _, s := range slices.Backward(last.Steps) {
 		if s.Before != absent && !slices.ContainsFunc(last.Steps, func(b step) bool { return b.Path == s.Backup && b.After == s.Before }) {
 			return nil, fmt.Errorf("%s is damaged: it has no backup of %s", printable(filepath.Join(home, recordName)), printable(s.Path))
+		}
+		mayBeGone := slices.ContainsFunc(dispensable, func(name string) bool { return strings.HasPrefix(filepath.Base(s.Path), name) })
+		if mayBeGone && isAbsent(s.Backup) {
+			s.Before = absent
+		}
+		if isAbsent(s.Path) && (mayBeGone || s.Before == absent && !s.Copy) {
+			s.After = absent
+		}
+		if s.Before == absent && s.After == absent {
+			continue
 		}
 		if s.hasChanged() {
 			changed = append(changed, s.Path)
