@@ -9,6 +9,7 @@ import (
 
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/node"
+	"github.com/kgen-project/kgen/core/internal/plan"
 	"github.com/kgen-project/kgen/core/internal/rules"
 	"github.com/kgen-project/kgen/core/internal/source"
 )
@@ -67,7 +68,7 @@ func (r Request) openWith(releases ...string) (*node.Sources, node.Facts, error)
 }
 
 func (r Request) withInstalledRelease(facts node.Facts, releases []string) (node.Facts, error) {
-	given := facts.Map()
+	given := plan.Table().Map(facts.Values)
 	if releases = slices.DeleteFunc(releases, func(name string) bool { return len(given[name]) > 0 }); len(releases) == 0 {
 		return facts, nil
 	}
@@ -100,7 +101,7 @@ func (r Request) facts() (node.Facts, error) {
 	if swap == "on" {
 		swap = string(choice.SwapNodeOnly)
 	}
-	host, err := choice.Parse(Choices{
+	host, err := plan.Table().Parse(Choices{
 		"swap": {swap}, "cgroup": {r.Host.Cgroup}, "init": {r.Host.Init},
 		"resolver": {r.Host.Resolver}, "cpus": {r.Host.CPUs}, "memory": {r.Host.Memory},
 	})
@@ -123,7 +124,7 @@ func newResult(n *node.Node, request Request) *Result {
 	if n.Facts.SwapFromHost && values.Swap.OnHost() {
 		values.Swap = ""
 	}
-	result := &Result{Choices: values.Map(), Files: []File{}, Findings: []Finding{}, Host: request.Host}
+	result := &Result{Choices: plan.Table().Map(values), Files: []File{}, Findings: []Finding{}, Host: request.Host}
 	for _, file := range slices.Concat(n.Files, n.Consulted) {
 		result.Read = append(result.Read, file.Name)
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/plan"
 )
 
 // Choices maps a choice's name to its value. Only "set" takes several.
@@ -24,13 +25,18 @@ func (c Choices) MarshalJSON() ([]byte, error) {
 	object := make(map[string]any, len(c))
 	for name, values := range c {
 		switch {
-		case len(values) == 1 && name != "set":
+		case len(values) == 1 && !isList(name):
 			object[name] = values[0]
 		case len(values) > 0:
 			object[name] = values
 		}
 	}
 	return encodeJSON(object)
+}
+
+func isList(name string) bool {
+	c := plan.Table().Find(name)
+	return c != nil && c.Kind == choice.List
 }
 
 // UnmarshalJSON reads strings, booleans, numbers and arrays of them. A number keeps its digits: 1.30 is not 1.3.
@@ -65,19 +71,19 @@ func (c *Choices) UnmarshalJSON(data []byte) error {
 // pins the release, and means the same to every later kgen. Choices in conflict
 // have a link too; one that cannot be read is left out.
 func (c Choices) Link() string {
-	values, _ := choice.ParseAll(c)
-	return values.Link()
+	values, _ := plan.Table().ParseAll(c)
+	return plan.Table().Link(values)
 }
 
 // ParseLink reads the choices from a page's address or its fragment.
 // It keeps what it can read, and returns an error for each part that it cannot.
 func ParseLink(link string) (Choices, []*ChoiceError) {
-	values, problems := choice.ParseLink(link)
+	values, problems := plan.Table().ParseLink(link)
 	var unread []*ChoiceError
 	for _, problem := range problems {
 		unread = append(unread, (*ChoiceError)(problem))
 	}
-	return values.Map(), unread
+	return plan.Table().Map(values), unread
 }
 
 // A ChoiceError is a choice that cannot be read, or choices that cannot go together.
@@ -93,7 +99,7 @@ func (e *ChoiceError) Error() string { return strings.TrimSpace(e.Problem + " " 
 
 // parse reads the choices without filling in defaults. Its error is a *ChoiceError.
 func (c Choices) parse() (choice.Values, error) {
-	values, err := choice.Parse(c)
+	values, err := plan.Table().Parse(c)
 	return values, exportRefusal(err)
 }
 

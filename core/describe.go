@@ -13,7 +13,7 @@ type ChoiceInfo struct {
 	Help  string `json:"help"`
 	// Kind is "select" (one of Options), "text", "switch" ("true" or "false") or "list" (of texts).
 	Kind string `json:"kind"`
-	// Group is a heading. The four choices of the group "Main" come first.
+	// Group is a heading. The choices of the group "Main" come first.
 	Group string `json:"group"`
 	// Default is what Generate assumes, given the current release. It may be empty.
 	Default string `json:"default"`
@@ -36,12 +36,12 @@ type OptionInfo struct {
 // DescribeChoices lists every choice, in the order in which to show them.
 // Defaults and availability follow the current choices, which may be nil.
 func DescribeChoices(current Choices) []ChoiceInfo {
-	values, _ := choice.ParseAll(current)
+	values, _ := plan.Table().ParseAll(current)
 	var infos []ChoiceInfo
-	for _, c := range choice.Table() {
+	for _, c := range plan.Table() {
 		info := ChoiceInfo{
-			Name: c.Name, Label: c.Label, Help: c.Help, Kind: string(c.Kind), Group: c.Group,
-			Default: c.Default(values), Example: c.Example,
+			Name: c.Name, Label: c.Label, Help: c.Help, Kind: string(c.Kind), Group: c.Group.String(),
+			Default: c.Assumed(values), Example: c.Example,
 		}
 		if c.Kind == choice.Switch {
 			info.Unavailable = unavailable(c.Name, c.With(values, "true"))

@@ -1,9 +1,8 @@
 package core
 
 import (
-	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/desired"
 	"github.com/kgen-project/kgen/core/internal/guide"
-	"github.com/kgen-project/kgen/core/internal/installer"
 	"github.com/kgen-project/kgen/core/internal/node"
 	"github.com/kgen-project/kgen/core/internal/plan"
 	"github.com/kgen-project/kgen/core/internal/render"
@@ -20,21 +19,22 @@ func Generate(choices Choices) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := plan.New(values)
+	n, err := plan.New(values)
 	if err != nil {
 		return nil, exportRefusal(err)
 	}
-	files, err := bundle(p)
+	target := plan.TargetOf(n.Installer)
+	files, err := target.Files(n)
 	if err != nil {
-		return nil, err
+		return nil, exportRefusal(err)
 	}
-	findings, err := review(p, files)
+	findings, err := review(n, files)
 	if err != nil {
 		return nil, err
 	}
 	result := &Result{
-		Choices: values.WithDefaults().Map(), Findings: findings,
-		Command: values.Command(), Link: values.Link(), Resources: resources(p),
+		Choices: plan.Table().Map(plan.Table().WithDefaults(values)), Findings: findings,
+		Command: n.Command, Link: plan.Table().Link(values), Resources: resources(n),
 	}
 	for _, file := range files {
 		result.Files = append(result.Files, File{
@@ -42,37 +42,22 @@ func Generate(choices Choices) (*Result, error) {
 			Private: len(source.Secrets(file.Content)) > 0,
 		})
 	}
+	result.addGuide(target.Guide(guide.Of(n, files)))
+	result.Files[len(files)].Private = len(source.Secrets(n.Command)) > 0
 	return result, nil
 }
 
-// bundle renders the plan in its installer's form.
-func bundle(p *plan.Plan) ([]render.File, error) {
-	switch p.Installer {
-	case choice.Kubespray:
-		files, err := installer.Kubespray(p)
-		return append(files, guide.ForKubespray(p, files).File()), exportRefusal(err)
-	case choice.ClusterAPI:
-		files, err := installer.ClusterAPI(p)
-		return append(files, guide.ForClusterAPI(p, files).File()), exportRefusal(err)
-	}
-	files := render.Bundle(p)
-	if p.CloudInit {
-		files = append(files, installer.CloudConfig(p, files, guide.Preparation(p, files)))
-	}
-	return append(files, guide.ForBundle(p, files).File()), nil
-}
-
 // review runs the rules on the bundle, and refuses it on an error. Findings name files as the bundle does.
-func review(p *plan.Plan, files []render.File) ([]Finding, error) {
+func review(d *desired.Node, files []render.File) ([]Finding, error) {
 	var inputs []node.Input
 	names := map[string]string{}
 	for _, file := range files {
-		if render.Configures(file) {
+		if file.IsChecked {
 			inputs = append(inputs, node.Input{Name: file.Path, Content: []byte(file.Content)})
 			names[file.Path] = file.Name
 		}
 	}
-	n, err := node.Load(node.NewSources(nil, inputs), node.Facts{Values: p.Values})
+	n, err := node.Load(node.NewSources(nil, inputs), node.Facts{Values: d.Values, ChoicesAreMet: true})
 	if err != nil {
 		return nil, err
 	}

@@ -15,16 +15,28 @@ import (
 // every file that was read, changed or not, then any new one, and last the guide. Its findings
 // are those that are left, at their lines in the migrated files. Its errors are those of [Check].
 func Migrate(request Request) (*Result, error) {
-	sources, facts, err := request.open()
+	m, result, err := request.edit(migrate.Run)
 	if err != nil {
 		return nil, err
 	}
-	m, err := migrate.Run(migrate.Request{Sources: sources, Root: request.Root, Facts: facts, Fix: request.Fix})
+	result.Choices["from"] = []string{m.From.String()}
+	result.addGuide(m.Guide())
+	return result, nil
+}
+
+// edit returns what a migration or an apply makes of the request's node.
+func (r Request) edit(run func(migrate.Request) (*migrate.Migration, error)) (*migrate.Migration, *Result, error) {
+	sources, facts, err := r.open()
 	if err != nil {
-		return nil, exportRefusal(err)
+		return nil, nil, err
 	}
-	result := newResult(m.Node, request)
-	result.Choices["from"], result.Findings = []string{m.From.String()}, exportFindings(m.Findings)
+	chosen, _ := r.Choices.parse() // open has read them.
+	m, err := run(migrate.Request{Sources: sources, Root: r.Root, Facts: facts, Chosen: chosen, Fix: r.Fix})
+	if err != nil {
+		return nil, nil, exportRefusal(err)
+	}
+	result := newResult(m.Node, r)
+	result.Findings = exportFindings(m.Findings)
 	var diff strings.Builder
 	for _, file := range m.Files {
 		exported := exportMigrated(file)
@@ -36,8 +48,6 @@ func Migrate(request Request) (*Result, error) {
 		}
 	}
 	result.Diff, result.MaskedDiff = diff.String(), maskedDiff(m.Files, diff.String())
-	guide := m.Guide().File()
-	result.Files = append(result.Files, File{Name: guide.Name, Content: guide.Content, Note: guide.Note})
 	for _, hop := range m.Hops {
 		result.Changes = append(result.Changes, exportChanges(hop, hop.Changes)...)
 		result.Actions = append(result.Actions, exportChanges(hop, m.Actions(hop))...)
@@ -46,7 +56,7 @@ func Migrate(request Request) (*Result, error) {
 	for _, effect := range m.Effects {
 		result.Effects = append(result.Effects, Effect(effect))
 	}
-	return result, nil
+	return m, result, nil
 }
 
 func exportChanges(hop *migrate.Hop, changes []migrate.Change) []Change {

@@ -1,7 +1,9 @@
 package core
 
 import (
-	"github.com/kgen-project/kgen/core/internal/choice"
+	"slices"
+
+	"github.com/kgen-project/kgen/core/internal/desired"
 	"github.com/kgen-project/kgen/core/internal/plan"
 )
 
@@ -21,11 +23,11 @@ type Share struct {
 	Allocatable    int64 `json:"allocatable"`
 }
 
-func resources(p *plan.Plan) *Resources {
-	if p.Resources == nil {
+func resources(n *desired.Node) *Resources {
+	if n.Resources == nil {
 		return nil
 	}
-	return &Resources{Share(p.Resources.CPU), Share(p.Resources.Memory)}
+	return &Resources{Share(n.Resources.CPU), Share(n.Resources.Memory)}
 }
 
 // A Reservation is what one formula does to a node.
@@ -50,11 +52,15 @@ func CompareReservations(choices Choices) ([]Reservation, error) {
 		return nil, &ChoiceError{[]string{"cpus", "memory"}, "The formulas depend on the node's size.", "Give cpus and memory."}
 	}
 	// Only these bear on the figures, and a conflict among the others need not hide them.
-	node := choice.Values{Kubernetes: values.Kubernetes, MilliCPUs: values.MilliCPUs, Memory: values.Memory, MaxPods: values.MaxPods, Set: values.Set}
+	for _, c := range plan.Table() {
+		if !slices.Contains([]string{"kubernetes", "cpus", "memory", "max-pods", "set"}, c.Name) {
+			values = c.With(values, "")
+		}
+	}
 	var reservations []Reservation
-	for _, option := range choice.Find("reserve").Options {
-		reservation := Reservation{Name: option.Value, Label: option.Label, Help: option.Help}
-		node.Reserve = choice.Reserve(option.Value)
+	reserve := plan.Table().Find("reserve")
+	for _, option := range reserve.Options {
+		reservation, node := Reservation{Name: option.Value, Label: option.Label, Help: option.Help}, reserve.With(values, option.Value)
 		if p, err := plan.New(node); err != nil {
 			reservation.Unavailable = err.Error()
 		} else {

@@ -6,6 +6,9 @@ type Result struct {
 	Files    []File    `json:"files"`
 	Findings []Finding `json:"findings"`
 
+	// Guide is the last of Files as blocks, for a front end to lay out. Only Generate and Migrate set it.
+	Guide []Block `json:"guide,omitempty"`
+
 	// Command and Link reproduce a generated bundle. Link is a page's fragment, without "#".
 	Command string `json:"command,omitempty"`
 	Link    string `json:"link,omitempty"`
@@ -31,6 +34,8 @@ type Result struct {
 	Effects []Effect `json:"effects,omitzero"`
 	// MaskedDiff is Diff with its secrets hidden, for people to read. It is empty if Diff shows none.
 	MaskedDiff string `json:"maskedDiff,omitempty"`
+	// Commands are lines of shell that make the edits of Apply take effect.
+	Commands string `json:"commands,omitempty"`
 	// OptionalFixes names the rules whose fixes [Request.Fix] would add.
 	OptionalFixes []string `json:"optionalFixes,omitempty"`
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/feature"
 	"github.com/kgen-project/kgen/core/internal/quantity"
 	"github.com/kgen-project/kgen/core/internal/sizing"
 )
@@ -33,7 +33,7 @@ func ContainerSwap(r SwapRequest) (SwapShare, error) {
 		if optional := i >= 2; optional && text == "" {
 			continue
 		}
-		amount, err := quantity.Parse(choice.StandardMemory(text))
+		amount, err := quantity.Parse(feature.StandardMemory(text))
 		if bytes[i] = amount.Value(); err != nil || bytes[i] < 0 || i == 0 && bytes[i] == 0 {
 			name := [...]string{"node's memory", "node's swap", "memory request", "memory limit"}[i]
 			return SwapShare{}, fmt.Errorf("the %s cannot be %.80q: write an amount such as 512Mi or 8Gi", name, text)

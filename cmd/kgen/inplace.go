@@ -48,11 +48,6 @@ func (w watchedRoot) Open(name string) (fs.File, error) {
 
 // writeInPlace applies a migration to the node's own files: all of it, or none.
 func (m *migrateCommand) writeInPlace(target node, result *core.Result) error {
-	if !m.force {
-		if err := checkOneHop(result.Choices); err != nil {
-			return err
-		}
-	}
 	var edits, guides []filetx.Change
 	var warnings []string
 	for _, file := range slices.SortedStableFunc(slices.Values(result.Files), func(a, b core.File) int { return a.Order - b.Order }) {
@@ -99,12 +94,6 @@ func (m *migrateCommand) writeInPlace(target node, result *core.Result) error {
 	}
 	for _, warning := range warnings {
 		m.say("Warning: %s", warning)
-	}
-	switch chosen(result.Choices, "installer") {
-	case "kubespray":
-		m.say("Warning: Kubespray will overwrite these files on its next run. Make the same changes in its inventory.")
-	case "cluster-api":
-		m.say("Warning: Cluster API replaces machines from their templates, so these edits will be lost. Make the same changes in the templates.")
 	}
 	return nil
 }

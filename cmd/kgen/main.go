@@ -77,6 +77,10 @@ func newRootCommand(console *console) *cobra.Command {
   # Which value does the kubelet use, and where does it come from?
   sudo kgen explain --root /
 
+  # Give this node other settings
+  sudo kgen diff --root / --max-pods 200
+  sudo kgen apply --root / --max-pods 200
+
   # The edits that take this node to the next release
   sudo kgen migrate --root / --from 1.34 --kubernetes 1.35`,
 		Version:       buildName(),
@@ -88,7 +92,8 @@ func newRootCommand(console *console) *cobra.Command {
 	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(
 		newGenerateCommand(console), newCheckCommand(console), newExplainCommand(console), newMigrateCommand(console),
-		newUndoCommand(console), newSchemaCommand(console), newRulesCommand(console), newVersionsCommand(console), newVersionCommand(console),
+		newDiffCommand(console), newApplyCommand(console), newUndoCommand(console),
+		newSchemaCommand(console), newRulesCommand(console), newVersionsCommand(console), newVersionCommand(console),
 	)
 	return root
 }

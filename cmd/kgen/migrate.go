@@ -21,12 +21,14 @@ type migrateCommand struct {
 	folder         string
 	inPlace, force bool
 	fix            []string
+	// verb is core.Migrate, or core.Apply for the commands that share this one's ways.
+	verb question
 	// writer holds the node's lock, with --write.
 	writer *filetx.Writer
 }
 
 func newMigrateCommand(console *console) *cobra.Command {
-	m := &migrateCommand{console: console}
+	m := &migrateCommand{console: console, verb: core.Migrate}
 	command := &cobra.Command{
 		Use:   "migrate [choices] (--root DIR | PATH... | -) [-o DIR | --write]",
 		Short: "Edit a node's own files for a new release, with a guide for that node",
@@ -73,8 +75,7 @@ func (m *migrateCommand) run(paths []string) error {
 		defer m.writer.Close()
 	}
 	target := nodes[0].settled()
-	migrate := func(request core.Request) (*core.Result, error) { return m.migrate(target, request) }
-	answer := question(migrate).ask(target, choices)
+	answer := m.ask(target, choices)
 	if answer.err != nil {
 		return answer.err
 	}
@@ -93,6 +94,10 @@ func (m *migrateCommand) run(paths []string) error {
 		return err
 	}
 	return verdict(tally, false)
+}
+
+func (m *migrateCommand) ask(target node, choices core.Choices) outcome {
+	return question(func(request core.Request) (*core.Result, error) { return m.migrate(target, request) }).ask(target, choices)
 }
 
 // migrate names loose files by their base names, which are their names in the output too.
@@ -116,12 +121,15 @@ func (m *migrateCommand) migrate(target node, request core.Request) (*core.Resul
 		}
 		paths[name], request.Inputs[i].Name = input.Name, name
 	}
-	return core.Migrate(request)
+	return m.verb(request)
 }
 
 func (m *migrateCommand) save(target node, result *core.Result) error {
 	switch {
 	case m.inPlace:
+		if err := checkOneHop(result.Choices); err != nil && !m.force {
+			return err
+		}
 		return m.writeInPlace(target, result)
 	case m.folder != "":
 		kept := slices.DeleteFunc(slices.Clone(result.Files), func(file core.File) bool { return file.Apply == "remove" })

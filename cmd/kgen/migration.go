@@ -7,12 +7,12 @@ import (
 	"github.com/kgen-project/kgen/core"
 )
 
-// print leads with what a person must do, and then says what the migration does.
-func (m *migrateCommand) print(answer outcome) {
+func isError(finding core.Finding) bool { return finding.Severity == core.Error }
+
+// printChanges leads with what a person must do, and then says what the edits do.
+func (m *migrateCommand) printChanges(answer outcome) {
 	m.sayWhatWasRead(answer)
-	findings := answer.locatedFindings()
-	isError := func(finding core.Finding) bool { return finding.Severity == core.Error }
-	m.remarks.Findings(slices.DeleteFunc(slices.Clone(findings), func(finding core.Finding) bool { return !isError(finding) }))
+	m.remarks.Findings(slices.DeleteFunc(answer.locatedFindings(), func(f core.Finding) bool { return !isError(f) && !isUnread(f) }))
 	m.remarks.Actions(answer.Actions)
 	if answer.Diff != "" || len(answer.Effects) > 0 {
 		m.remarks.Effects(answer.Effects)
@@ -23,7 +23,14 @@ func (m *migrateCommand) print(answer outcome) {
 		m.remarks.Changes(answer.Changes)
 		m.say("")
 	}
-	m.remarks.Findings(slices.DeleteFunc(findings, isError))
+}
+
+func isUnread(finding core.Finding) bool { return finding.Rule == "input-skipped" }
+
+// print adds a migration's warnings.
+func (m *migrateCommand) print(answer outcome) {
+	m.printChanges(answer)
+	m.remarks.Findings(slices.DeleteFunc(answer.locatedFindings(), func(f core.Finding) bool { return isError(f) || isUnread(f) }))
 	if len(answer.OptionalFixes) > 0 {
 		m.say("These fixes change behaviour, so they wait to be asked for: --fix %s", strings.Join(answer.OptionalFixes, ","))
 	}

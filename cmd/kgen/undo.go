@@ -29,8 +29,8 @@ func newUndoCommand(console *console) *cobra.Command {
 	u := &undoCommand{console: console}
 	command := &cobra.Command{
 		Use:   "undo (--root DIR | PATH...)",
-		Short: "Take back the last migrate --write",
-		Long: `Take back the last migrate --write, whole: restore each file that it edited or removed,
+		Short: "Take back the last apply or migrate --write",
+		Long: `Take back the last apply or migrate --write, whole: restore each file that it edited or removed,
 and remove those that it made. Name the node as you did for that write. It restarts nothing.
 If any of the files has changed since, it changes none. Run it again for the write before.
 

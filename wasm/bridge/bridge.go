@@ -38,6 +38,8 @@ func run(operation string, request []byte) (any, error) {
 		return decodeFor(request, onNode(core.Explain))
 	case "migrate":
 		return decodeFor(request, onNode(core.Migrate))
+	case "apply":
+		return decodeFor(request, onNode(core.Apply))
 	case "compareReservations":
 		return decodeFor(request, core.CompareReservations)
 	case "containerSwap":

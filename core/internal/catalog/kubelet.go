@@ -37,6 +37,19 @@ func (r Release) HasWorkloadSwap() bool { return r >= 38 }
 // NeedsSwapGate reports whether any swapBehavior needs NodeSwap turned on. Measured.
 func (r Release) NeedsSwapGate() bool { return r.HasPodSwap() && r <= 29 }
 
+// WebSocketsGate has the kubelet, not the API server, translate the streams of kubectl exec.
+const WebSocketsGate = "ExtendWebSocketsToKubelet"
+
+// CRIDockerdVersion is the release of cri-dockerd that a guide installs.
+const CRIDockerdVersion = "0.3.17"
+
+// BreaksCRIDockerdExec reports whether [WebSocketsGate] is on by default. The kubelet then takes cri-dockerd's
+// streaming address for HTTPS. Read in Mirantis/cri-dockerd#560 and #569, and in the kubelet's server.
+func (r Release) BreaksCRIDockerdExec() bool {
+	gate := r.Gate(WebSocketsGate)
+	return gate != nil && gate.Default && !gate.Locked
+}
+
 // RefusesLimitedSwapOnCgroupV1 reports whether LimitedSwap is fatal on a cgroup v1 host. Measured.
 func (r Release) RefusesLimitedSwapOnCgroupV1() bool { return r >= 30 }
 

@@ -13,5 +13,9 @@ const (
 // The folder and the name that kgen gives a node's kubelet patch. kubeadm has no default folder.
 const (
 	PatchesDir = "/etc/kubernetes/patches"
-	PatchName  = "kubeletconfiguration+strategic.yaml"
+	// BackupSuffix follows a file's name in that of its backup.
+	BackupSuffix = ".kgen-backup"
+	// ManifestsDir holds the static pods.
+	ManifestsDir = "/etc/kubernetes/manifests"
+	PatchName    = "kubeletconfiguration+strategic.yaml"
 )

@@ -11,8 +11,8 @@ import (
 )
 
 // Parse reads choices by name. An empty value is one that was not given.
-func Parse(given map[string][]string) (Values, error) {
-	values, problems := ParseAll(given)
+func (t Table) Parse(given map[string][]string) (Values, error) {
+	values, problems := t.ParseAll(given)
 	if len(problems) > 0 {
 		return Values{}, problems[0]
 	}
@@ -20,12 +20,12 @@ func Parse(given map[string][]string) (Values, error) {
 }
 
 // ParseAll keeps every choice that it can read, and returns an error for each of the others.
-func ParseAll(given map[string][]string) (Values, []*Error) {
+func (t Table) ParseAll(given map[string][]string) (Values, []*Error) {
 	var values Values
 	var problems []*Error
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		for _, text := range given[name] {
-			if problem := values.Read(name, text); problem != nil {
+			if problem := t.Read(&values, name, text); problem != nil {
 				problems = append(problems, problem)
 			}
 		}
@@ -33,67 +33,71 @@ func ParseAll(given map[string][]string) (Values, []*Error) {
 	return values, problems
 }
 
-// Read adds one choice. On an error, the values stay as they were.
-func (v *Values) Read(name, text string) *Error {
-	c := Find(name)
+// Read adds one choice to the values. On an error, they stay as they were.
+func (t Table) Read(v *Values, name, text string) *Error {
+	c := t.Find(name)
 	if c == nil {
-		return unknownChoice(name)
-	}
-	if c.Kind != List {
-		text = strings.TrimSpace(text)
+		return t.unknownChoice(name)
 	}
 	if strings.TrimSpace(text) == "" {
 		return nil
 	}
-	next := *v
-	if wayOut := c.store(&next, text); wayOut != "" {
-		return &Error{[]string{c.Name}, fmt.Sprintf("%s cannot be %.80q.", c.Name, text), wayOut}
+	if c.Kind != List {
+		text = strings.TrimSpace(text)
 	}
-	if before := c.Text(*v); c.Kind != List && before != nil && !slices.Equal(before, c.Text(next)) {
-		return &Error{[]string{c.Name}, fmt.Sprintf("%s is given twice, as %q and as %.80q.", c.Name, before[0], text), "Keep one."}
+	standard, wayOut := c.Standard(text)
+	if wayOut != "" {
+		return Refuse(c.Name, fmt.Sprintf("%s cannot be %.80q.", c.Name, text), wayOut)
 	}
-	*v = next
+	if before := c.Text(*v); c.Kind != List && before != nil && before[0] != standard && standard != Auto {
+		return Refuse(c.Name, fmt.Sprintf("%s is given twice, as %q and as %.80q.", c.Name, before[0], text), "Keep one.")
+	} else if c.Kind == List || before == nil {
+		*v = c.With(*v, standard)
+	}
 	return nil
 }
 
-// store writes a value into v, or else returns how to correct it.
-func (c *Choice) store(v *Values, text string) string {
-	if !utf8.ValidString(text) {
-		return "It is not UTF-8 text."
-	}
-	if c.Kind != Select || c.ownSpellings {
-		return c.set(v, text)
+// Standard returns a text in the choice's standard spelling, or else how to correct it.
+func (c *Choice) Standard(text string) (standard, wayOut string) {
+	switch {
+	case !utf8.ValidString(text):
+		return "", "It is not UTF-8 text."
+	case c.Read != nil:
+		return c.Read(text)
+	case c.Kind == Switch && slices.Contains([]string{"true", "on", "yes", "1"}, strings.ToLower(text)):
+		return "true", ""
+	case c.Kind == Switch && slices.Contains([]string{"false", "off", "no", "0"}, strings.ToLower(text)):
+		return "", ""
+	case c.Kind == Switch:
+		return "", "Choose true or false."
 	}
 	folded := suggest.Fold(text)
 	var known []string
 	for _, option := range c.Options {
-		if folded == suggest.Fold(option.Value) || slices.Contains(strings.Fields(option.spellings), folded) {
-			if option.Value == Auto {
-				return ""
-			}
-			return c.set(v, option.Value)
+		if folded == suggest.Fold(option.Value) || slices.Contains(strings.Fields(option.Spellings), folded) {
+			return option.Value, ""
 		}
 		known = append(known, option.Value)
 	}
-	return "Choose one of: " + strings.Join(known, ", ") + "." + suggest.Hint(text, known)
+	return "", "Choose one of: " + strings.Join(known, ", ") + "." + suggest.Hint(text, known)
 }
 
 // Find returns the choice with a name, in any letter case, or nil.
-func Find(name string) *Choice {
-	choices := Table()
-	if i := slices.IndexFunc(choices, func(c Choice) bool { return c.Name == name }); i >= 0 {
-		return &choices[i]
+func (t Table) Find(name string) *Choice {
+	at := slices.IndexFunc(t, func(c *Choice) bool { return c.Name == name })
+	if at < 0 {
+		folded := suggest.Fold(strings.TrimSpace(name))
+		at = slices.IndexFunc(t, func(c *Choice) bool { return suggest.Fold(c.Name) == folded })
 	}
-	folded := suggest.Fold(strings.TrimSpace(name))
-	if i := slices.IndexFunc(choices, func(c Choice) bool { return suggest.Fold(c.Name) == folded }); i >= 0 {
-		return &choices[i]
+	if at < 0 {
+		return nil
 	}
-	return nil
+	return t[at]
 }
 
-func unknownChoice(name string) *Error {
+func (t Table) unknownChoice(name string) *Error {
 	var names []string
-	for _, c := range Table() {
+	for _, c := range t {
 		names = append(names, c.Name)
 	}
 	wayOut := strings.TrimSpace(suggest.Hint(name, names))
@@ -101,43 +105,4 @@ func unknownChoice(name string) *Error {
 		wayOut = "The choices are: " + strings.Join(names, ", ") + "."
 	}
 	return &Error{[]string{name}, fmt.Sprintf("There is no choice named %.80q.", name), wayOut}
-}
-
-// Text returns the choice's value in its standard spelling, or nil if it was not given.
-func (c *Choice) Text(v Values) []string { return c.get(&v) }
-
-// With returns v with this choice's value replaced. The text must be one of its options.
-func (c *Choice) With(v Values, option string) Values {
-	if option == Auto {
-		option = ""
-	}
-	c.set(&v, option)
-	return v
-}
-
-// Default returns the value that generating assumes for a release, or "" if there is none.
-func (c *Choice) Default(v Values) string {
-	if c.Name == "kubernetes" {
-		v = Values{}
-	}
-	switch text := c.Text(Values{Kubernetes: v.Kubernetes}.WithDefaults()); {
-	case text != nil:
-		return text[0]
-	case c.Kind == Switch:
-		return "false"
-	case c.Kind == Select:
-		return c.Options[0].Value
-	}
-	return ""
-}
-
-// Map returns the choices that were given, in their standard spelling.
-func (v Values) Map() map[string][]string {
-	given := map[string][]string{}
-	for _, c := range Table() {
-		if text := c.Text(v); text != nil {
-			given[c.Name] = text
-		}
-	}
-	return given
 }

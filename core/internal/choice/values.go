@@ -3,13 +3,14 @@ package choice
 
 import (
 	"cmp"
+	"net/netip"
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 )
 
 // Values are choices after parsing. A zero field was not given, or was given
-// as "auto": generating fills it with WithDefaults, and checking takes it as unknown.
+// as "auto": generating fills it with its default, and checking takes it as unknown.
 type Values struct {
 	Kubernetes, From catalog.Release
 	Runtime          Runtime
@@ -20,26 +21,65 @@ type Values struct {
 	CgroupDriver     Driver
 	Installer        Installer
 	Role             Role
-	CloudInit        bool
 	CNIBinDir        string
 	Resolver         Resolver
 	// MilliCPUs is in thousandths of a core, and Memory in bytes.
 	MilliCPUs, Memory int64
-	MaxPods           int64
-	Reserve           Reserve
-	EnforceReserved   bool
 	Harden            bool
 	// ServiceCIDR and PodCIDR hold one range, or one of each family with a comma between.
 	ServiceCIDR, PodCIDR string
-	ClusterDomain        string
 	ImageRepository      string
-	Set                  []Assignment
+
+	// named holds the other choices. It is never changed, since copies of the values share it.
+	named map[string][]string
 }
 
-// An Assignment is one path=value of the "set" choice. Only a release's catalog can judge it.
-type Assignment struct{ Path, Value string }
+// All returns the texts of a choice that has no field.
+func (v Values) All(name string) []string { return v.named[name] }
 
-func (a Assignment) String() string { return a.Path + "=" + a.Value }
+// Get returns the text of a choice that has no field, or "".
+func (v Values) Get(name string) string { return strings.Join(v.named[name], "") }
+
+// Has reports whether a choice that has no field was given. For a switch, that means that it is on.
+func (v Values) Has(name string) bool { return v.named[name] != nil }
+
+// Driver returns the chosen cgroup driver, or else the one that suits the init system.
+func (v Values) Driver() Driver { return cmp.Or(v.CgroupDriver, v.Init.Driver()) }
+
+// UsesDockershim reports whether the kubelet talks to Docker by itself.
+func (v Values) UsesDockershim() bool { return v.Runtime == Docker && v.Kubernetes.HasDockershim() }
+
+// UsesCRIDockerd reports whether cri-dockerd stands between the kubelet and Docker.
+func (v Values) UsesCRIDockerd() bool { return v.Runtime == Docker && !v.UsesDockershim() }
+
+// IPv6First reports whether the cluster's primary family is IPv6.
+func (v Values) IPv6First() bool { return strings.Contains(strings.Split(v.ServiceCIDR, ",")[0], ":") }
+
+// DualStack reports whether services or pods have a range of each family.
+func (v Values) DualStack() bool { return strings.Contains(v.ServiceCIDR+v.PodCIDR, ",") }
+
+// IgnoredPreflightErrors returns the checks of kubeadm that such a host fails on purpose.
+func (v Values) IgnoredPreflightErrors() []string {
+	var checks []string
+	if v.Swap.OnHost() && v.Kubernetes.SwapFailsPreflight() {
+		checks = append(checks, "Swap")
+	}
+	if v.Cgroup == CgroupV1 && v.Kubernetes.CgroupV1FailsPreflight() {
+		checks = append(checks, "SystemVerification")
+	}
+	return checks
+}
+
+// Ranges splits a ServiceCIDR or PodCIDR.
+func Ranges(text string) []netip.Prefix {
+	var ranges []netip.Prefix
+	for part := range strings.SplitSeq(text, ",") {
+		if prefix, err := netip.ParsePrefix(part); err == nil {
+			ranges = append(ranges, prefix)
+		}
+	}
+	return ranges
+}
 
 // Runtime is a container runtime.
 type Runtime string
@@ -63,6 +103,37 @@ func (r Runtime) Program() string {
 	}
 }
 
+// Title returns the runtime's name as it is written in a sentence.
+func (r Runtime) Title() string {
+	return cmp.Or(map[Runtime]string{CRIO: "CRI-O", Docker: "Docker"}[r], string(r))
+}
+
+// Endpoint returns the runtime's usual socket under a release.
+func (r Runtime) Endpoint(release catalog.Release) string {
+	switch {
+	case r == CRIO:
+		return catalog.CRIOEndpoint
+	case r != Docker:
+		return catalog.ContainerdEndpoint
+	case release.HasDockershim():
+		return catalog.DockershimSocket
+	}
+	return catalog.CRIDockerdEndpoint
+}
+
+// Services returns the services behind the kubelet's socket, in the order in which they start.
+func (v Values) Services() []string {
+	switch {
+	case v.Runtime != Docker:
+		return []string{v.Runtime.Program()}
+	case v.UsesDockershim():
+		return []string{"docker"}
+	case v.Init == OpenRC:
+		return []string{"docker", "cri-dockerd"}
+	}
+	return []string{"docker", "cri-docker"}
+}
+
 // Init is an init system.
 type Init string
 
@@ -71,6 +142,9 @@ const (
 	Systemd Init = "systemd"
 	OpenRC  Init = "openrc"
 )
+
+// Title returns the init system's name as it is written in a sentence.
+func (i Init) Title() string { return cmp.Or(map[Init]string{OpenRC: "OpenRC"}[i], "systemd") }
 
 // Swap is who may use swap.
 type Swap string
@@ -175,43 +249,6 @@ const (
 // Defaults that do not depend on the release.
 const (
 	DefaultCNIBinDir     = "/opt/cni/bin"
-	DefaultMaxPods       = 110
 	DefaultServiceCIDR   = "10.96.0.0/12"
 	DefaultClusterDomain = "cluster.local"
 )
-
-// WithDefaults fills in what generating assumes.
-//
-// Links leave defaults out, so every default but the release is frozen: a new
-// one may apply only to releases that kgen did not know before.
-func (v Values) WithDefaults() Values {
-	v.Kubernetes = cmp.Or(v.Kubernetes, catalog.NewestVerified)
-	v.Runtime = cmp.Or(v.Runtime, Containerd)
-	v.Init = cmp.Or(v.Init, Systemd)
-	v.Swap = cmp.Or(v.Swap, SwapOff)
-	if !v.Kubernetes.HasStableCgroupV2() {
-		v.Cgroup = cmp.Or(v.Cgroup, CgroupV1)
-	}
-	v.Cgroup = cmp.Or(v.Cgroup, CgroupV2)
-	v.Installer = cmp.Or(v.Installer, Kubeadm)
-	v.Role = cmp.Or(v.Role, ControlPlane)
-	v.CNIBinDir = cmp.Or(v.CNIBinDir, DefaultCNIBinDir)
-	v.MaxPods = cmp.Or(v.MaxPods, DefaultMaxPods)
-	v.Reserve = cmp.Or(v.Reserve, ReserveBaseline)
-	v.ServiceCIDR = cmp.Or(v.ServiceCIDR, DefaultServiceCIDR)
-	v.ClusterDomain = cmp.Or(v.ClusterDomain, DefaultClusterDomain)
-	return v
-}
-
-// Driver returns the chosen cgroup driver, or else the one that suits the init system.
-func (v Values) Driver() Driver { return cmp.Or(v.CgroupDriver, v.Init.Driver()) }
-
-// An Error is a choice that cannot be read, or choices that cannot go together.
-type Error struct {
-	// Choices are the names involved, the one most likely to need changing first.
-	Choices []string
-	// Problem and WayOut are sentences.
-	Problem, WayOut string
-}
-
-func (e *Error) Error() string { return strings.TrimSpace(e.Problem + " " + e.WayOut) }

@@ -125,28 +125,7 @@ func Owner(endpoint string) choice.Runtime {
 }
 
 // Endpoint returns where a runtime usually serves the CRI.
-func Endpoint(runtime choice.Runtime) string {
-	switch runtime {
-	case choice.CRIO:
-		return catalog.CRIOEndpoint
-	case choice.Docker:
-		return catalog.CRIDockerdEndpoint
-	default:
-		return catalog.ContainerdEndpoint
-	}
-}
-
-// Title returns a runtime's name as it is written in a sentence.
-func Title(runtime choice.Runtime) string {
-	switch runtime {
-	case choice.CRIO:
-		return "CRI-O"
-	case choice.Docker:
-		return "Docker"
-	default:
-		return string(runtime)
-	}
-}
+func Endpoint(runtime choice.Runtime) string { return runtime.Endpoint(catalog.Newest) }
 
 // ParseDriver returns the driver with a name, or "" if there is none.
 func ParseDriver(name string) choice.Driver {

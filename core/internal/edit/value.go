@@ -74,6 +74,11 @@ func Render(value any) string {
 	return strings.Join(blockLines(nodeOf(value), "  "), "\n") + "\n"
 }
 
+// RenderIndented is [Render] with lists indented under their key, as people write them.
+func RenderIndented(value any) string {
+	return strings.Join(indentedBlock(nodeOf(value), "  ", "  "), "\n") + "\n"
+}
+
 // Inline returns a value as YAML on one line.
 func Inline(value any) string { return inlineText(nodeOf(value), tree.YAML) }
 
@@ -149,22 +154,24 @@ func inlineText(node *tree.Node, format tree.Format) string {
 }
 
 // blockLines returns a value as block YAML, with lists level with their key, as kubeadm writes them.
-func blockLines(node *tree.Node, step string) []string {
+func blockLines(node *tree.Node, step string) []string { return indentedBlock(node, step, "") }
+
+func indentedBlock(node *tree.Node, step, listStep string) []string {
 	if !hasChildren(node) {
 		return []string{inlineText(node, tree.YAML)}
 	}
 	var out []string
 	for _, item := range node.Items {
-		inner := blockLines(item, step)
+		inner := indentedBlock(item, step, listStep)
 		out = append(append(out, "- "+inner[0]), indented("  ", inner[1:])...)
 	}
 	for _, entry := range node.Entries {
-		key, inner := keyText(entry.Key, tree.YAML)+":", blockLines(entry.Value, step)
+		key, inner := keyText(entry.Key, tree.YAML)+":", indentedBlock(entry.Value, step, listStep)
 		switch {
 		case !hasChildren(entry.Value):
 			out = append(out, key+" "+inner[0])
 		case entry.Value.Kind == tree.List:
-			out = append(append(out, key), inner...)
+			out = append(append(out, key), indented(listStep, inner)...)
 		default:
 			out = append(append(out, key), indented(step, inner)...)
 		}

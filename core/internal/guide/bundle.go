@@ -1,115 +1,94 @@
 package guide
 
 import (
+	"cmp"
 	"strings"
 
-	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
-	"github.com/kgen-project/kgen/core/internal/plan"
+	"github.com/kgen-project/kgen/core/internal/desired"
 	"github.com/kgen-project/kgen/core/internal/render"
 )
 
-// A writer makes the guide of one generated bundle.
-type writer struct {
+// A Bundle is a desired node with the files that a target made of it. Its methods return steps for that target's guide.
+type Bundle struct {
 	Host
-	p      *plan.Plan
-	files  []render.File
-	routes plan.Routes
+	Node  *desired.Node
+	Files []render.File
 }
 
-// HostOf returns the host that a plan describes.
-func HostOf(p *plan.Plan) Host {
-	return Host{
-		Release: p.Kubernetes, Init: p.Init, Runtime: p.Runtime, Role: p.Role,
-		Swap: p.Swap, Cgroup: p.Cgroup, Kubeadm: p.Installer != choice.Manual,
-	}
+// Of returns a node's bundle.
+func Of(n *desired.Node, files []render.File) Bundle {
+	return Bundle{Host: Host{Values: n.Values, Kubeadm: n.Installer == choice.Kubeadm}, Node: n, Files: files}
 }
 
-// File returns the guide as a bundle's file.
-func (g Guide) File() render.File {
-	return render.File{Name: Name, Content: g.Markdown(), Note: "The steps that apply these files, each with a test and a way back."}
+// Installer is the part of a guide that depends on how a person installs the kubelet.
+type Installer struct {
+	// Programs are installed on a new node. Setup then runs, with the files of these names in place.
+	Programs, Files []string
+	Setup           string
+	// Start starts a new node's kubelet, and Reset is the command that undoes that.
+	Start []Step
+	Reset string
+	// Cluster changes the cluster's settings before an existing node is drained, and Settings then change the node's.
+	Cluster, Settings []Step
 }
 
-// ForBundle returns the guide to the files of a node that is installed with kubeadm or by hand.
-func ForBundle(p *plan.Plan, files []render.File) Guide {
-	w := writer{Host: HostOf(p), p: p, files: files}
-	if w.Kubeadm {
-		w.routes = p.KubeadmRoutes()
-	}
-	parts := []Part{w.checks(), w.newNode(), w.driverWays(), w.existingNode()}
-	if w.upgrades() {
-		parts = []Part{w.checks(), w.upgrade(), w.driverWays(), w.existingNode(), w.newNode()}
-	}
-	return Guide{
-		Title: "Kubernetes " + p.Kubernetes.String() + " " + strings.ReplaceAll(string(p.Role), "-", " ") + " with " + w.runtimeName() + " and " + w.initName(),
-		Intro: w.intro(), Parts: parts,
-	}
-}
+func (b Bundle) isNew() bool { return b.From == 0 }
 
-func (w writer) upgrades() bool { return w.p.From != 0 && w.p.From < w.Release }
-
-func (w writer) runtimeName() string {
-	switch {
-	case w.Runtime == choice.CRIO:
-		return "CRI-O"
-	case w.p.UsesCRIDockerd():
-		return "Docker (cri-dockerd)"
-	case w.Runtime == choice.Docker:
-		return "Docker"
-	}
-	return "containerd"
-}
-
-func (w writer) initName() string {
-	if w.openRC() {
-		return "OpenRC"
-	}
-	return "systemd"
-}
-
-func (w writer) provenance() string {
-	return Join(
-		"This command wrote the guide and its files:", Fence("text", w.p.Given.Command()),
-		If(!w.Release.Verified(), "> No real "+w.Release.String()+" kubelet has checked these files. What kgen knows of this release was read in its source."))
-}
-
-func (w writer) intro() string {
-	rows := [][]string{{"File", "On the node", "How it is applied"}}
-	for _, file := range w.files {
+// ForNode returns the guide for the one situation that the choices describe: a new node, or one that runs a release.
+func (b Bundle) ForNode(installer Installer) Guide {
+	rows := [][]string{{"File", "On the node"}}
+	for _, file := range b.Files {
 		if file.Path != "" {
-			rows = append(rows, []string{Code(file.Name), Code(file.Path), Escape(file.Note)})
+			rows = append(rows, []string{Code(file.Name), Code(file.Path) + If(file.Apply == render.WrittenByKubeadm, ", which kubeadm writes: do not copy it")})
 		}
 	}
-	route := "Test the node first. Then follow **Set up a new node**, or, for a node that is already in a cluster, the parts after it."
-	if w.upgrades() {
-		route = "Test the node first, upgrade it from " + w.p.From.String() + " one minor at a time, and only then move it onto these settings. **Set up a new node** is for machines that you add later."
+	g := Guide{
+		Title: "Set up a new " + b.describe(b.Init.Title()),
+		Intro: Join(b.Provenance(), Table(rows...), P(
+			"Run the commands as root on the node, in the folder of these files, unless a step names another machine.",
+			"Set `NODE` to the node's name, which is usually its host name. A **Verify** block prints `ok` if all is well; a service may need a minute first.")),
 	}
-	return Join(
-		w.provenance(),
-		Table(rows...),
-		route,
-		Bullets(
-			"Run commands as root on the node, in the folder that holds these files, unless a step names another machine.",
-			"Set `NODE` to the Node's name wherever you run `kubectl`. It is usually the host name, in lower case.",
-			"A **Verify** block ends by printing `ok` if all is well. Give a service a minute before you believe a failure.",
-			"No step replaces a file that the node has. One that edits a file first keeps a copy beside it, such as `config.yaml"+BackupSuffix+"`."))
+	if b.isNew() {
+		g.Parts = b.newNode(installer)
+		return g
+	}
+	g.Title = "Configure an existing " + b.describe(b.Init.Title())
+	g.Parts = []Part{{Title: "Prepare", Steps: []Step{b.TestHost(), b.saveScripts()}}}
+	if b.From < b.Kubernetes {
+		g.Title = "Upgrade from " + b.From.String() + " to a " + b.describe(b.Init.Title())
+		g.Intro = Join(g.Intro, P(OneMinorAtATime, "The kubelet's files are for", b.Kubernetes.String(), "only, so they come last.",
+			"Before each upgrade, `kgen check --root / --kubernetes` with the next minor lists the settings of your own that it would refuse."))
+		g.Parts[0].Steps = append(g.Parts[0].Steps, If(b.Role != choice.Worker, b.At(b.From).BackUpEtcd()), b.PrepareInstaller())
+		g.Parts = append(g.Parts, Upgrades(b.hops())...)
+	}
+	g.Parts = append(g.Parts, b.existingNode(installer))
+	return g
 }
 
-func (w writer) upgrade() Part {
-	var steps []Step
-	// The control plane, which goes first, has the backup in its own guide.
-	if w.Role != choice.Worker {
-		steps = append(steps, w.At(w.p.From).BackUpEtcd())
+func (b Bundle) describe(tool string) string {
+	return "Kubernetes " + b.Kubernetes.String() + " " + strings.ReplaceAll(string(b.Role), "-plane", "-plane node") + " with " + b.runtimeName() + " and " + tool
+}
+
+// Provenance says what made the guide, and how far it can be trusted.
+func (b Bundle) Provenance() Blocks {
+	return Join(P("This guide and its files come from", Code(b.Node.Command)+"."),
+		Caution(If(!b.Kubernetes.Verified(), "No real "+b.Kubernetes.String()+" kubelet has checked these files. What kgen knows of this release was read in its source.")))
+}
+
+// Healthy returns the commands that fail unless the kubelet answers, and has made the pods' cgroup with the chosen driver.
+func (b Bundle) Healthy() string {
+	settings := b.Node.Settings
+	// The answer is "ok", so it is not shown: it would pass for that of the whole test.
+	answers := cmp.Or(If(b.openRC(), "wget -qO"), "curl -fsS -o") + " /dev/null http://127.0.0.1:10248/healthz"
+	if settings.Value("healthzPort") != nil || settings.Value("healthzBindAddress") != nil {
+		answers = b.Running("kubelet")
 	}
-	steps = append(steps, w.PrepareInstaller())
-	for _, r := range catalog.Between(w.p.From+1, w.Release) {
-		steps = append(steps, w.hop(r)...)
-	}
-	return Part{
-		Title: "Upgrade from " + w.p.From.String(),
-		Intro: "Kubernetes moves one minor at a time: the control plane first, then each worker. Finish a minor on every node before you start the next. " +
-			"The kubelet's and kubeadm's files in this bundle are for " + w.Release.String() + " alone, so they wait for the part after this one. " +
-			"Before each upgrade, `kgen check --root / --kubernetes` with the next minor lists the feature gates and other settings of your own that it would refuse.",
-		Steps: steps,
-	}
+	return All(answers, b.DriverArrived())
+}
+
+// DriverArrived tests the cgroup that the kubelet made for pods, since /configz can show a driver that is not in use.
+func (b Bundle) DriverArrived() string {
+	return If(b.Node.Settings.Value("cgroupRoot") == nil && b.Node.Settings.Value("cgroupsPerQOS") != false,
+		"test -d /sys/fs/cgroup/"+If(b.Cgroup == choice.CgroupV1, "memory/")+"kubepods"+If(b.CgroupDriver == choice.DriverSystemd, ".slice"))
 }

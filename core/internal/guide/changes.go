@@ -10,9 +10,9 @@ import (
 // removedFlags returns the flags that the release before the host's took and the host's refuses.
 func (h Host) removedFlags() []string {
 	var names []string
-	for _, flag := range (h.Release - 1).Flags() {
-		if h.Release.Flag(flag.Name) == nil {
-			if history, _ := catalog.FlagHistory(flag.Name); history.Removed == h.Release {
+	for _, flag := range (h.Kubernetes - 1).Flags() {
+		if h.Kubernetes.Flag(flag.Name) == nil {
+			if history, _ := catalog.FlagHistory(flag.Name); history.Removed == h.Kubernetes {
 				names = append(names, flag.Name)
 			}
 		}
@@ -38,7 +38,7 @@ func (h Host) kubeadmNotes() []string {
 	if !h.Kubeadm {
 		return nil
 	}
-	r, before := h.Release, h.Release-1
+	r, before := h.Kubernetes, h.Kubernetes-1
 	var notes []string
 	if api := r.KubeadmAPI(); api != before.KubeadmAPI() {
 		notes = append(notes, "kubeadm now writes its configuration as "+Code(string(api))+
@@ -66,21 +66,23 @@ func (h Host) RuntimeNeeds(version catalog.Version) []string {
 }
 
 func (h Host) imageNote() string {
-	now, before := h.Release.ImageRepository(), (h.Release - 1).ImageRepository()
+	now, before := h.Kubernetes.ImageRepository(), (h.Kubernetes - 1).ImageRepository()
 	return If(h.Kubeadm && now != before,
 		"Images now come from "+Code(now)+", as "+Code(before)+" is frozen. Let it through any firewall or mirror, and update the runtime's pause image.")
 }
 
 func (h Host) runtimeNotes() []string {
-	r := h.Release
+	r := h.Kubernetes
 	return append([]string{
 		If(r.Gains(catalog.Release.TakesDriverFromCRI), "A runtime that reports its cgroup driver now overrides the kubelet's `cgroupDriver`. Make sure that the two agree first."),
 		If(h.Runtime == choice.Docker && r.Loses(catalog.Release.HasDockershim), "dockershim is gone: Docker now needs cri-dockerd."),
+		If(h.Runtime == choice.Docker && r.Gains(catalog.Release.BreaksCRIDockerdExec),
+			"Under cri-dockerd, `kubectl exec` now fails unless the kubelet's gate "+Code(catalog.WebSocketsGate)+" is off."),
 	}, h.versionNotes(catalog.Version{})...)
 }
 
 func (h Host) versionNotes(version catalog.Version) []string {
-	r := h.Release
+	r := h.Kubernetes
 	if h.Runtime == choice.CRIO {
 		return []string{"CRI-O's minor follows Kubernetes': install CRI-O " + r.String() + " while the node is drained."}
 	}
@@ -99,7 +101,7 @@ func (h Host) versionNotes(version catalog.Version) []string {
 }
 
 func (h Host) defaultNotes() []string {
-	r := h.Release
+	r := h.Kubernetes
 	gate, was := r.Gate("NodeSwap"), (r - 1).Gate("NodeSwap")
 	return []string{
 		If(r.Gains(catalog.Release.RefusesCgroupV1), "The kubelet refuses to start on cgroup v1, unless `failCgroupV1` is false."),

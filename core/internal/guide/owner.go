@@ -1,6 +1,12 @@
 package guide
 
-import "github.com/kgen-project/kgen/core/internal/catalog"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/render"
+)
 
 // An Owner is a tool or a service that writes a node's files, so that edits on the node do not last and only it may upgrade the node.
 type Owner struct {
@@ -9,54 +15,65 @@ type Owner struct {
 	Undoes, Source string
 	// ReplacesNodes is true if a node is never upgraded, and RunsControlPlane if the cluster's users cannot reach etcd.
 	ReplacesNodes, RunsControlPlane bool
-
-	upgrade func(catalog.Release) string
+	// How says how it takes its nodes to a release.
+	How func(release string) Blocks
 }
 
-// The owners.
-var (
-	Kubespray = Owner{
-		Name: "Kubespray", Undoes: "writes these files anew on every run", Source: "Kubespray's inventory",
-		upgrade: func(r catalog.Release) string {
-			return Join("Check out a Kubespray that installs "+r.String()+", and set `kube_version` to one of its patch releases. Then:",
-				Sh(playbook+"upgrade-cluster.yml -e serial=1"))
-		},
-	}
-	ClusterAPI = Owner{
-		Name: "Cluster API", Undoes: "replaces machines from their templates", Source: "the KubeadmConfigTemplate or KubeadmControlPlane",
-		ReplacesNodes: true,
-		upgrade: func(r catalog.Release) string {
-			return "In the KubeadmControlPlane, set `version` to a patch release of " + r.String() +
-				" and name a machine template with that image, in one change. When it has rolled out, do the same in each MachineDeployment."
-		},
-	}
-	EKS = provider("EKS", "node group", "the user data of the node group's launch template")
-	GKE = provider("GKE", "node pool", "the node pool's settings")
-	AKS = provider("AKS", "node pool", "the node pool's settings")
-)
-
-func provider(name, group, source string) Owner {
-	return Owner{
+// Provider returns the owner for a service that builds its nodes from images.
+func Provider(name, group, source string) *Owner {
+	return &Owner{
 		Name: name, Undoes: "builds each node from an image", Source: source, ReplacesNodes: true, RunsControlPlane: true,
-		upgrade: func(r catalog.Release) string {
-			return "Have " + name + " upgrade the control plane to " + r.String() + " first. Then replace the node's image: update its " + group +
-				" to an image for " + r.String() + ", or make a new " + group + " and drain the old one. " +
-				"The image brings the kubelet and the runtime, and whatever lives only on the old node's disk is lost."
+		How: func(release string) Blocks {
+			return P("Have", name, "upgrade the control plane to", release, "first. Then replace the node's image: update its", group,
+				"to an image for", release+", or make a new", group, "and drain the old one.",
+				"The image brings the kubelet and the runtime, and whatever lives only on the old node's disk is lost.")
 		},
 	}
 }
 
-// Upgrade returns the step in which the owner takes its nodes to a release.
-func (o *Owner) Upgrade(r catalog.Release) Step {
+func (o *Owner) upgrade(r catalog.Release, minor string) Step {
 	step := Step{
-		Title:  "Upgrade to " + r.String(),
-		Do:     o.upgrade(r),
-		Verify: Sh(`test "$(kubectl get nodes --no-headers | grep -cvF v` + r.String() + `.)" = 0`),
-		Back:   "a control plane goes back only with the etcd backup.",
+		Title:    "Upgrade to " + r.String(),
+		Do:       o.How(cmp.Or(If(minor == r.String(), minor), "the new release")),
+		Verify:   Test(`test "$(kubectl get nodes --no-headers | grep -cvF "v` + minor + `.")" = 0`),
+		Rollback: P("a control plane goes back only with the etcd backup."),
 	}
 	if o.RunsControlPlane {
 		step.Title = "Replace the node with one of " + r.String()
-		step.Back = "a node may be one minor behind its control plane, so go back to nodes from the old image."
+		step.Rollback = P("a node may be one minor behind its control plane, so go back to nodes from the old image.")
 	}
 	return step
+}
+
+// ForOwner returns the guide for a tool that writes the node's files itself. where says where its commands run.
+// The upgrades, if any, come after the first part and its backup.
+func (b Bundle) ForOwner(owner *Owner, where string, caveat Blocks, test, backup Step, apply Part) Guide {
+	rows := [][]string{{"File", "How it is applied"}}
+	for _, file := range b.Files {
+		rows = append(rows, []string{Code(file.Name), Escape(file.Note)})
+	}
+	var hops []Hop
+	for _, r := range If(!b.isNew(), catalog.Between(b.From+1, b.Kubernetes)) {
+		notes := Bullets(b.At(r).Changes()...)
+		hops = append(hops, Hop{Host: b.At(r), Owner: owner, Notes: Join(If(notes != nil, P("What changes:")), notes)})
+	}
+	apply.Steps = append(apply.Steps, b.settingsArrived())
+	return Guide{
+		Title: b.describe(owner.Name),
+		Intro: Join(b.Provenance(), caveat, Table(rows...), Bullets(
+			owner.Name+" writes the node's files, so an edit on the node does not last. Change them only through "+owner.Name+".",
+			where, "Set `NODE` to a Node's name. A **Verify** block fails if something is wrong.",
+			If(hops != nil, OneMinorAtATime+" The files are for "+b.Kubernetes.String()+" only, so they come last."))),
+		Parts: slices.Concat([]Part{{Title: "Prepare", Steps: []Step{test, If(hops != nil, backup)}}}, Upgrades(hops), []Part{apply}),
+	}
+}
+
+// settingsArrived reads a kubelet's own view of its settings.
+func (b Bundle) settingsArrived() Step {
+	return Step{
+		Title: "See that the settings arrived",
+		Do: Join(P("The kubelet shows what it runs with. Compare that with", Code(render.KubeletConfigName)+".", WithKubectl),
+			Sh(`kubectl get --raw "/api/v1/nodes/${NODE:?}/proxy/configz" >configz.json`, "kgen explain --kubernetes "+b.Kubernetes.String()+" configz.json")),
+		Verify: Test(NodeReady, `grep -F '"cgroupDriver":"`+string(b.CgroupDriver)+`"' configz.json`, "kgen check --kubernetes "+b.Kubernetes.String()+" configz.json"),
+	}
 }

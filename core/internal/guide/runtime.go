@@ -6,140 +6,126 @@ import (
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
-	"github.com/kgen-project/kgen/core/internal/quote"
 	"github.com/kgen-project/kgen/core/internal/render"
 )
 
-func (w writer) installRuntime() Step {
-	text, apt, dnf, apk := "", "containerd", "containerd", "containerd"
-	switch w.Runtime {
-	case choice.CRIO:
-		apt, dnf, apk = "cri-o", "cri-o", "cri-o"
-		text = "Most distributions need CRI-O's own repository for " + w.Release.String() + " first: see [cri-o/packaging](https://github.com/cri-o/packaging)."
-	case choice.Docker:
-		apt, dnf, apk = "docker.io", "moby-engine", "docker"
-		text = If(w.p.UsesCRIDockerd(), "Then install `/usr/bin/cri-dockerd`"+If(!w.openRC(), " and its units")+
-			" from [its releases](https://github.com/Mirantis/cri-dockerd/releases), as few distributions package it.")
-		if gate := w.Release.Gate("ExtendWebSocketsToKubelet"); gate != nil && gate.Default && !gate.Locked {
-			text += " If `kubectl exec` then fails, try `--set featureGates." + gate.Name + "=false`, as Kubespray does for cri-dockerd."
-		}
+func (h Host) runtimeName() string {
+	return h.Runtime.Title() + If(h.UsesCRIDockerd(), " (cri-dockerd)")
+}
+
+// installPackages returns the command that installs packages under Debian's, Fedora's or Alpine's names.
+func (h Host) installPackages(apt, dnf, apk string) string {
+	if h.openRC() {
+		return "apk add " + apk
 	}
-	command := "if command -v apt-get >/dev/null; then\n  apt-get update && apt-get install -y " + apt + "\nelse\n  dnf install -y " + dnf + "\nfi"
-	if w.openRC() {
-		command = "apk add " + apk
+	return "if command -v apt-get >/dev/null; then apt-get update && apt-get install -y " + apt + "; else dnf install -y " + dnf + "; fi"
+}
+
+// InstallRuntime installs the runtime. One that the node has stays, since two vendors' packages conflict.
+func (h Host) InstallRuntime() Step {
+	install, version := h.installPackages("containerd", "containerd", "containerd containerd-ctr"), h.AssumeRuntime()
+	switch h.Runtime {
+	case choice.CRIO:
+		install = h.installPackages("cri-o", "cri-o", "cri-o")
+		version.Advice += " Most distributions need CRI-O's own repository first: see [cri-o/packaging](https://github.com/cri-o/packaging)."
+	case choice.Docker:
+		install = h.installPackages("docker.io", "moby-engine", "docker")
 	}
 	return Step{
-		Title:  "Install the runtime",
-		Do:     Join(Sentences("Install "+w.runtimeName()+", unless the node has it.", text), Sh(command)),
-		Verify: Test(w.Runtime.Program()+" --version", If(w.p.UsesCRIDockerd(), "cri-dockerd --version")),
-		Back:   "remove the package.",
+		Title:    "Install " + h.runtimeName(),
+		Do:       Join(P(version.Advice), Sh("command -v "+h.Runtime.Program()+" ||\n  "+install, If(h.UsesCRIDockerd(), h.installCRIDockerd()))),
+		Verify:   Test(version.Command, If(h.UsesCRIDockerd(), "cri-dockerd --version")),
+		Rollback: P("remove the package, if this step installed it."),
 	}
 }
 
-func (w writer) configureRuntime() Step {
-	files := render.RuntimeFiles(w.p)
-	services := w.RuntimeServices()
-	driver := string(w.p.CgroupDriver)
-	start := Lines(w.Restart(services...), w.Enable(services...))
-	step := Step{Title: "Configure the runtime"}
-	undo := func(path string) string {
-		return "if [ -e " + path + BackupSuffix + " ]; then\n  " + Restore(path) + "\nelif cmp -s " + files[0].Name + " " + path + "; then\n  rm " + path + "\nfi"
+// installCRIDockerd downloads a release, since few distributions package it.
+func (h Host) installCRIDockerd() string {
+	const version = catalog.CRIDockerdVersion
+	units := "curl -fsSL -o '/etc/systemd/system/cri-docker.#1' \\\n" +
+		"  'https://raw.githubusercontent.com/Mirantis/cri-dockerd/v" + version + "/packaging/systemd/cri-docker.{service,socket}'"
+	return "if ! command -v cri-dockerd; then\n" + render.Indent(All(architecture,
+		`curl -fsSL "https://github.com/Mirantis/cri-dockerd/releases/download/v`+version+"/cri-dockerd-"+version+`.$arch.tgz" | tar -xz`,
+		"install cri-dockerd/cri-dockerd /usr/bin/", If(!h.openRC(), units)), "  ") + "\nfi"
+}
+
+// installCNIPlugins is needed unless the kubelet's package brings them to the chosen folder.
+func (b Bundle) installCNIPlugins() string {
+	folder := b.CNIBinDir
+	return If(!b.usesInstaller() || folder != choice.DefaultCNIBinDir, "if [ ! -x "+folder+"/loopback ]; then\n"+render.Indent(Lines(
+		b.installPackages("containernetworking-plugins", "containernetworking-plugins", "cni-plugins"), "mkdir -p "+folder,
+		`for plugin in /usr/lib/cni/* /usr/libexec/cni/*; do`,
+		`  [ ! -f "$plugin" ] || [ -e "`+folder+`/${plugin##*/}" ] || cp "$plugin" `+folder+"/", "done"), "  ")+"\nfi")
+}
+
+func (b Bundle) configureRuntime() Step {
+	const name = "runtime"
+	services := b.Services()
+	return Step{
+		Title: "Configure " + b.runtimeName(),
+		Do: Join(P("This gives it the kubelet's cgroup driver, the pause image and the CNI folder.", If(b.Runtime == choice.Docker, "Restarting Docker stops its containers.")),
+			Sh(b.Put(name, render.RuntimeFiles(b.Node)...)), Sh(b.Restart(services...), b.Enable(services...))),
+		Verify:   Test(b.RuntimeHasDriver(), b.Running(services...)),
+		Rollback: Sh(b.Restore(name), b.Restart(services...)),
 	}
-	switch w.Runtime {
-	case choice.CRIO:
-		step.Do = Join("The file is a drop-in, which CRI-O reads after its others.", Sh(create(files), start))
-		step.Verify = Test(created(files), `crio config 2>/dev/null | grep 'cgroup_manager = "`+driver+`"'`, w.Running(services...))
-		step.Back = Sh(remove(files), w.Restart(services...))
+}
+
+// RuntimeHasDriver returns the commands that fail unless the runtime uses the chosen driver for every handler.
+func (b Bundle) RuntimeHasDriver() string {
+	isSystemd := b.CgroupDriver == choice.DriverSystemd
+	switch b.Runtime {
 	case choice.Docker:
-		step.Do = Join("If the node has a `daemon.json`, this adds the cgroup driver to it and keeps the rest. Restarting Docker stops its containers.",
-			Sh(mergeDocker(driver), create(files[1:]), start))
-		step.Verify = Test("docker info --format '{{.CgroupDriver}}' | grep -x "+driver, w.Running(services...))
-		step.Back = Sh(undo(catalog.DockerPath), remove(files[1:]), w.Restart("docker"))
-	default:
-		systemd := w.p.CgroupDriver == choice.DriverSystemd
-		step.Do = Join("If the node has a `config.toml`, this edits the bundle's keys into it, in that file's own schema, and keeps the rest: mirrors, GPU handlers, comments. "+
-			"It also turns the CRI on, which Docker's containerd package ships turned off. "+
-			"Do not use `imports` instead: on containerd 1.x, an imported snippet wipes the main file's CRI settings.",
-			Sh(w.mergeContainerd(), start))
-		step.Verify = Join(Test(
-			fmt.Sprintf("containerd config dump | grep 'SystemdCgroup = %t'", systemd),
-			fmt.Sprintf(`test "$(containerd config dump | grep -ci 'SystemdCgroup = %t')" = 0`, !systemd),
-			"containerd config dump | grep -F "+quote.Shell(w.p.PauseImage),
-			w.Running(services...)),
-			"If it fails, an imported file has overridden a value, or containerd 2 is ignoring a file that has no `version` line. `kgen migrate --root / --kubernetes "+w.Release.String()+"` repairs both.")
-		step.Back = Sh(undo(catalog.ContainerdPath), w.Restart(services...))
+		return "docker info --format '{{.CgroupDriver}}' | grep -x " + string(b.CgroupDriver)
+	case choice.CRIO:
+		// Some versions print only what differs from the default, which is systemd.
+		return If(isSystemd, "! ") + `crio config 2>/dev/null | grep '^ *cgroup_manager = "cgroupfs"'`
 	}
-	return step
+	const dump = "containerd config dump | grep -i 'SystemdCgroup = %t'"
+	return All(If(isSystemd, fmt.Sprintf(dump, true)), "! "+fmt.Sprintf(dump, !isSystemd))
 }
 
-// setKey is a shell function that sets one key of one TOML table in the file $new.
-const setKey = `  set_key() {
-    awk -v table="[$1]" -v key="$2" -v line="  $2 = $3" '
-      /^[ \t]*\[/ {
-        name = $0; sub(/#.*/, "", name); gsub(/[ \t\r]/, "", name); gsub("\047", "\"", name)
-        inside = (name == table)
-        if (inside) { print; print line; found = 1; next }
-      }
-      inside && tolower($0) ~ "^[ \t]*" tolower(key) "[ \t]*=" { next }
-      { print }
-      END { if (!found) print "\n" table "\n" line }' "$new" >"$new.tmp" && mv "$new.tmp" "$new"
-  }`
-
-// schemaCase returns the branch of a shell case that names one schema's tables.
-func schemaCase(pattern string, schema catalog.Schema) string {
-	sandbox := schema.SandboxImageKey()
-	return "    " + pattern + ") cri=" + quote.Shell(render.TOMLTable("plugins", schema.RuntimePlugin())) +
-		" images=" + quote.Shell(render.TOMLTable(sandbox[:len(sandbox)-1]...)) + " pause=" + sandbox[len(sandbox)-1] + " ;;"
+// AssumeRuntime tests the runtime's version.
+func (h Host) AssumeRuntime() Assumption {
+	var text, pattern string
+	switch version := h.RuntimeVersion; {
+	case version.Known():
+		text, pattern = "The runtime's file is for "+h.runtimeName()+" "+version.String()+".", fmt.Sprintf(`%d\.0?%d\.`, version.Major, version.Minor)
+	case h.Runtime == choice.CRIO:
+		text, pattern = "CRI-O's minor must be Kubernetes', "+h.Kubernetes.String()+".", strings.ReplaceAll(h.Kubernetes.String(), ".", `\.`)+`\.`
+	case h.Runtime == choice.Docker && h.Cgroup == choice.CgroupV2:
+		text, pattern = "On cgroup v2, Docker must be 20.10 or later.", `[2-9][0-9]\.`
+	case h.Runtime == choice.Docker:
+		text, pattern = "Docker must be 17.03 or later.", `[1-9][0-9]\.`
+	default:
+		text, pattern = h.suitableContainerds()
+	}
+	return Assumption{Name: "runtime", Command: h.Runtime.Program() + " --version | grep -E '[ v]" + pattern + "'", Advice: text}
 }
 
-func (w writer) mergeContainerd() string {
-	systemd := fmt.Sprint(w.p.CgroupDriver == choice.DriverSystemd)
-	folder := quote.Double(w.p.CNIBinDir)
-	return Lines(
-		"config="+catalog.ContainerdPath+" new=containerd-merged.toml",
-		`if [ ! -e "$config" ]; then
-  install -D -m 644 `+render.ContainerdName+` "$config"
-else
-  [ -e "$config`+BackupSuffix+`" ] || cp -p "$config" "$config`+BackupSuffix+`"`,
-		setKey,
-		`  {
-    grep -qE '^[[:space:]]*(version[[:space:]]*=|\[)' "$config" || echo 'version = 2'
-    sed -E '/^[[:space:]]*disabled_plugins/s/.(io\.containerd\.grpc\.v1\.)?cri["'\''],? *//' "$config"
-  } >"$new"
-  case $(sed -nE 's/^[[:space:]]*version[[:space:]]*=[[:space:]]*([0-9]).*/\1/p' "$new") in`,
-		schemaCase("'' | 1", 1), schemaCase("2", catalog.PortableSchema), schemaCase("*", catalog.NewestSchema),
-		`  esac
-  set_key "$images" "$pause" `+quote.Shell(quote.Double(w.p.PauseImage))+`
-  set_key "$cri.containerd.runtimes.runc" runtime_type `+quote.Shell(quote.Double(catalog.RuncType))+`
-  # Each handler has its own options, and all must use the one driver.
-  handlers=$(sed -nE 's/^[[:space:]]*\[.*\.runtimes\.([A-Za-z0-9_-]+)\.options\].*/\1/p' "$new" | grep -E 'runc|crun|nvidia' || true)
-  for handler in runc $handlers; do
-    set_key "$cri.containerd.runtimes.$handler.options" SystemdCgroup `+systemd+`
-  done
-  if [ "$pause" != sandbox ] || ! containerd config default | grep -q bin_dirs; then
-    set_key "$cri.cni" bin_dir `+quote.Shell(folder)+`
-  elif ! grep -F `+w.p.CNIBinDir+` "$new" | grep -qv 'bin_dir '; then
-    sed -i '/^[[:space:]]*bin_dir[[:space:]]*=/d' "$new"
-    set_key "$cri.cni" bin_dirs `+quote.Shell("["+folder+"]")+`
-  fi
-  containerd --config "$new" config dump >/dev/null && cat "$new" >"$config"
-fi`)
-}
-
-func mergeDocker(driver string) string {
-	option := "native.cgroupdriver=" + driver
-	return strings.NewReplacer("OPTION", option, "SUFFIX", BackupSuffix).Replace(`config=` + catalog.DockerPath + `
-if [ ! -s "$config" ]; then
-  install -D -m 644 ` + render.DockerName + ` "$config"
-else
-  [ -e "$configSUFFIX" ] || cp -p "$config" "$configSUFFIX"
-  case $(tr -d ' \t\r\n' <"$config") in
-    *native.cgroupdriver=*) sed -i 's/native\.cgroupdriver=[a-z]*/OPTION/' "$config" ;;
-    *'"exec-opts":[]'*) sed -i 's/"exec-opts" *: *\[/&"OPTION"/' "$config" ;;
-    *'"exec-opts"'*) sed -i 's/"exec-opts" *: *\[/&"OPTION", /' "$config" ;;
-    '{}') sed -i 's/{/{"exec-opts": ["OPTION"]/' "$config" ;;
-    *) awk '!added { added = sub(/[{]/, "{\n  \"exec-opts\": [\"OPTION\"],") } { print }' "$config" >docker-merged.json &&
-      cat docker-merged.json >"$config" ;;
-  esac
-fi`)
+func (h Host) suitableContainerds() (text, pattern string) {
+	var patterns []string
+	var oldest catalog.Containerd
+	runs2 := false
+	for _, c := range catalog.Containerds() {
+		if !h.Kubernetes.RunsContainerd(c) || h.Kubernetes.MayNeedDriverFromCRI() && !c.ReportsDriver() {
+			continue
+		}
+		if !oldest.Known() {
+			oldest = c
+		}
+		runs2 = c.Major == 2
+	}
+	if oldest.Major == 1 {
+		patterns = append(patterns, fmt.Sprintf(`1\.[%d-7]`, oldest.Minor))
+	}
+	if runs2 {
+		patterns = append(patterns, `2\.[0-9]+`)
+	}
+	var recommended []string
+	for _, version := range h.Kubernetes.RecommendedContainerd() {
+		recommended = append(recommended, version.String())
+	}
+	return Sentences("This kubelet needs containerd "+oldest.String()+" or later"+If(!runs2, ", and older than 2.0")+".",
+			If(len(recommended) > 1, "containerd itself recommends one of these lines, from the patch shown: "+strings.Join(recommended, ", ")+".")),
+		"(" + strings.Join(patterns, "|") + `)\.`
 }

@@ -2,84 +2,99 @@ package guide
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
-	"github.com/kgen-project/kgen/core/internal/plan"
 	"github.com/kgen-project/kgen/core/internal/quote"
 )
 
-// Upgrade takes the node from the release before to the host's. Edits are commands that must run
-// after the new kubelet is installed and before it starts; they may be empty.
-func (h Host) Upgrade(edits string) Step {
-	before := h.At(h.Release - 1)
-	programs := []string{"kubelet"}
-	if h.Kubeadm {
-		programs = append(programs, "kubectl")
+// OneMinorAtATime is the order of any upgrade.
+const OneMinorAtATime = "Kubernetes moves one minor at a time: the control plane first, then each worker. Finish a minor on every node before you start the next."
+
+// A Hop is the upgrade from the release before to the host's.
+type Hop struct {
+	Host
+	// Before and After stand around the upgrade, and Notes lead it.
+	Before, After []Step
+	Notes         Blocks
+	// Edits are commands that run once the new kubelet is installed, before it starts. Undo takes them back.
+	Edits, Undo string
+	// Owner, if set, does the upgrade.
+	Owner *Owner
+}
+
+// Upgrades returns a part for each hop. Hops that take the same commands share them, in a part in front.
+func Upgrades(hops []Hop) []Part {
+	routine := func(hop Hop) Blocks {
+		hop.minor, hop.Edits = "${MINOR:?}", ""
+		return hop.upgrade().Blocks()
+	}
+	var parts []Part
+	for len(hops) > 0 {
+		shared, alike := routine(hops[0]), 1
+		for alike < len(hops) && routine(hops[alike]).Markdown() == shared.Markdown() {
+			alike++
+		}
+		title := "How to upgrade, for " + hops[0].Kubernetes.String() + " to " + hops[alike-1].Kubernetes.String()
+		parts = append(parts, Part{Title: title, Intro: P("Do not run this yet: a step below says when, and what to set `MINOR` to."), Body: If(alike > 1, shared)})
+		for _, hop := range hops[:alike] {
+			step := hop.upgrade()
+			if alike > 1 {
+				step = Step{Title: step.Title, Do: Join(
+					P("Set `MINOR="+hop.Kubernetes.String()+"`, and follow **"+title+"**.", If(hop.Edits != "", "Just before you restart the kubelet, run:")), Sh(hop.Edits))}
+			}
+			step.Do, step.Rollback = Join(hop.Notes, step.Do), Join(step.Rollback, Sh(hop.Undo))
+			parts = append(parts, Part{
+				Title: "From " + (hop.Kubernetes - 1).String() + " to " + hop.Kubernetes.String(), Steps: slices.Concat(hop.Before, []Step{step}, hop.After),
+			})
+		}
+		hops = hops[alike:]
+	}
+	return parts
+}
+
+func (h Hop) upgrade() Step {
+	minor := cmp.Or(h.minor, h.Kubernetes.String())
+	if h.Owner != nil {
+		return h.Owner.upgrade(h.Kubernetes, minor)
 	}
 	return Step{
-		Title: "Upgrade to " + h.Release.String(),
-		Do: Join(
-			h.upgradeControlPlane(),
-			"Drain the node. "+WithKubectl, Sh(drain(before.Release)),
-			Sentences("On the node, install the kubelet.", If(!h.Kubeadm, h.InstallNote())), Sh(h.Install(programs...)),
-			"Restart it:", Sh(edits, h.Restart("kubelet")),
-			WithKubectl, Sh("kubectl uncordon "+NodeName)),
-		Verify: Test("kubectl get node "+NodeName+" | grep -F v"+h.Release.String()+".", NodeReady()),
-		Back: "a kubelet may be one minor behind its control plane, so install " + before.Release.String() +
-			"'s again, put back the files that were copied aside, and restart it. A control plane goes back only with the etcd backup.",
+		Title: "Upgrade to " + h.Kubernetes.String(),
+		Do: Join(h.upgradeControlPlane(),
+			P("Drain the node.", WithKubectl), Sh(drain(h.Kubernetes-1)),
+			P("On the node, install the kubelet.", If(!h.Kubeadm, h.InstallNote())), Sh(h.Install(withoutEmpty([]string{"kubelet", If(h.Kubeadm, "kubectl")})...)),
+			P("Restart it:"), Sh(h.Edits, h.Restart("kubelet")),
+			P(WithKubectl), Sh(uncordon)),
+		Verify: Test("kubectl get node "+NodeName+` | grep -F "v`+minor+`."`, NodeReady),
+		Rollback: P("a kubelet may be one minor behind its control plane, so install the old one again, put back the files that changed, and restart it.",
+			"A control plane goes back only with the etcd backup."),
 	}
 }
 
-func (h Host) upgradeControlPlane() string {
-	first := "Every control plane node must run " + h.Release.String() + " first: a kubelet may never be newer than an API server."
+func (h Host) upgradeControlPlane() Blocks {
+	first := P("Every control plane node must run the new release first: a kubelet may never be newer than an API server.")
 	if !h.Kubeadm {
 		return first
 	}
 	options, prepare := "", ""
-	if h.Release.HasKubeletPatches() {
+	if h.Kubernetes.HasKubeletPatches() {
 		folder := quote.Shell(cmp.Or(h.PatchesDir, catalog.PatchesDir))
 		options, prepare = " --patches "+folder, "mkdir -p "+folder
 	}
-	if checks := plan.IgnoredPreflightErrors(h.Release, choice.SwapOff, h.Cgroup); checks != nil {
+	if checks := (choice.Values{Kubernetes: h.Kubernetes, Cgroup: h.Cgroup}).IgnoredPreflightErrors(); checks != nil {
 		options += " --ignore-preflight-errors=" + strings.Join(checks, ",")
 	}
 	node := "kubeadm upgrade node" + options
 	other := node
-	if !h.Release.HasUpgradeNode() {
-		node = `kubeadm upgrade node config --kubelet-version "$(kubeadm version -o short)"`
-		other = "kubeadm upgrade node experimental-control-plane"
+	if !h.Kubernetes.HasUpgradeNode() {
+		node, other = `kubeadm upgrade node config --kubelet-version "$(kubeadm version -o short)"`, "kubeadm upgrade node experimental-control-plane"
 	}
-	install := Join(Sentences("On the node, install kubeadm.", h.InstallNote()), Sh(h.Install("kubeadm")))
+	install := Join(P("On the node, install kubeadm.", h.InstallNote()), Sh(h.Install("kubeadm")))
 	if h.Role == choice.Worker {
-		return Join(first, install, "It rewrites the kubelet's file from the cluster's settings:", Sh(prepare, node))
+		return Join(first, install, P("It rewrites the kubelet's file from the cluster's settings:"), Sh(prepare, node))
 	}
-	return Join(install,
-		"Upgrade the control plane. On each control plane node after the first, run "+Code(other)+" instead.",
+	return Join(install, P("Upgrade the control plane. On each control plane node after the first, run", Code(other), "instead."),
 		Sh(prepare, `kubeadm upgrade apply "$(kubeadm version -o short)" --yes`+options))
-}
-
-// hop returns the steps from the release before to r, with only what touches the plan's choices.
-func (w writer) hop(r catalog.Release) []Step {
-	h := w.At(r)
-	var steps []Step
-	firstHop := r-1 == w.p.From
-	if h.Kubeadm && (r.Gains(catalog.Release.KubeadmInitDefaultsToSystemd) || firstHop && r.Gains(catalog.Release.KubeadmDefaultsToSystemd)) {
-		steps = append(steps, h.At(r-1).pinCurrentDriver())
-	}
-	if r.Loses(catalog.Release.HasDockershim) {
-		steps = append(steps, w.leaveDockershim(h.At(r-1)))
-	}
-	if r.Gains(catalog.Release.RefusesCgroupV1) {
-		steps = append(steps, h.At(r-1).faceCgroupV1())
-	}
-	removed := h.removedFlags()
-	suffix := ".before-" + r.String()
-	step := h.Upgrade(h.DropFlags(removed, suffix))
-	notes := Bullets(h.Changes()...)
-	step.Do = Join(If(notes != "", "What changes:"), notes,
-		If(removed != nil, "The commands below take the removed flags out of the usual files, and keep copies. "+
-			"Look in the service's drop-ins"+If(h.Kubeadm, " and in any `kubeletExtraArgs`")+" yourself."), step.Do)
-	return append(steps, step)
 }

@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -13,16 +14,17 @@ import (
 )
 
 // withPlaceForFields returns a state in which a kubelet has a document for its fields, and how that came about.
-func (m *migrator) withPlaceForFields(index int) (state, []Change, bool) {
+// Under kubeadm, a node's own fields go in a patch.
+func (m *migrator) withPlaceForFields(index int, isOwn bool) (state, []Change, bool) {
 	k := m.node.Kubelets[index]
 	var ops []edit.Op
 	var changes []Change
 	switch {
-	case fileOf(k) != nil:
+	case isOwn && patchOf(k) != nil, !isOwn && k.Inputs.Config != nil:
 		return m.state, nil, true
-	case k.Plan != nil && (k.Plan.Embedded || k.PlanDoc == nil), k.PlanDoc.Joins() && !k.Release.HasKubeletPatches():
+	case k.Plan != nil && (k.Plan.Embedded || k.PlanDoc == nil), isOwn && (!k.Release.HasKubeletPatches() || !k.PlanDoc.API.HasPatchesField()):
 		return m.state, nil, false
-	case k.PlanDoc.Joins():
+	case isOwn:
 		folder := k.PlanDoc.PatchDir().Text()
 		if folder == "" {
 			folder = catalog.PatchesDir
@@ -30,14 +32,14 @@ func (m *migrator) withPlaceForFields(index int) (state, []Change, bool) {
 		}
 		ops = append(ops, edit.CreateFile(path.Join(folder, catalog.PatchName), edit.Render(kubelet.Header())))
 		changes = append(changes, m.describe(ruleFlags, k.PlanDoc.At(), "Add the patch "+path.Join(folder, catalog.PatchName),
-			"A joining node takes the kubelet's file from the cluster, so its own settings go in a patch."))
+			"Every node takes the kubelet's file from the cluster, so this one's own settings go in a patch."))
 	case k.Plan != nil:
 		ops = append(ops, edit.AddDocument(k.PlanDoc.Doc, kubelet.Header()))
 	case k.FlagsOnly() && len(k.Inputs.Args) > 0:
 		ops, changes = m.firstConfigFile(k)
 	}
 	next, err := m.after(m.state, ops...)
-	ok := err == nil && len(next.node.Kubelets) == len(m.node.Kubelets) && fileOf(next.node.Kubelets[index]) != nil
+	ok := err == nil && len(next.node.Kubelets) == len(m.node.Kubelets) && cmp.Or(patchOf(next.node.Kubelets[index]), next.node.Kubelets[index].Inputs.Config) != nil
 	return next, changes, ok && (k.Plan != nil || len(differences(k, next.node.Kubelets[index])) == 0)
 }
 

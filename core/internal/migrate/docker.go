@@ -11,7 +11,6 @@ import (
 	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/node"
-	"github.com/kgen-project/kgen/core/internal/quote"
 	"github.com/kgen-project/kgen/core/internal/rules"
 	"github.com/kgen-project/kgen/core/internal/source"
 )
@@ -84,12 +83,9 @@ func (m *migrator) noteWhatStaysWithDocker(old *node.Node) {
 const crioDropIn = cri.CRIODir + "/20-from-dockershim.conf"
 
 func (m *migrator) prepareRuntimeFile() {
-	const reason = "The node's runtime needs settings of its own."
 	switch {
-	case m.newRuntime == choice.CRIO:
-		m.apply(Change{Rule: ruleDockershim, Summary: "Create " + crioDropIn, Reason: reason}, edit.CreateFile(crioDropIn, "[crio.runtime]\nconmon_cgroup = \"pod\"\n"))
-	case len(m.node.ContainerdDocs) == 0:
-		m.apply(Change{Rule: ruleDockershim, Summary: "Create " + catalog.ContainerdPath, Reason: reason}, edit.CreateFile(catalog.ContainerdPath, "version = 2\n"))
+	case m.newRuntime == choice.CRIO || len(m.node.ContainerdDocs) == 0:
+		m.createRuntimeFile(ruleDockershim, crioDropIn)
 	default:
 		// Docker's packages ship a file of schema 1, whose table names containerd 2 does not read.
 		if cri.SchemaOf(m.node.ContainerdDocs[0]) < catalog.PortableSchema {
@@ -98,39 +94,17 @@ func (m *migrator) prepareRuntimeFile() {
 	}
 }
 
-// runtimeSetting returns a setting of the new runtime, by its path for containerd and for CRI-O.
-func (m *migrator) runtimeSetting(containerd, crio string) (setting cri.Setting, ok bool) {
-	if len(m.node.Runtimes) == 0 || len(m.node.Runtimes[0].Docs) == 0 {
-		return setting, false
-	}
-	runtime := m.node.Runtimes[0]
-	if runtime.Containerd != nil {
-		return runtime.Containerd.Get(strings.Split(containerd, ".")...), true
-	}
-	setting.Keys = strings.Split(crio, ".")
-	for _, doc := range runtime.Docs {
-		if setting.Node = doc.Root.Get(setting.Keys...); setting.Node != nil || doc.Span.File.Path == crioDropIn {
-			setting.Doc = doc
-		}
-	}
-	return setting, setting.Doc != nil
-}
-
 // carryFlags hands over the pause image and the CNI folders, from the flags of the kubelet or of cri-dockerd.
 func (m *migrator) carryFlags(k *node.Kubelet, docker *cri.Docker) {
-	for _, names := range [][3]string{
-		{"pod-infra-container-image", "sandbox_image", "crio.image.pause_image"},
-		{"cni-bin-dir", "cni.bin_dir", "crio.network.plugin_dirs"},
-		{"cni-conf-dir", "cni.conf_dir", "crio.network.network_dir"},
-	} {
-		setting, ok := m.runtimeSetting(names[1], names[2])
-		arg := k.Flag(names[0])
+	for _, name := range []string{"pod-infra-container-image", "cni-bin-dir", "cni-conf-dir"} {
+		setting, ok := m.runtimeSetting(name)
+		arg := k.Flag(name)
 		text, at := arg.Text(), source.Span{}
-		if values, words := cri.FlagValues(docker.ShimArgs, "--"+names[0]); len(values) > 0 && !k.UsesDockershim() {
+		if values, words := cri.FlagValues(docker.ShimArgs, "--"+name); len(values) > 0 && !k.UsesDockershim() {
 			text, at = values[len(values)-1], words[len(words)-1][0].Span
 		} else if arg != nil {
 			at = arg.Span
-		} else if names[0] == "cni-bin-dir" && setting.Written() {
+		} else if name == "cni-bin-dir" && setting.Written() {
 			text, at = choice.DefaultCNIBinDir, setting.At // Where dockershim looked, whatever the package says.
 		}
 		if !ok || text == "" || setting.Text() == text || !setting.Written() && (text == choice.DefaultCNIBinDir || text == cri.CNIConfDir) {
@@ -140,8 +114,8 @@ func (m *migrator) carryFlags(k *node.Kubelet, docker *cri.Docker) {
 		if strings.HasSuffix(setting.Keys[len(setting.Keys)-1], "dirs") {
 			value = strings.Split(text, ",")
 		}
-		m.apply(m.describe(ruleDockershim, at, "Set "+cri.TableName(setting.Keys[:len(setting.Keys)-1]...)+" "+setting.Keys[len(setting.Keys)-1]+" = "+quote.Double(text),
-			"It is what dockershim used, as --"+names[0]+". It is the runtime's setting now."), setting.Set(value)...)
+		m.apply(m.describe(ruleDockershim, at, "Set "+describeRuntimeSetting(setting, text),
+			"It is what dockershim used, as --"+name+". It is the runtime's setting now."), setting.Set(value)...)
 	}
 }
 

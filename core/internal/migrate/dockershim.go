@@ -144,7 +144,7 @@ func runtimeName(runtime choice.Runtime) string {
 	if runtime == choice.Docker {
 		return "cri-dockerd"
 	}
-	return cri.Title(runtime)
+	return runtime.Title()
 }
 
 // noteForCRIDockerd lists the flags that move from the kubelet's command line to cri-dockerd's.

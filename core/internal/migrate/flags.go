@@ -133,7 +133,7 @@ func (m *migrator) noteRemainingFlags() {
 
 // moveBatch moves all of some flags, or none.
 func (m *migrator) moveBatch(index int, batch []*kubelet.Arg) bool {
-	next, changes, ok := m.withPlaceForFields(index)
+	next, changes, ok := m.withPlaceForFields(index, m.node.Kubelets[index].PlanDoc.Joins())
 	if !ok {
 		return false
 	}
@@ -199,6 +199,11 @@ func fileOf(k *node.Kubelet) *tree.Doc {
 	if !k.PlanDoc.Joins() {
 		return k.Inputs.Config
 	}
+	return patchOf(k)
+}
+
+// patchOf returns the last of a kubelet's patches that takes fields, or nil.
+func patchOf(k *node.Kubelet) *tree.Doc {
 	for _, patch := range slices.Backward(k.Inputs.Patches) {
 		if patch.Root.Kind == tree.Map {
 			return patch

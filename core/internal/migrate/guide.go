@@ -2,6 +2,7 @@ package migrate
 
 import (
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,22 +19,19 @@ func (m *Migration) Guide() guide.Guide {
 	if m.From == m.To {
 		g.Title = "Repair this node's files for " + m.To.String()
 	}
-	g.Parts = append(g.Parts, m.decisions(), m.effects(), m.preparation())
-	for index, hop := range m.Hops {
-		w := hopWriter{Migration: m, hop: hop, Host: m.host(hop.Release), owner: m.owner(), today: index == 0}
-		g.Parts = append(g.Parts, w.part())
+	var hops []guide.Hop
+	for _, hop := range m.Hops[1:] {
+		hops = append(hops, m.writerOf(hop).upgrade())
 	}
-	g.Parts = append(g.Parts, m.optional())
+	g.Parts = slices.Concat([]guide.Part{m.decisions(), m.effects(), m.preparation(), m.writerOf(m.Hops[0]).today()}, guide.Upgrades(hops), []guide.Part{m.optional()})
 	return g
 }
 
 func (m *Migration) host(release catalog.Release) guide.Host {
-	facts := m.Node.Facts
-	role, _ := m.role()
-	host := guide.Host{
-		Release: release, Init: facts.Init, Runtime: facts.Runtime, Role: role, Swap: facts.Swap, Cgroup: facts.Cgroup,
-		Kubeadm: facts.Installer != "" && facts.Installer != choice.Manual,
-	}
+	host := guide.Host{Values: m.Node.Facts.Values}.At(release)
+	host.From, host.Kubeadm = m.From, host.Installer != "" && host.Installer != choice.Manual
+	host.Role, _ = m.role()
+	host.RuntimeVersion = guide.If(release == m.To, host.RuntimeVersion)
 	if binary := m.Node.Service.Binary; path.IsAbs(binary) {
 		host.BinDir, _ = path.Split(binary)
 	}
@@ -58,7 +56,7 @@ func place(file string, line int) string {
 	return guide.If(file != "", guide.Code(file+guide.If(line > 0, ":"+strconv.Itoa(line))))
 }
 
-// prose returns a sentence as Markdown, with flags and words that Markdown would act on as code.
+// prose returns a sentence as a guide's text, with flags and words that look like markup as code.
 func prose(text string) string {
 	words := strings.Fields(source.Mask(text))
 	for i, word := range words {
@@ -73,24 +71,14 @@ func changeText(change Change) string {
 	return guide.Sentences(place(change.File, change.Line), prose(change.Summary+"."), prose(change.Reason))
 }
 
-func findingText(finding rules.Finding) string {
-	return guide.Sentences(place(finding.At.Name(), finding.At.Line()), prose(finding.At.Mask(finding.Message)), prose(finding.At.Mask(finding.Fix)))
-}
-
 func (m *Migration) preparation() guide.Part {
-	if len(m.Hops) == 1 {
-		return guide.Part{}
-	}
-	part, owner := guide.Part{Title: "Prepare"}, m.owner()
-	if owner == nil {
-		part.Steps = append(part.Steps, m.host(m.To).PrepareInstaller())
-	}
-	// An owner upgrades the whole cluster in one step, whichever node's files these are.
-	if host := m.host(m.From); host.Role != choice.Worker || owner != nil && !owner.RunsControlPlane {
-		host.Kubeadm = host.Kubeadm && owner != &guide.Kubespray // Its etcd need not be a pod.
-		part.Steps = append(part.Steps, host.BackUpEtcd())
-	}
-	return part
+	owner, host := m.owner(), m.host(m.From)
+	// An owner upgrades the whole cluster in one step, whichever node's files these are. Kubespray's etcd need not be a pod.
+	needsBackup := host.Role != choice.Worker || owner != nil && !owner.RunsControlPlane
+	host.Kubeadm = host.Kubeadm && host.Installer != choice.Kubespray
+	return guide.If(len(m.Hops) > 1, guide.Part{
+		Title: "Prepare", Steps: []guide.Step{guide.If(owner == nil, m.host(m.To).PrepareInstaller()), guide.If(needsBackup, host.BackUpEtcd())},
+	})
 }
 
 // optional lists the warnings that are left, with the way to apply those that have a fix.
@@ -98,7 +86,8 @@ func (m *Migration) optional() guide.Part {
 	var items []string
 	for _, finding := range m.Findings {
 		if finding.Severity == rules.Warning {
-			items = append(items, guide.Sentences(findingText(finding), guide.If(IsOptional(finding), guide.Code("--fix "+finding.Rule.ID)+" does this; it changes how the node behaves.")))
+			items = append(items, guide.Sentences(place(finding.At.Name(), finding.At.Line()), prose(finding.Message), prose(finding.Fix),
+				guide.If(IsOptional(finding), guide.Code("--fix "+finding.Rule.ID)+" does this; it changes how the node behaves.")))
 		}
 	}
 	return guide.Part{Title: "Afterwards", Steps: []guide.Step{{Title: guide.If(items != nil, "Consider the warnings that are left"), Do: guide.Bullets(items...)}}}

@@ -2,8 +2,6 @@ package migrate
 
 import (
 	"cmp"
-	"fmt"
-	"hash/fnv"
 	"slices"
 	"strings"
 
@@ -11,56 +9,68 @@ import (
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/guide"
-	"github.com/kgen-project/kgen/core/internal/kubeadm"
 	"github.com/kgen-project/kgen/core/internal/node"
+	"github.com/kgen-project/kgen/core/internal/plan"
 	"github.com/kgen-project/kgen/core/internal/quote"
 	"github.com/kgen-project/kgen/core/internal/source"
 )
 
-// A hopWriter writes the part for one release.
+// A hopWriter writes the steps for one release.
 type hopWriter struct {
 	*Migration
-	guide.Host
-	hop *Hop
-	// owner is nil for a node that a person upgrades.
-	owner *guide.Owner
-	// today is true for the release that the node already runs.
-	today bool
+	host guide.Host
+	hop  *Hop
+	// tool is nil for a node that a person upgrades.
+	tool *guide.Owner
 }
 
-func (w hopWriter) part() guide.Part {
-	release := w.hop.Release
-	if w.today {
-		return guide.Part{
-			Title: "Today, on " + release.String(),
-			Steps: slices.Concat([]guide.Step{w.review()}, w.prepareHost(), w.leaveDocker(), w.applyInPlace(), []guide.Step{w.keepEdits(), w.tellOwner()}),
-		}
-	}
-	title := "From " + (release - 1).String() + " to " + release.String()
-	if w.owner != nil {
-		return guide.Part{Title: title, Steps: w.upgradeByOwner()}
-	}
-	last := []guide.Step{w.upgrade(), w.keepEdits()}
-	if w.hop.Switch != nil {
-		// These edits are made before the upgrade, which would undo them.
-		old := w
-		old.Host = w.At(release - 1)
-		last = []guide.Step{old.keepEdits(), w.upgrade()}
-	}
+func (m *Migration) writerOf(hop *Hop) hopWriter {
+	return hopWriter{m, m.host(hop.Release), hop, m.owner()}
+}
+
+// today returns what can be done under the release that the node already runs.
+func (w hopWriter) today() guide.Part {
 	return guide.Part{
-		Title: title,
-		Steps: slices.Concat([]guide.Step{w.review(), w.pinInCluster()}, w.prepareHost(), w.leaveDocker(), last),
+		Title: "Today, on " + w.From.String(),
+		Steps: slices.Concat([]guide.Step{w.review()}, w.prepareHost(), w.leaveDocker(), w.applyInPlace(), []guide.Step{w.keepEdits(w.host), w.tellOwner()}),
 	}
+}
+
+func (w hopWriter) upgrade() guide.Hop {
+	release := w.hop.Release
+	hop, old := guide.Hop{Host: w.host, Owner: w.tool, Before: []guide.Step{w.review()}}, w.host.At(release-1)
+	if w.tool != nil && w.tool.ReplacesNodes {
+		hop.Before = append(hop.Before, w.tellOwner())
+		hop.Notes = guide.P(guide.If(release.Gains(catalog.Release.RefusesCgroupV1), "Choose an image with cgroup v2: by default, this kubelet refuses v1."))
+		return hop
+	}
+	hop.Before = slices.Concat(hop.Before, []guide.Step{guide.If(w.hop.PinnedDriver != "" && w.tool == nil, old.PinDriver(w.hop.PinnedDriver))},
+		w.prepareHost(), w.leaveDocker(), []guide.Step{w.tellOwner()})
+	if w.tool != nil {
+		return hop
+	}
+	hop.Notes, hop.After = guide.Join(w.byHand(), guide.P(w.host.RuntimeNeeds(w.Facts.RuntimeVersion)...)), []guide.Step{w.reboot()}
+	if w.hop.Switch != nil {
+		// These edits are made before the upgrade. kubeadm's would undo them, so they are made again after it.
+		hop.Before, hop.Edits = append(hop.Before, w.keepEdits(old)), guide.If(w.host.Kubeadm, w.write())
+		return hop
+	}
+	if keep := w.keep(); keep != "" {
+		hop.Notes = guide.Join(hop.Notes, guide.P("Back up the files that change:"), guide.Sh(keep))
+	}
+	hop.Edits, hop.Undo = guide.Lines(w.write(), w.forgetPolicies(), w.host.Service("restart", w.hop.Restarts...)), w.restore()
+	hop.After = append(hop.After, w.keepEdits(w.host))
+	return hop
 }
 
 func (w hopWriter) review() guide.Step {
-	var changes, notes []string
+	var changes, kept []string
 	var diff string
 	for _, change := range w.hop.Changes {
 		changes = append(changes, changeText(change))
 	}
-	for _, note := range w.hop.KeptFlags {
-		notes = append(notes, changeText(note))
+	for _, flag := range w.hop.KeptFlags {
+		kept = append(kept, changeText(flag))
 	}
 	for _, file := range w.hop.Files {
 		after := ""
@@ -70,40 +80,26 @@ func (w hopWriter) review() guide.Step {
 		diff += strings.ReplaceAll(source.MaskDiff(file.Diff(), after), "\r\n", "\n")
 	}
 	return guide.Step{
-		Title: guide.If(changes != nil || notes != nil, "Read what changes under "+w.hop.Release.String()),
-		Do:    guide.Join(guide.Bullets(changes...), guide.Fence("diff", diff), guide.If(notes != nil, "These flags have a field in the config file, and need nothing from you:"), guide.Bullets(notes...)),
+		Title: guide.If(changes != nil || kept != nil, "Read what changes under "+w.hop.Release.String()),
+		Do: guide.Join(guide.Bullets(changes...), guide.Fence("diff", diff),
+			guide.P(guide.If(kept != nil, "These flags have a field in the config file, and need nothing from you:")), guide.Bullets(kept...)),
 	}
 }
 
 // write returns the command that makes the hop's edits, or "" if it has none or is too old to be a target.
 func (w hopWriter) write() string {
-	release := w.hop.Release
+	release, values := w.hop.Release, w.Chosen
 	if len(w.hop.Files) == 0 || release < catalog.OldestTarget {
 		return ""
 	}
-	values := w.Facts.Values
-	if w.Facts.SwapFromHost {
-		values.Swap = ""
-	}
 	if release < w.To {
-		values = choice.Values{Init: values.Init, Cgroup: values.Cgroup, Installer: values.Installer, Role: values.Role}
-		if w.Runtime == w.Facts.Runtime {
-			values.Runtime = w.Facts.Runtime
+		values = choice.Values{
+			Init: values.Init, Cgroup: values.Cgroup, Installer: values.Installer, Role: values.Role,
+			Runtime: guide.If(w.host.Runtime == values.Runtime, values.Runtime),
 		}
 	}
-	if values.Kubernetes, values.From = release, release-1; w.today {
-		values.From = release
-	}
-	command := "kgen migrate"
-	for _, c := range choice.Table() {
-		for _, text := range c.Text(values) {
-			if c.Kind == choice.Switch {
-				command += " --" + c.Name
-			} else {
-				command += " --" + c.Name + " " + quote.Shell(source.Mask(text))
-			}
-		}
-	}
+	values.Kubernetes, values.From = release, max(release-1, w.From)
+	command := "kgen migrate" + source.Mask(plan.Table().Flags(values))
 	for _, rule := range w.Fix {
 		command += guide.If(release == w.To, " --fix "+rule)
 	}
@@ -118,38 +114,30 @@ func (w hopWriter) write() string {
 }
 
 // byHand says how the hop's edits are made, where the command alone does not.
-func (w hopWriter) byHand() string {
+func (w hopWriter) byHand() guide.Blocks {
 	switch {
 	case len(w.hop.Files) == 0:
-		return ""
-	case w.hop.Release == w.To && slices.ContainsFunc(w.Facts.Set, func(a choice.Assignment) bool { return len(source.Secrets(a.String())) > 0 }):
-		return "**A secret in the `kgen` command is masked: put it back before you run that.**"
+	case w.hop.Release == w.To && len(source.Secrets(plan.Table().Flags(w.Chosen))) > 0:
+		return guide.P("**A secret in the `kgen` command is masked: put it back before you run that.**")
 	case w.hop.Release < catalog.OldestTarget:
-		return "kgen writes files for " + catalog.OldestTarget.String() + " and later, so make the edits shown above by hand, before the restart."
+		return guide.P("kgen writes files for", catalog.OldestTarget.String(), "and later, so make the edits shown above by hand, before the restart.")
 	case w.Root == nil:
-		return "Run `kgen` where the files are, and put each edited file back in its place on the node before the restart."
+		return guide.P("Run `kgen` where the files are, and put each edited file back in its place on the node before the restart.")
 	}
-	return ""
+	return nil
 }
 
-// copyOf returns a file and the copy of it that this part's way back needs, as words of the shell.
+// copyOf returns a file and the backup that this hop's rollback needs, as words of the shell.
 // The backup that --write keeps will not do, since each later run puts a newer one in its place.
 func (w hopWriter) copyOf(file File) (original, kept string) {
 	root := guide.If(w.Root != nil, "/")
 	if original = quote.Shell(root + file.Name); file.Before == nil {
 		return original, ""
 	}
-	return original, quote.Shell(root + file.Backup() + "-" + w.tag(file.Before.Text))
+	return original, quote.Shell(root + file.Backup() + "-" + w.hop.Release.String() + "-" + guide.Tag(file.Before.Text))
 }
 
-// tag tells what this part keeps from what other parts, and other migrations of this node, keep.
-func (w hopWriter) tag(content string) string {
-	hash := fnv.New32a()
-	fmt.Fprint(hash, content)
-	return fmt.Sprintf("%s-%04x", w.hop.Release, hash.Sum32()>>16)
-}
-
-// keep returns the commands that copy the hop's files aside. A second run keeps the first copies.
+// keep returns the commands that back the hop's files up. A second run keeps the first copies.
 func (w hopWriter) keep() string {
 	var commands []string
 	for _, file := range w.hop.Files {
@@ -163,159 +151,83 @@ func (w hopWriter) keep() string {
 func (w hopWriter) restore() string {
 	var commands []string
 	for _, file := range w.hop.Files {
-		if original, kept := w.copyOf(file); kept == "" {
-			commands = append(commands, "rm -f -- "+original)
-		} else {
-			commands = append(commands, "cp -p -- "+kept+" "+original)
-		}
+		original, kept := w.copyOf(file)
+		commands = append(commands, cmp.Or(guide.If(kept == "", "rm -f -- "+original), "cp -p -- "+kept+" "+original))
 	}
 	return guide.Lines(commands...)
 }
 
-// affectsNode reports whether the hop edits a file that a running program reads. kubeadm's own are read only by init and join.
-func (w hopWriter) affectsNode() bool {
-	return slices.ContainsFunc(w.hop.Files, func(file File) bool {
-		return !slices.ContainsFunc(w.Node.Kubeadm, func(f *kubeadm.File) bool { return f.Source.Name == file.Name })
-	})
+func (w hopWriter) forgetPolicies() string {
+	return guide.Lines(w.hop.KernelCommands, w.host.ForgetPolicies(w.hop.changes))
 }
 
 func (w hopWriter) applyInPlace() []guide.Step {
 	if len(w.hop.Files) == 0 || w.hop.Switch != nil {
 		return nil
 	}
-	apply := guide.Step{Title: "Apply the edits", Do: guide.Join(w.byHand(), guide.Sh(w.keep(), w.write())), Back: guide.Sh(w.restore())}
-	if !w.affectsNode() {
-		return []guide.Step{apply}
+	// kubeadm's own files are read only by init and join.
+	if !slices.ContainsFunc(w.hop.Files, func(file File) bool { return !w.isKubeadms(file) }) {
+		return []guide.Step{{Title: "Apply the edits", Do: guide.Join(w.byHand(), guide.Sh(w.keep(), w.write())), Rollback: guide.Sh(w.restore())}}
 	}
-	restart := w.Restart(append(slices.Clone(w.hop.Restarts), "kubelet")...)
-	apply.Title += " and restart"
-	apply.Do = guide.Join(w.byHand(), guide.Sh(w.keep(), w.write(), restart), w.reboot())
-	apply.Verify = guide.Join(guide.Sh(w.Running(append(slices.Clone(w.hop.Restarts), "kubelet")...)), w.KubeletLog())
-	apply.Back = guide.Sh(w.restore(), restart)
-	return []guide.Step{w.Drain(), apply, w.Uncordon()}
+	services := append(slices.Clone(w.hop.Restarts), "kubelet")
+	restart := guide.Lines(w.host.ForgetPolicies(w.hop.changes), w.host.Restart(services...))
+	return []guide.Step{w.host.Drain(), {
+		Title:    "Apply the edits and restart",
+		Do:       guide.Join(w.byHand(), guide.Sh(w.keep(), w.write(), w.hop.KernelCommands, restart), w.reboot().Do),
+		Verify:   guide.Join(guide.Test(w.host.Running(services...)), w.host.KubeletLog()),
+		Rollback: guide.Sh(w.restore(), restart),
+	}, w.host.Uncordon()}
 }
 
-func (w hopWriter) reboot() string {
-	return guide.If(w.hop.NewDriver, guide.Join("The cgroup driver changes, and running containers stay in their old cgroups. So reboot before pods come back:", guide.Sh("reboot")))
+func (w hopWriter) reboot() guide.Step {
+	return guide.If(w.hop.NewDriver, guide.Step{
+		Title: "Reboot", Do: guide.Join(guide.P("The cgroup driver changes, and running containers stay in their old cgroups. So reboot:"), guide.Sh("reboot")),
+	})
 }
 
 // prepareHost returns the steps that make the host what the choices say.
 func (w hopWriter) prepareHost() []guide.Step {
-	var steps []guide.Step
-	release := w.hop.Release
-	if !w.today && release.Gains(catalog.Release.RefusesCgroupV1) && w.Cgroup == "" {
-		steps = append(steps, w.At(release-1).SwitchToCgroupV2("A "+release.String()+" kubelet refuses to start on cgroup v1, and the files do not show which the host has. "+
-			"Skip this step if its test already passes."))
-	}
-	if release != w.To {
-		return steps
-	}
-	hadSwap := w.Node.SwapEntry.File != nil ||
-		slices.ContainsFunc(w.hop.before.node.Kubelets, func(k *node.Kubelet) bool { return !k.Bool("failSwapOn") })
-	if w.Facts.Swap == choice.SwapOff && !w.Facts.SwapFromHost && hadSwap {
-		steps = append(steps, w.TurnSwapOff())
-	}
-	if version := w.Facts.RuntimeVersion; version.Known() && slices.ContainsFunc(w.hop.Changes, func(c Change) bool { return c.Rule == ruleContainerd }) {
-		steps = append(steps, guide.Step{
+	release, version := w.hop.Release, w.Facts.RuntimeVersion
+	hadSwap := w.Node.SwapEntry.File != nil || slices.ContainsFunc(w.hop.before.node.Kubelets, func(k *node.Kubelet) bool { return !k.Bool("failSwapOn") })
+	const fstab, backup = "/etc/fstab", "/etc/fstab" + catalog.BackupSuffix
+	return []guide.Step{
+		guide.If(release > w.From && release.Gains(catalog.Release.RefusesCgroupV1) && w.host.Cgroup == "", w.host.At(release-1).SwitchToCgroupV2()),
+		guide.If(release == w.To && w.Chosen.Swap == choice.SwapOff && hadSwap,
+			w.host.TurnSwapOff("[ -e "+backup+" ] || cp -p "+fstab+" "+backup, "mv "+backup+" "+fstab)),
+		guide.If(release == w.To && version.Known() && slices.ContainsFunc(w.hop.Changes, func(c Change) bool { return c.Rule == ruleContainerd }), guide.Step{
 			Title:  "Have containerd " + version.String() + " installed",
-			Do:     "The edited files are in its schema, which an older containerd does not read. If the node has another version, drain it and install this one first.",
-			Verify: guide.Sh(fmt.Sprintf("containerd --version | grep -E '[ v]%d\\.%d\\.'", version.Major, version.Minor)),
-		})
+			Do:     guide.P("The edited files are in its schema, which an older containerd does not read. If the node has another version, drain it and install this one first."),
+			Verify: guide.Test(w.host.AssumeRuntime().Command),
+		}),
 	}
-	return steps
 }
 
 func (w hopWriter) leaveDocker() []guide.Step {
-	move := w.hop.Switch
+	move, old := w.hop.Switch, max(w.hop.Release-1, w.From)
 	if move == nil {
 		return nil
 	}
-	old, name := w.Host, runtimeName(move.Runtime)
-	if !w.today {
-		old = w.At(w.hop.Release - 1)
-	}
-	services := w.At(catalog.Newest).RuntimeServices()
-	if move.Runtime == choice.Docker {
-		services = services[1:] // Docker itself goes on running.
-	}
-	removeNew := "crictl --runtime-endpoint " + move.Endpoint + " rmp --all --force"
-	if move.Runtime == choice.Containerd {
-		removeNew = "ctr -n k8s.io tasks list -q | xargs -r ctr -n k8s.io tasks delete --force"
-	}
-	install := guide.Step{
-		Title:  "Install " + name,
-		Do:     "Install it, unless the node has it." + guide.If(move.Runtime == choice.Containerd, " Docker 18.09 and later bring it along."),
-		Verify: guide.Sh(map[choice.Runtime]string{choice.Containerd: "containerd", choice.CRIO: "crio", choice.Docker: "cri-dockerd"}[move.Runtime] + " --version"),
-	}
-	change := guide.Step{
-		Title: "Move the kubelet to " + name,
-		Do: guide.Join(guide.Sentences(guide.If(!w.today, "Do this before the upgrade: these edits suit the "+old.Release.String()+" kubelet too."),
-			"It removes the containers that the kubelet made in Docker.", guide.If(move.Runtime != choice.Docker, "Images are pulled again."), w.byHand()),
-			guide.Sh(w.Service("stop", "kubelet"), guide.RemoveDockershimContainers, w.keep(), w.write(), w.Enable(services...), w.Restart(append(services, "kubelet")...))),
-		Verify: guide.Join(guide.Sh(w.Running(append(services, "kubelet")...)), w.KubeletLog()),
-		Back: guide.Sh(w.Service("stop", "kubelet"), guide.If(move.Runtime != choice.Docker, removeNew), w.restore(),
-			w.Restart(append(slices.DeleteFunc(slices.Clone(w.hop.Restarts), func(s string) bool { return s != "containerd" }), "docker", "kubelet")...)),
-	}
-	annotation := guide.Step{
-		Title:  guide.If(w.Kubeadm, "Tell kubeadm the new socket"),
-		Do:     guide.Join("kubeadm finds the runtime by this annotation, and its next upgrade fails with the old one. "+guide.WithKubectl, guide.Sh(guide.AnnotateSocket(move.Endpoint))),
-		Verify: guide.Sh("kubectl get node " + guide.NodeName + " -o yaml | grep -F " + quote.Shell("cri-socket: "+move.Endpoint)),
-		Back:   guide.Sh(guide.AnnotateSocket(move.OldEndpoint)),
-	}
-	return []guide.Step{install, old.Drain(), change, annotation, old.Uncordon()}
+	return w.host.LeaveDocker(guide.Move{
+		From: old, Endpoint: move.Endpoint, OldEndpoint: move.OldEndpoint, Undo: w.restore(),
+		Edits: guide.Join(guide.P(guide.If(old < w.hop.Release, "Do this before the upgrade: these edits suit the "+old.String()+" kubelet too.")),
+			w.byHand(), guide.Sh(w.keep(), w.write())),
+	})
 }
 
-func (w hopWriter) upgrade() guide.Step {
-	edits := w.write()
-	if w.hop.Switch != nil && !w.Kubeadm {
-		edits = "" // They were made before, and nothing has written the files since.
-	} else if w.hop.Switch == nil && len(w.hop.Restarts) > 0 {
-		edits = guide.Lines(edits, w.Service("restart", w.hop.Restarts...))
-	}
-	step := w.Upgrade(edits)
-	if keep := w.keep(); keep != "" && w.hop.Switch == nil {
-		step.Do = guide.Join("Copy aside the files that change:", guide.Sh(keep), step.Do)
-	}
-	step.Do = guide.Join(w.byHand(), guide.Join(w.RuntimeNeeds(w.Facts.RuntimeVersion)...), step.Do, w.reboot())
-	if restore := w.restore(); restore != "" && w.hop.Switch == nil {
-		step.Back = guide.Join(step.Back, guide.Sh(restore))
-	}
-	return step
-}
-
-func (w hopWriter) pinInCluster() guide.Step {
-	const name = "current-driver"
-	old := w.At(w.hop.Release - 1)
-	return guide.Step{
-		Title: guide.If(w.hop.PinnedDriver != "" && w.Kubeadm, "Pin the cgroup driver in the cluster"),
-		Do: guide.Join("Do this once, before any node is upgraded: kubeadm writes each kubelet's file from this ConfigMap. "+guide.WithKubectl,
-			guide.Sh(old.ChangeClusterSettings(name, "cgroupDriver: "+string(w.hop.PinnedDriver)+"\n"))),
-		Back: guide.Sh(old.RestoreClusterSettings(name)),
-	}
-}
-
-// keepEdits makes the edits to the kubelet's file outlast the next time that kubeadm writes it.
-func (w hopWriter) keepEdits() guide.Step {
+func (w hopWriter) keepEdits(host guide.Host) guide.Step {
 	if len(w.hop.Patch) == 0 {
 		return guide.Step{}
 	}
-	why := "`kubeadm upgrade` writes `" + catalog.KubeletConfigPath + "` anew from the cluster's ConfigMap, which would undo the edits to it. "
-	step, patch := guide.Step{Title: "Keep the edits across the next upgrade"}, edit.Render(w.hop.Patch)
-	hasSecret := len(source.Secrets(patch)) > 0
-	if hasSecret {
-		patch, why = source.Mask(patch), why+"**Secrets are masked below: copy them from that file before you run this.** "
+	return host.KeepSettings(edit.Render(w.hop.Patch))
+}
+
+// tellOwner puts the hop's edits where they last.
+func (w hopWriter) tellOwner() guide.Step {
+	if w.tool == nil || len(w.hop.Files) == 0 {
+		return guide.Step{}
 	}
-	if name := "kubelet-" + w.hop.Release.String(); !w.Release.HasKubeletPatches() {
-		step.Do = guide.Join(why+"This kubeadm cannot patch the file for one node, so change the ConfigMap. Every node takes these settings at its next upgrade. "+
-			"Leave out any that do not suit them all, and make those edits again after each upgrade of this node. "+guide.WithKubectl, guide.Sh(w.ChangeClusterSettings(name, patch)))
-		step.Back = guide.Sh(w.RestoreClusterSettings(name))
-		return step
+	return guide.Step{
+		Title: "Give " + w.tool.Name + " the same changes",
+		Do:    guide.P("Where an edit above is to a setting that you chose, make it in", w.tool.Source+".", w.tool.Name, "writes the others itself, to suit its release."),
 	}
-	// Patches apply in the order of their names, and no run may replace another's.
-	folder := cmp.Or(w.PatchesDir, catalog.PatchesDir)
-	file := quote.Shell(folder + "/kubeletconfiguration-" + w.tag(patch) + "+strategic.yaml")
-	step.Do = guide.Join(why+"This patch puts them back, if every upgrade of this node is given "+guide.Code("--patches "+folder)+".",
-		guide.Sh("mkdir -p "+quote.Shell(folder), guide.If(hasSecret, "install -m 600 /dev/null "+file), "cat >"+file+" "+quote.Heredoc(patch)))
-	step.Verify, step.Back = guide.Sh("test -s "+file), guide.Sh("rm "+file)
-	return step
 }

@@ -11,20 +11,19 @@ import (
 
 // The guide's top says what a person must do, and then what the migration does to the node.
 
-func (m *Migration) intro() string {
+func (m *Migration) intro() guide.Blocks {
 	hasEdits, upgrades, owner := len(m.Changes()) > 0, len(m.Hops) > 1, m.owner()
 	_, isRoleShown := m.role()
 	if owner != nil {
 		warning := fmt.Sprintf("**%s %s, so an edit on the node will be overwritten.** Your own settings belong in %s.", owner.Name, owner.Undoes, owner.Source)
-		return guide.Join(m.summary(), warning, guide.Sentences(guide.If(len(m.Hops[0].Files) > 0, onTheNode), guide.If(hasEdits, asRead)))
+		return guide.Join(guide.P(m.summary()), guide.P(warning), guide.P(guide.If(len(m.Hops[0].Files) > 0, onTheNode), guide.If(hasEdits, asRead)))
 	}
-	return guide.Join(m.summary(),
-		guide.If(hasEdits && upgrades, "**The migrated files are for "+m.To.String()+": do not put them under an older kubelet.** "+
-			"Each part below lists the edits that belong to its release, and has the command that makes just those."),
-		guide.If(upgrades && !isRoleShown, "Nothing in the files marks a control plane, so the steps are for a worker. "+
-			"For a control-plane node's, add `--role control-plane`."),
-		guide.If(hasEdits || upgrades, onTheNode+" Do one node at a time"+
-			guide.If(upgrades, ", the control plane first, and finish each minor on every node before the next")+". "+asRead))
+	return guide.Join(guide.P(m.summary()),
+		guide.If(hasEdits && upgrades, guide.P("**The migrated files are for "+m.To.String()+": do not put them under an older kubelet.**",
+			"Each part below lists the edits that belong to its release, and has the command that makes just those.")),
+		guide.If(upgrades && !isRoleShown, guide.P("Nothing in the files marks a control plane, so the steps are for a worker.",
+			"For a control-plane node's, add `--role control-plane`.")),
+		guide.If(hasEdits || upgrades, guide.P(onTheNode, "Do one node at a time.", guide.If(upgrades, guide.OneMinorAtATime), asRead)))
 }
 
 const (
@@ -64,11 +63,11 @@ func (m *Migration) decisions() guide.Part {
 	part := guide.Part{Title: "Decide these first"}
 	for _, finding := range m.Findings {
 		if finding.Severity == rules.Error {
-			part.Intro = "These errors are left, since only you know what was meant. Their lines are those of the migrated files."
+			part.Intro = guide.P("These errors are left, since only you know what was meant. Their lines are those of the migrated files.")
 			part.Steps = append(part.Steps, guide.Step{
 				Title: prose(finding.Rule.Title),
-				Do: guide.Join(guide.Sentences(place(finding.At.Name(), finding.At.Line()), prose(finding.At.Mask(finding.Message))),
-					"Your options: "+prose(finding.At.Mask(finding.Fix)), guide.Code("kgen rules "+finding.Rule.ID)+" says more."),
+				Do: guide.Join(guide.P(place(finding.At.Name(), finding.At.Line()), prose(finding.At.Mask(finding.Message))),
+					guide.P("Your options:", prose(finding.At.Mask(finding.Fix)), guide.Code("kgen rules "+finding.Rule.ID), "says more.")),
 			})
 		}
 	}
@@ -106,8 +105,8 @@ func (m *Migration) effects() guide.Part {
 	if rows := slices.Concat(edited, defaults); len(rows) > 0 {
 		part.Body = guide.Table(append([][]string{{"Setting", "Before", "After", "Cause"}}, rows...)...)
 	} else if len(m.Changes()) > 0 {
-		part.Body = "The edits change no effective setting."
+		part.Body = guide.P("The edits change no effective setting.")
 	}
-	part.Body = guide.Join(part.Body, guide.If(added != nil, "New settings, at their defaults: "+guide.Codes(added)+"."))
+	part.Body = guide.Join(part.Body, guide.P(guide.If(added != nil, "New settings, at their defaults: "+guide.Codes(added)+".")))
 	return part
 }

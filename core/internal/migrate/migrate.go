@@ -13,8 +13,10 @@ import (
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/cri"
+	"github.com/kgen-project/kgen/core/internal/desired"
 	"github.com/kgen-project/kgen/core/internal/node"
 	"github.com/kgen-project/kgen/core/internal/proof"
+	"github.com/kgen-project/kgen/core/internal/render"
 	"github.com/kgen-project/kgen/core/internal/rules"
 	"github.com/kgen-project/kgen/core/internal/source"
 )
@@ -25,6 +27,10 @@ type Request struct {
 	// Root is the file system behind Sources, or nil for loose files.
 	Root  fs.FS
 	Facts node.Facts
+	// Chosen are the choices alone, without what the host has shown of itself.
+	Chosen choice.Values
+	// OnlyChoices is true if nothing else is to change.
+	OnlyChoices bool
 	// Fix lists the rules whose fixes are applied although they change behaviour.
 	Fix []string
 }
@@ -44,6 +50,14 @@ type Migration struct {
 	Effects []Effect
 	// OptionalFixes names the rules whose fixes wait to be asked for.
 	OptionalFixes []string
+	// Created are the generated files that a blank machine is given.
+	Created []render.File
+
+	desired *desired.Node
+	// isBlank is true for a machine without a kubelet configuration, and hasNewRuntime if another one is chosen.
+	isBlank, hasNewRuntime bool
+	// isPatched is true if the changes to kubeadm's file were put in a patch too.
+	isPatched bool
 }
 
 // A Hop is all that is done under one release.
@@ -66,8 +80,12 @@ type Hop struct {
 	Patch map[string]any
 	// Restarts lists the services, beside the kubelet, whose files change.
 	Restarts []string
+	// KernelCommands load the kernel parameters that change.
+	KernelCommands string
 
 	before state
+	// changed names the kubelet's fields whose values change.
+	changed []string
 }
 
 // A Change is one edit with its reason, at its place in the files as they were given.
@@ -160,6 +178,9 @@ type migrator struct {
 	// found is what the rules say about the node checked.
 	checked *node.Node
 	found   []rules.Finding
+	// cause is the choice that is being carried out, and brokenBefore has the rules with an error before any was.
+	cause        string
+	brokenBefore map[*rules.Rule]bool
 	// work counts the bytes that were read again.
 	work int
 	err  error
@@ -210,7 +231,18 @@ func (m *migrator) runHop(release catalog.Release) {
 	var beforeChoices []rules.Finding
 	if release == m.To {
 		beforeChoices = m.findings()
-		m.applyChoices()
+		if m.reconcile(); m.err != nil {
+			return
+		}
+	}
+	if m.OnlyChoices {
+		repeat(func() bool { return m.repair(m.isBroughtByChoices) })
+		m.keepAcrossUpgrades()
+		m.err = cmp.Or(m.err, m.refuseFatalChoices(beforeChoices))
+		m.sumUp()
+		return
+	}
+	if release == m.To {
 		m.pinRuntimeDriver()
 	}
 	// An edit that was left out may be safe after later ones, so they are tried until a round makes none.
@@ -263,7 +295,7 @@ func repeat(step func() (changed bool)) {
 // load reads the node as it is under a release. The choices describe it only once it has arrived.
 func (m *migrator) load(sources *node.Sources, release catalog.Release) (*node.Node, error) {
 	facts := m.Facts
-	facts.Kubernetes, facts.From = release, 0
+	facts.Kubernetes, facts.From, facts.ChoicesAreMet = release, 0, true
 	if release < m.To {
 		facts.Values = choice.Values{
 			Kubernetes: release, Runtime: facts.Runtime, Init: facts.Init, Cgroup: facts.Cgroup, Installer: facts.Installer,

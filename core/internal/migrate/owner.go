@@ -4,28 +4,28 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/guide"
+	"github.com/kgen-project/kgen/core/internal/plan"
 )
 
 // providers are the services that build their nodes from images. A mark is part of a kubelet flag's value or of a
 // file's path that only they write. The marks were read in nodeadm's source, and in published command lines of such nodes.
 var providers = []struct {
-	owner guide.Owner
+	owner *guide.Owner
 	marks []string
 }{
-	{guide.EKS, []string{"/etc/eks/", "eks.amazonaws.com/", "amazonaws.com/eks/pause", "/etc/kubernetes/kubelet/kubelet-config.json", "/etc/kubernetes/kubelet/config.json"}},
-	{guide.GKE, []string{"cloud.google.com/gke-nodepool", "/home/kubernetes/kubelet-config.yaml"}},
-	{guide.AKS, []string{"kubernetes.azure.com/agentpool", "kubernetes.azure.com/cluster"}},
+	{guide.Provider("EKS", "node group", "the user data of the node group's launch template"),
+		[]string{"/etc/eks/", "eks.amazonaws.com/", "amazonaws.com/eks/pause", "/etc/kubernetes/kubelet/kubelet-config.json", "/etc/kubernetes/kubelet/config.json"}},
+	{guide.Provider("GKE", "node pool", "the node pool's settings"),
+		[]string{"cloud.google.com/gke-nodepool", "/home/kubernetes/kubelet-config.yaml"}},
+	{guide.Provider("AKS", "node pool", "the node pool's settings"),
+		[]string{"kubernetes.azure.com/agentpool", "kubernetes.azure.com/cluster"}},
 }
 
 // owner returns the tool that writes the node's files and upgrades it, or nil if a person does.
 func (m *Migration) owner() *guide.Owner {
-	switch m.Node.Facts.Installer {
-	case choice.Kubespray:
-		return &guide.Kubespray
-	case choice.ClusterAPI:
-		return &guide.ClusterAPI
+	if target := plan.TargetOf(m.Node.Facts.Installer); target != nil {
+		return target.Owner
 	}
 	return m.provider()
 }
@@ -48,7 +48,7 @@ func (m *Migration) provider() *guide.Owner {
 	all := strings.Join(texts, "\n")
 	for _, provider := range providers {
 		if slices.ContainsFunc(provider.marks, func(mark string) bool { return strings.Contains(all, mark) }) {
-			return &provider.owner
+			return provider.owner
 		}
 	}
 	return nil

@@ -7,9 +7,8 @@ import (
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
-	"github.com/kgen-project/kgen/core/internal/plan"
+	"github.com/kgen-project/kgen/core/internal/guide"
 	"github.com/kgen-project/kgen/core/internal/rules"
-	"github.com/kgen-project/kgen/core/internal/sizing"
 	"github.com/kgen-project/kgen/core/internal/source"
 	"github.com/kgen-project/kgen/core/internal/suggest"
 )
@@ -17,22 +16,14 @@ import (
 // refuse returns the error for a request that cannot be started on.
 func refuse(request Request, from catalog.Release) error {
 	facts := request.Facts
-	refusal := func(choices, problem, wayOut string) error {
-		return &choice.Error{Choices: strings.Fields(choices), Problem: problem, WayOut: wayOut}
-	}
 	if facts.Kubernetes < catalog.OldestTarget {
-		return refusal("kubernetes", "Files are written for "+catalog.OldestTarget.String()+" and later, not for "+facts.Kubernetes.String()+".", "Give the old release as from.")
+		return choice.Refuse("kubernetes", "Files are written for "+catalog.OldestTarget.String()+" and later, not for "+facts.Kubernetes.String()+".", "Give the old release as from.")
 	}
 	if from > facts.Kubernetes {
-		return refusal("from kubernetes", "From "+from.String()+" to "+facts.Kubernetes.String()+" is a downgrade, which Kubernetes does not support.", "Swap the two.")
+		return choice.Refuse("from kubernetes", "From "+from.String()+" to "+facts.Kubernetes.String()+" is a downgrade, which Kubernetes does not support.", "Swap the two.")
 	}
-	if missing := sizing.Missing(facts.Reserve, sizing.Node{MilliCPUs: facts.MilliCPUs, Memory: facts.Memory, MaxPods: 1}); facts.Reserve != "" && len(missing) > 0 {
-		return refusal("reserve "+strings.Join(missing, " "), "The "+string(facts.Reserve)+" reservation depends on the node's size.", "Give "+strings.Join(missing, " and ")+".")
-	}
-	for _, assignment := range facts.Set {
-		if _, _, err := plan.ReadAssignment(facts.Kubernetes, assignment); err != nil {
-			return err
-		}
+	if facts.Has("cloud-init") {
+		return choice.Refuse("cloud-init", "cloud-init prepares a machine at its first boot, so only kgen generate writes that file.", "Leave cloud-init out.")
 	}
 	var ids []string
 	for _, topic := range rules.Topics() {
@@ -42,7 +33,7 @@ func refuse(request Request, from catalog.Release) error {
 	}
 	for _, id := range request.Fix {
 		if !slices.Contains(ids, id) {
-			return refusal("fix", strings.TrimSpace(fmt.Sprintf("There is no rule %q. %s", id, suggest.Hint(id, ids))), "kgen rules lists them.")
+			return choice.Refuse("fix", strings.TrimSpace(fmt.Sprintf("There is no rule %q. %s", id, suggest.Hint(id, ids))), "kgen rules lists them.")
 		}
 	}
 	return nil
@@ -56,10 +47,19 @@ func (m *migrator) refuseFatalChoices(before []rules.Finding) error {
 		return nil
 	}
 	refusal := &choice.Error{Problem: source.Mask(added[at].Message), WayOut: source.Mask(added[at].Fix)}
-	for _, c := range choice.Table() {
-		if slices.Contains([]string{"cgroup-driver", "swap", "reserve", "max-pods", "set"}, c.Name) && len(c.Text(m.Facts.Values)) > 0 {
-			refusal.Choices = append(refusal.Choices, c.Name)
+	for _, want := range m.desired.Wants {
+		if m.counts(want.Cause) && !slices.Contains(refusal.Choices, want.Cause) {
+			refusal.Choices = append(refusal.Choices, want.Cause)
 		}
 	}
 	return refusal
+}
+
+// undeliverable reports an edit that a choice needs and kgen cannot make. apply refuses the choice; a migration leaves it to a person.
+func (m *migrator) undeliverable(change Change, why string) {
+	if m.OnlyChoices && m.cause != "" && m.err == nil {
+		m.err = choice.Refuse(m.cause, "kgen cannot do what "+m.cause+" needs: "+strings.ToLower(change.Summary[:1])+change.Summary[1:]+". "+why, "Nothing was changed.")
+	}
+	change.Reason = guide.Sentences(change.Reason, why)
+	m.note(change)
 }

@@ -92,7 +92,7 @@ func IsOptional(finding rules.Finding) bool {
 }
 
 func (m *migrator) isAskedFor(rule *rules.Rule) bool {
-	return m.hop.Release == m.To && slices.Contains(m.Fix, rule.ID)
+	return m.OnlyChoices || m.hop.Release == m.To && slices.Contains(m.Fix, rule.ID)
 }
 
 func (m *migrator) isDue(finding rules.Finding) bool {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/kubeadm"
 )
@@ -35,7 +36,7 @@ func (m *Migration) staticPods() ([]fs.DirEntry, bool) {
 	if m.Root == nil {
 		return nil, false
 	}
-	folder := "/etc/kubernetes/manifests"
+	folder := catalog.ManifestsDir
 	if k := runningOn(m.Node); k != nil {
 		folder = cmp.Or(k.Text("staticPodPath"), folder)
 	}

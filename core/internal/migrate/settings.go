@@ -1,96 +1,63 @@
 package migrate
 
 import (
-	"maps"
+	"slices"
 	"strings"
 
-	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/desired"
 	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/node"
 )
 
-// change gives a field a value that was asked for, unless it has it.
-func (m *migrator) change(index int, field string, value any, reason string) {
-	k := m.node.Kubelets[index]
-	setting := k.Setting(field).AsWritten()
-	// An unwritten driver depends on who fills it in, so it is always written.
-	if setting != nil && edit.Inline(setting.Value) == edit.Inline(value) && (setting.Written() || k.Complete() && field != "cgroupDriver") {
-		return
-	}
-	m.setField(index, ruleChoice, field, value, reason)
-}
-
-func (m *migrator) changeEntry(index int, field, key string, value any, reason string) {
-	k := m.node.Kubelets[index]
-	if setting := k.Setting(field); setting != nil && setting.Kind == kubelet.FromDefault && k.Entry(field, key).Text() != value {
-		// A map in the file takes the place of the default one, whose other keys are still wanted.
-		defaults, _ := setting.Value.(map[string]any)
-		merged := map[string]any{}
-		maps.Copy(merged, defaults)
-		merged[key] = value
-		m.setField(index, ruleChoice, field, merged, reason)
-	} else if entry := k.Entry(field, key); entry == nil || entry.Value != value {
-		m.editKubelet(index, ruleChoice, field, "Set "+field+"."+key+": "+edit.Inline(value), reason,
-			func(k *node.Kubelet) []edit.Op { return k.SetEntry(field, key, value) }, func(keys []string) ([]string, any) { return append(keys, key), value })
-	}
-}
-
 func (m *migrator) setField(index int, rule, field string, value any, reason string) bool {
-	return m.editKubelet(index, rule, field, "Set "+field+": "+edit.Inline(value), reason,
-		func(k *node.Kubelet) []edit.Op { return k.Set(field, value) }, func(keys []string) ([]string, any) { return keys, value })
+	return m.setValue(index, rule, reason, value, field, "")
 }
 
-// editKubelet changes a field where it takes effect, and first makes a document for it if there is none.
-func (m *migrator) editKubelet(index int, rule, field, summary, reason string, where func(*node.Kubelet) []edit.Op, inPatch func([]string) ([]string, any)) bool {
-	k := m.node.Kubelets[index]
-	change := m.describe(rule, k.Anchor(field), summary, reason)
-	if setting := k.Setting(field); !setting.Written() {
-		if next, changes, ok := m.withPlaceForFields(index); ok && next.node != m.node {
+// setValue changes a field, or one key of it, where that takes effect. It first makes a document for it if there is none.
+func (m *migrator) setValue(index int, rule, reason string, value any, field, key string) bool {
+	k, keys := m.node.Kubelets[index], slices.DeleteFunc(append(strings.Split(field, "."), key), func(key string) bool { return key == "" })
+	change := m.describe(rule, k.Anchor(field), "Set "+strings.Join(keys, ".")+": "+edit.Inline(value), reason)
+	setting := k.Setting(field)
+	// What is wrong on other nodes must stay out of the document that kubeadm gives them all.
+	isOwn := k.Plan != nil && !k.Plan.Embedded && (k.PlanDoc.Joins() || k.PlanDoc != nil && rule == ruleChoice && m.desired.IsForNode(keys[0]))
+	if !setting.Written() || isOwn && setting.Kind == kubelet.FromFile {
+		if next, changes, ok := m.withPlaceForFields(index, isOwn); ok && next.node != m.node {
 			_ = m.adopt(next, changes...) // Without the document, the edit below is left to a person.
 		}
-		if k = m.node.Kubelets[index]; k.PlanDoc.Joins() && fileOf(k) != nil {
-			keys, value := inPatch(strings.Split(field, "."))
-			return m.apply(change, edit.Set(fileOf(k), value, keys...))
+		k = m.node.Kubelets[index]
+		switch flag := k.Release.FlagFor(field); {
+		case isOwn && patchOf(k) != nil:
+			return m.apply(change, edit.Set(patchOf(k), value, keys...))
+		case isOwn && flag != nil:
+			whole := desired.With(k.Value(field), keys[len(strings.Split(field, ".")):], value)
+			return m.applyOrNote(change, setFlag(k, flag.Name, kubelet.FlagText(flag.Name, whole)))
 		}
 	}
-	ops := where(k)
+	if key != "" {
+		return m.applyOrNote(change, k.SetEntry(field, key, value))
+	}
+	return m.applyOrNote(change, k.Set(field, value))
+}
+
+func (m *migrator) applyOrNote(change Change, ops []edit.Op) bool {
 	if ops == nil {
-		change.Reason += " None of the files that were read can hold it: set it in the kubelet's config file."
-		m.note(change)
+		m.undeliverable(change, "None of the files that were read can hold it.")
 	}
 	return m.apply(change, ops...)
 }
 
-// unset takes a field out of every source that sets it.
-func (m *migrator) unset(index int, field, reason string) {
-	for k := m.node.Kubelets[index]; k.Setting(field).Written(); k = m.node.Kubelets[index] {
-		setting := k.Setting(field)
-		if !m.apply(m.describe(ruleChoice, setting.Span, "Remove "+field+": "+edit.Inline(setting.Value), reason), k.Remove(setting)...) {
-			return
-		}
+// setFlag returns the edits that give a kubelet a flag, or none if its command line is unknown.
+func setFlag(k *node.Kubelet, name, value string) []edit.Op {
+	switch doc, text := k.PlanDoc, "--"+name+"="+value; {
+	case k.Flag(name) != nil:
+		return []edit.Op{edit.ReplaceFlag(text, k.Flag(name).Words...)}
+	case doc != nil && doc.API.ExtraArgsAreList():
+		return []edit.Op{edit.Append(doc.Doc, edit.Pairs{{Key: "name", Value: name}, {Key: "value", Value: value}}, doc.Path(append(doc.Registration(), "kubeletExtraArgs")...)...)}
+	case doc != nil:
+		return []edit.Op{edit.Set(doc.Doc, value, doc.Path(append(doc.Registration(), "kubeletExtraArgs", name)...)...)}
+	case len(k.Inputs.Args) > 0:
+		return []edit.Op{edit.AddFlag(k.Inputs.Args[len(k.Inputs.Args)-1], text)}
 	}
-}
-
-// setHandlers gives every runc handler of the runtime a cgroup driver.
-func (m *migrator) setHandlers(rule string, driver choice.Driver, reason string) {
-	repeat(func() bool { return driver != "" && m.setHandler(rule, driver, reason) })
-}
-
-func (m *migrator) setHandler(rule string, driver choice.Driver, reason string) bool {
-	for _, runtime := range m.node.Runtimes {
-		for _, handler := range runtime.Handlers {
-			if handler.Driver == driver && (handler.Setting.Written() || len(runtime.Docs) == 0) || handler.Switch == nil {
-				continue
-			}
-			change := m.describe(rule, handler.Setting.At, "Set "+handler.Spell(driver), reason)
-			if len(runtime.Docs) == 0 && m.Root == nil && rule == ruleChoice {
-				change.Reason += " The runtime's file was not among those read."
-				m.note(change)
-			} else if m.apply(change, handler.Switch(driver)...) {
-				return true
-			}
-		}
-	}
-	return false
+	return nil
 }

@@ -234,8 +234,7 @@ func (m *migrator) apply(change Change, ops ...edit.Op) bool {
 }
 
 func (m *migrator) byHand(change Change, err error) {
-	change.Reason += " kgen left this edit out: " + source.Mask(err.Error()) + "."
-	m.note(change)
+	m.undeliverable(change, "kgen left this edit out: "+source.Mask(err.Error())+".")
 }
 
 // note tells the guide something, once in the whole migration.

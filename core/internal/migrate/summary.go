@@ -1,11 +1,14 @@
 package migrate
 
 import (
+	"cmp"
+	"path"
 	"reflect"
 	"slices"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/kubeadm"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/node"
 )
@@ -14,9 +17,25 @@ import (
 func (m *Migration) Actions(hop *Hop) []Change {
 	actions, owner := slices.Clone(hop.Notes), m.owner()
 	if first := slices.IndexFunc(m.Hops, func(h *Hop) bool { return len(h.Patch) > 0 }); first >= 0 && m.Hops[first] == hop {
+		how := "The guide has the commands that keep them."
+		if m.isPatched {
+			how = "Give every upgrade of this node --patches " + cmp.Or(m.host(m.To).PatchesDir, catalog.PatchesDir) + "."
+		} else if m.OnlyChoices {
+			how = "Put them in that ConfigMap or in a patch, or apply them again after each upgrade."
+		}
 		actions = append(actions, Change{
 			Rule: ruleKeep, File: runningOn(hop.before.node).Inputs.Config.Span.Name(), Summary: "Keep the edits across upgrades",
-			Reason: "kubeadm upgrade writes this file anew from the cluster's ConfigMap. The guide has the commands that keep them.",
+			Reason: "kubeadm upgrade writes this file again from the cluster's ConfigMap. " + how,
+		})
+	}
+	switch {
+	case m.isBlank && m.Root != nil && len(m.Created) > 0:
+		actions = append(actions, Change{
+			Rule: ruleChoice, Summary: "Install Kubernetes, and start the kubelet", Reason: "These files are for a new node. Its guide comes from " + m.desired.Command + ".",
+		})
+	case m.OnlyChoices && (hop.Switch != nil || m.hasNewRuntime || hop.NewDriver) && !m.isBlank:
+		actions = append(actions, Change{
+			Rule: ruleChoice, Summary: "Drain the node before the restart", Reason: "Its running containers do not carry over to another runtime or cgroup driver.",
 		})
 	}
 	if owner == nil || hop.Release != m.To {
@@ -49,6 +68,12 @@ func (m *migrator) noteUnreadFiles() {
 	}
 }
 
+func (h *Hop) changes(field string) bool { return slices.Contains(h.changed, field) }
+
+func (m *Migration) isKubeadms(file File) bool {
+	return kubeadm.IsPatchName(path.Base(file.Name)) || slices.ContainsFunc(m.Node.Kubeadm, func(f *kubeadm.File) bool { return f.Source.Name == file.Name })
+}
+
 // sumUp records what the guide needs to know about a finished hop.
 func (m *migrator) sumUp() {
 	hop, before := m.hop, m.hop.before.node
@@ -64,6 +89,9 @@ func (m *migrator) sumUp() {
 	was, is := runningOn(before), m.running()
 	hop.NewDriver = hop.Switch == nil && (was != nil && is != nil && was.Text("cgroupDriver") != is.Text("cgroupDriver") ||
 		len(before.Runtimes) > 0 && len(m.node.Runtimes) > 0 && defaultDriver(before) != defaultDriver(m.node))
+	if was != nil && is != nil {
+		hop.changed = differences(was, is)
+	}
 	if was == nil || is == nil || was.Inputs.Config == nil || is.Inputs.Config == nil {
 		return
 	}

@@ -22,6 +22,8 @@ type Facts struct {
 	SwapFromHost bool
 	// Live is true when the root is a running machine's, so that a file which is not there does not exist.
 	Live bool
+	// ChoicesAreMet is true when the files were written or edited for the choices.
+	ChoicesAreMet bool
 	// Installed is the release of the kubelet in PackageDatabase. Both are set only if that decided a release which was not given.
 	Installed, PackageDatabase string
 }

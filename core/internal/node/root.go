@@ -57,7 +57,7 @@ func (l *loader) tryOpen(nodePath string) (*source.File, error) {
 		}
 		return nil, nil
 	}
-	file, err := l.sources.open(nodePath)
+	file, err := l.sources.Open(nodePath)
 	if file == nil || !l.admit(file) {
 		return nil, err
 	}
@@ -157,7 +157,7 @@ func (l *loader) consult(nodePath string) *source.File {
 	if l.isSecret(nodePath) {
 		return nil
 	}
-	file, err := l.sources.open(nodePath)
+	file, err := l.sources.Open(nodePath)
 	// A copy of a node has no /run, into which resolv.conf often links.
 	if !errors.Is(err, errBrokenLink) {
 		l.failed(err)

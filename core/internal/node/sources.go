@@ -134,8 +134,8 @@ func (s *Sources) inputs() []*source.File {
 	return files
 }
 
-// open returns the file at a path of the root, or nil if there is none.
-func (s *Sources) open(nodePath string) (*source.File, error) {
+// Open returns the file at a path of the root, or nil if there is none.
+func (s *Sources) Open(nodePath string) (*source.File, error) {
 	name := nameOf(nodePath)
 	if file, changed := s.changed[name]; changed || s.root == nil || name == "" {
 		return file, nil

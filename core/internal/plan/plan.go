@@ -1,122 +1,138 @@
-// Package plan decides what a node is given, before any file is written.
-// Each installer's renderer reads the same Plan.
+// Package plan turns choices into a desired node, with every feature and for one target.
 package plan
 
 import (
-	"github.com/kgen-project/kgen/core/internal/catalog"
+	"cmp"
+	"maps"
+	"slices"
+	"sync"
+
 	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/desired"
+	"github.com/kgen-project/kgen/core/internal/feature"
+	"github.com/kgen-project/kgen/core/internal/guide"
+	"github.com/kgen-project/kgen/core/internal/target"
+	"github.com/kgen-project/kgen/core/internal/target/clusterapi"
+	"github.com/kgen-project/kgen/core/internal/target/kubeadm"
+	"github.com/kgen-project/kgen/core/internal/target/kubespray"
+	"github.com/kgen-project/kgen/core/internal/target/manual"
 )
 
-// The kubelet's credentials.
-const (
-	ClientCAPath            = "/etc/kubernetes/pki/ca.crt"
-	KubeconfigPath          = "/etc/kubernetes/kubelet.conf"
-	BootstrapKubeconfigPath = "/etc/kubernetes/bootstrap-kubelet.conf"
-)
-
-// A Plan is one node, decided.
-type Plan struct {
-	// Values have their defaults filled in, and CgroupDriver is the driver of both kubelet and runtime.
-	choice.Values
-	// Given are the choices as a person made them, for the command and the link.
-	Given choice.Values
-
-	// Settings are the fields of the file that the kubelet reads, in the order in which they are written.
-	Settings Settings
-	// Endpoint is the runtime's socket, as kubeadm's criSocket spells it.
-	Endpoint   string
-	PauseImage string
-	// Reserved is the cgroup that enforces the reservation, or empty.
-	Reserved string
-	Modules  []string
-	Sysctls  []Sysctl
-	// Resources is nil unless the node's size is given.
-	Resources *Resources
+// Targets returns every installer that kgen writes for.
+func Targets() []*target.Target {
+	return []*target.Target{&kubeadm.Target, &manual.Target, &kubespray.Target, &clusterapi.Target}
 }
 
-// New plans a node. Its error is a *choice.Error.
-func New(given choice.Values) (*Plan, error) {
-	p := &Plan{Values: given.WithDefaults(), Given: given}
-	overrides, err := readOverrides(p.Kubernetes, p.Set)
-	if err != nil {
+// TargetOf returns an installer's target, or nil.
+func TargetOf(installer choice.Installer) *target.Target {
+	for _, t := range Targets() {
+		if t.Value == string(installer) {
+			return t
+		}
+	}
+	return nil
+}
+
+// Table returns every choice, in the order in which they are shown. Callers must not change it.
+func Table() choice.Table { return table() }
+
+var table = sync.OnceValue(func() choice.Table {
+	var all choice.Table
+	for _, f := range feature.All() {
+		c := f.Choice
+		for _, t := range guide.If(f == &feature.Installer, Targets()) {
+			c.Options = append(c.Options, t.Option)
+		}
+		all = append(all, &c)
+	}
+	slices.SortStableFunc(all, func(a, b *choice.Choice) int { return cmp.Compare(a.Group, b.Group) })
+	return all
+})
+
+// A Conflict is a reason why choices cannot go together.
+type Conflict struct {
+	*choice.Error
+	// IsLimit is true if such a node may work, and only kgen or the installer cannot write it.
+	IsLimit bool
+}
+
+// Conflicts returns every reason why the choices cannot go together, apart from what "set" holds.
+func Conflicts(v choice.Values) (found []Conflict) {
+	v = Table().WithDefaults(v)
+	add := func(judge func(choice.Values) []*choice.Error, isLimit bool) {
+		if judge != nil {
+			for _, err := range judge(v) {
+				found = append(found, Conflict{err, isLimit})
+			}
+		}
+	}
+	for _, f := range feature.All() {
+		add(f.Limits, true)
+		add(f.Conflicts, false)
+		if f == &feature.Installer {
+			add(TargetOf(v.Installer).Limits, true)
+		}
+	}
+	return found
+}
+
+// KnownConflicts returns those of [Conflicts] that rest on no default.
+func KnownConflicts(v choice.Values) []Conflict {
+	return slices.DeleteFunc(Conflicts(v), func(conflict Conflict) bool {
+		return slices.ContainsFunc(conflict.Choices, func(name string) bool { return Table().Find(name).Text(v) == nil })
+	})
+}
+
+// Given returns the names of the choices that have a value.
+func Given(v choice.Values) []string { return slices.Sorted(maps.Keys(Table().Map(v))) }
+
+// New returns the node that the choices describe, or a *choice.Error if they cannot go together.
+func New(given choice.Values) (*desired.Node, error) {
+	return build(given, Given(given), func(n *desired.Node) error {
+		if conflicts := Conflicts(n.Values); len(conflicts) > 0 {
+			return conflicts[0].Error
+		}
+		return nil
+	})
+}
+
+// ForExisting is [New] for a node that exists: the values hold its facts too, and a conflict does not stop it.
+func ForExisting(values choice.Values, given []string) (*desired.Node, error) {
+	return build(values, given, func(n *desired.Node) error {
+		for _, conflict := range Conflicts(n.Values) {
+			if conflict.IsLimit && slices.Contains(conflict.Choices, "reserve") {
+				return conflict.Error
+			}
+		}
+		return nil
+	})
+}
+
+func build(values choice.Values, given []string, refuse func(*desired.Node) error) (*desired.Node, error) {
+	n := &desired.Node{Values: Table().WithDefaults(values), Given: slices.Clone(given), Command: Table().Command(values)}
+	if err := feature.FollowOverrides(n); err != nil {
 		return nil, err
 	}
-	p.Endpoint = Endpoint(p.Runtime, p.Kubernetes)
-	if err := p.follow(overrides); err != nil {
+	if err := refuse(n); err != nil {
 		return nil, err
 	}
-	if conflicts := Conflicts(p.Values); len(conflicts) > 0 {
-		return nil, conflicts[0]
+	for _, f := range feature.All() {
+		if n.Cause = f.Name; f.Add != nil {
+			if err := f.Add(n); err != nil {
+				return nil, err
+			}
+		}
 	}
-	p.CgroupDriver = p.Driver()
-	p.PauseImage = p.Kubernetes.PauseImage(p.ImageRepository)
-	p.decideKubelet()
-	for _, o := range overrides {
-		p.override(o)
+	// On a node that exists, only given choices count. So the defaults that decide a file's content are spelt out.
+	spelt := Table().WithDefaults(values)
+	spelt.From, spelt.CgroupDriver = 0, n.CgroupDriver
+	for _, c := range Table() {
+		isNeeded := slices.Contains([]string{"kubernetes", "runtime", "cgroup-driver", "cni-bin-dir"}, c.Name)
+		if c.Name == "cloud-init" || !isNeeded && c.Text(values) == nil {
+			spelt = c.With(spelt, "")
+		}
 	}
-	p.decideKernel()
-	if err := p.divide(); err != nil {
-		return nil, err
-	}
-	return p, nil
-}
-
-// Endpoint returns a runtime's usual socket under a release.
-func Endpoint(runtime choice.Runtime, r catalog.Release) string {
-	switch {
-	case runtime == choice.CRIO:
-		return catalog.CRIOEndpoint
-	case runtime != choice.Docker:
-		return catalog.ContainerdEndpoint
-	case r.HasDockershim():
-		return catalog.DockershimSocket
-	}
-	return catalog.CRIDockerdEndpoint
-}
-
-// UsesDockershim reports whether the kubelet talks to Docker by itself.
-func (p *Plan) UsesDockershim() bool {
-	return p.Runtime == choice.Docker && p.Kubernetes.HasDockershim()
-}
-
-// UsesCRIDockerd reports whether cri-dockerd stands between the kubelet and Docker.
-func (p *Plan) UsesCRIDockerd() bool { return p.Runtime == choice.Docker && !p.UsesDockershim() }
-
-// ContainerdSchema returns the schema of containerd's file: the given version's own, or else the one that all read.
-func (p *Plan) ContainerdSchema() catalog.Schema {
-	if !p.RuntimeVersion.Known() {
-		return catalog.PortableSchema
-	}
-	return catalog.Containerd{Version: p.RuntimeVersion}.Schema()
-}
-
-// IPv6First reports whether the cluster's primary family is IPv6.
-func (p *Plan) IPv6First() bool { return choice.Ranges(p.ServiceCIDR)[0].Addr().Is6() }
-
-// DualStack reports whether services or pods have a range of each family.
-func (p *Plan) DualStack() bool {
-	return len(choice.Ranges(p.ServiceCIDR)) > 1 || len(choice.Ranges(p.PodCIDR)) > 1
-}
-
-// DualStackGate returns the gate that kubeadm and the kubelet need for the chosen ranges, or "".
-func (p *Plan) DualStackGate() string {
-	if !p.DualStack() {
-		return ""
-	}
-	if gate := p.Kubernetes.Gate("IPv6DualStack"); gate != nil && !gate.Default {
-		return gate.Name
-	}
-	return ""
-}
-
-// IgnoredPreflightErrors returns the checks of kubeadm that these choices fail on purpose.
-func IgnoredPreflightErrors(r catalog.Release, swap choice.Swap, cgroup choice.Cgroup) []string {
-	var checks []string
-	if swap.OnHost() && r.SwapFailsPreflight() {
-		checks = append(checks, "Swap")
-	}
-	if cgroup == choice.CgroupV1 && r.CgroupV1FailsPreflight() {
-		checks = append(checks, "SystemVerification")
-	}
-	return checks
+	n.Choices = Table().Flags(spelt)
+	n.Settings.KeepTogether()
+	return n, n.Divide()
 }

@@ -1,25 +1,21 @@
 package render
 
 import (
-	"fmt"
-	"maps"
-	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/kgen-project/kgen/core/internal/desired"
+	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
-	"github.com/kgen-project/kgen/core/internal/plan"
 	"github.com/kgen-project/kgen/core/internal/quantity"
-	"github.com/kgen-project/kgen/core/internal/quote"
 )
 
 // KubeletDocument returns a KubeletConfiguration with a reason above each setting.
-func KubeletDocument(settings plan.Settings) string {
+func KubeletDocument(settings desired.Settings) string {
 	return "apiVersion: " + kubelet.APIVersion + "\nkind: " + kubelet.Kind + "\n" + Explained(settings)
 }
 
 // Explained returns settings as YAML, each after a blank line and its reason.
-func Explained(settings plan.Settings) string {
+func Explained(settings desired.Settings) string {
 	var out strings.Builder
 	for _, setting := range settings {
 		out.WriteString("\n# " + setting.Reason + "\n" + Entry(setting.Field, setting.Value))
@@ -28,7 +24,7 @@ func Explained(settings plan.Settings) string {
 }
 
 // Bare returns settings as YAML, without their reasons.
-func Bare(settings plan.Settings) string {
+func Bare(settings desired.Settings) string {
 	var out strings.Builder
 	for _, setting := range settings {
 		out.WriteString(Entry(setting.Field, setting.Value))
@@ -38,39 +34,27 @@ func Bare(settings plan.Settings) string {
 
 // Entry returns a key and its value as lines of block YAML. A map's keys are sorted.
 func Entry(key string, value any) string {
-	text, isBlock := yamlValue(value)
-	if isBlock {
-		return quote.YAML(key) + ":\n" + Indent(text, "  ")
-	}
-	return quote.YAML(key) + ": " + text
+	return edit.RenderIndented(edit.Pairs{{Key: key, Value: value}})
 }
 
-func yamlValue(value any) (lines string, isBlock bool) {
-	var out strings.Builder
-	switch value := value.(type) {
-	case map[string]any:
-		if len(value) == 0 {
-			return "{}\n", false
-		}
-		for _, key := range slices.Sorted(maps.Keys(value)) {
-			out.WriteString(Entry(key, value[key]))
-		}
-	case []any:
-		if len(value) == 0 {
-			return "[]\n", false
-		}
-		for _, item := range value {
-			text, _ := yamlValue(item)
-			out.WriteString("- " + Indent(text, "  ")[2:])
-		}
-	case string:
-		return quote.YAML(value) + "\n", false
-	case float64:
-		return strconv.FormatFloat(value, 'f', -1, 64) + "\n", false
-	default:
-		return fmt.Sprintln(value), false
+// Section returns a key over lines of YAML.
+func Section(key, body string) string { return key + ":\n" + Indent(body, "  ") }
+
+// ExtraArgs returns flags as kubeadm's kubeletExtraArgs: a map, or a list of names and values.
+func ExtraArgs(flags []desired.Flag, asList bool) string {
+	var pairs edit.Pairs
+	var items []edit.Pairs
+	for _, flag := range flags {
+		pairs = append(pairs, edit.Pair{Key: flag.Name, Value: flag.Value})
+		items = append(items, edit.Pairs{{Key: "name", Value: flag.Name}, {Key: "value", Value: flag.Value}})
 	}
-	return out.String(), true
+	switch {
+	case len(flags) == 0:
+		return ""
+	case asList:
+		return Entry("kubeletExtraArgs", items)
+	}
+	return Entry("kubeletExtraArgs", pairs)
 }
 
 // Indent puts a prefix before each line that is not blank.
@@ -86,7 +70,7 @@ func Indent(text, prefix string) string {
 }
 
 // allocatable says in a phrase what is left for pods.
-func allocatable(r *plan.Resources) string {
+func allocatable(r *desired.Resources) string {
 	var parts []string
 	if cpu := r.CPU; cpu.Capacity != 0 {
 		parts = append(parts, "cpu "+quantity.FormatMilli(cpu.Allocatable)+" of "+quantity.FormatMilli(cpu.Capacity))

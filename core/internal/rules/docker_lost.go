@@ -49,7 +49,7 @@ type handover struct {
 }
 
 func (p *Pass) checkLostFromDocker(docker *cri.Runtime) {
-	h := handover{Pass: p, docker: docker, next: &cri.Runtime{Name: p.Facts.Runtime}, name: cri.Title(p.Facts.Runtime)}
+	h := handover{Pass: p, docker: docker, next: &cri.Runtime{Name: p.Facts.Runtime}, name: p.Facts.Runtime.Title()}
 	if len(p.Runtimes) > 0 {
 		h.next = p.Runtimes[0]
 	}

@@ -64,7 +64,7 @@ func (p *Pass) follows(side driverSide, r *cri.Runtime) bool {
 
 // runtimeSays describes a handler's driver, in a clause.
 func runtimeSays(r *cri.Runtime, h cri.Handler) string {
-	who := cri.Title(r.Name)
+	who := r.Name.Title()
 	if h.Name != "" {
 		who += "'s handler " + h.Name
 	}
@@ -76,7 +76,7 @@ func runtimeSays(r *cri.Runtime, h cri.Handler) string {
 
 // switchHandler fills in the fix that gives a handler a driver.
 func switchHandler(finding *Finding, r *cri.Runtime, h cri.Handler, driver choice.Driver) {
-	finding.Fix = fmt.Sprintf("Set %s, then drain the node and restart %s.", h.Spell(driver), cri.Title(r.Name))
+	finding.Fix = fmt.Sprintf("Set %s, then drain the node and restart %s.", h.Spell(driver), r.Name.Title())
 	switch {
 	case r.Containerd != nil && losesDriver(r.Containerd):
 		finding.Fix = "Put SystemdCgroup where containerd reads it, as the other finding about this file says."
@@ -89,7 +89,7 @@ func switchHandler(finding *Finding, r *cri.Runtime, h cri.Handler, driver choic
 func (p *Pass) unseen(finding *Finding, r *cri.Runtime, h cri.Handler) {
 	if len(r.Docs) == 0 && !h.Setting.Written() && !p.Facts.Live {
 		finding.Severity = Warning
-		finding.Message += fmt.Sprintf(" That is if the node has no file for %s: none was found.", cri.Title(r.Name))
+		finding.Message += fmt.Sprintf(" That is if the node has no file for %s: none was found.", r.Name.Title())
 	}
 }
 

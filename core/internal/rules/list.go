@@ -36,7 +36,7 @@ func Topics() []Topic {
 		}},
 		{"The cgroup driver", []*Rule{&driverMismatch, &driverOverridden, &driverUnsuited}},
 		{"Container runtimes", []*Rule{
-			&socketMismatch, &runtimeVersion, &sandboxImage, &crioConmonCgroup, &crioSetting, &dockerSetting, &dockerSettingLost,
+			&socketMismatch, &runtimeVersion, &sandboxImage, &criDockerdExec, &crioConmonCgroup, &crioSetting, &dockerSetting, &dockerSettingLost,
 		}},
 		{"containerd", []*Rule{
 			&containerdCRIDisabled, &containerdVersionLine, &containerdTableIgnored, &containerdImport,
@@ -47,5 +47,6 @@ func Topics() []Topic {
 			&kubeadmWrongDocument, &kubeadmFeatureGate, &kubeadmVersionSkew, &kubeadmNetworking, &kubeadmExtraArg,
 			&kubeadmJoinIgnores, &kubeadmPatchIgnored, &kubeadmOverrides, &kubeadmSharedResolver, &kubeadmPreflight, &kubeadmInstanceConfig,
 		}},
+		{"Choices", []*Rule{&choicesConflict, &choiceNotCompared}},
 	}
 }

@@ -8,9 +8,9 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/node"
+	"github.com/kgen-project/kgen/core/internal/plan"
 )
 
 func allRules() []*Rule {
@@ -28,7 +28,7 @@ func (e Example) open(t *testing.T, asRoot bool) (*node.Sources, node.Facts) {
 		name, value, _ := strings.Cut(pair, "=")
 		given[name] = append(given[name], value)
 	}
-	values, err := choice.Parse(given)
+	values, err := plan.Table().Parse(given)
 	if err != nil {
 		t.Fatal(err)
 	}

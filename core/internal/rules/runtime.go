@@ -69,7 +69,7 @@ var socketMismatch = Rule{
 			if entry != nil && cri.Owner(entry.Value.Text()) != "" && cri.Owner(entry.Value.Text()) != p.Facts.Runtime {
 				p.Report(Finding{
 					At: entry.KeySpan, Severity: Warning, Fix: fmt.Sprintf("Write containerRuntimeEndpoint: %s.", right),
-					Message: fmt.Sprintf("instance-config.yaml names %s, not %s's socket, and kubeadm copies that into config.yaml at the next upgrade.", entry.Value.Text(), cri.Title(p.Facts.Runtime)),
+					Message: fmt.Sprintf("instance-config.yaml names %s, not %s's socket, and kubeadm copies that into config.yaml at the next upgrade.", entry.Value.Text(), p.Facts.Runtime.Title()),
 					Edits:   []edit.Op{edit.Set(endpoint, right, entry.Key)},
 				})
 			}
@@ -100,14 +100,14 @@ func (p *Pass) checkSocket(k *node.Kubelet) {
 			return
 		}
 		finding.At = cmp.Or(at, k.Anchor(""))
-		finding.Message = fmt.Sprintf("Without --container-runtime=remote, the kubelet of %s talks to Docker, not to %s.", p.Release, cri.Title(runtime))
+		finding.Message = fmt.Sprintf("Without --container-runtime=remote, the kubelet of %s talks to Docker, not to %s.", p.Release, runtime.Title())
 		finding.Fix, finding.Edits = fmt.Sprintf("Add --container-runtime=remote and --container-runtime-endpoint=%s.", right), useRemoteRuntime(k, right)
 	case endpoint == "":
 		if runtime == "" || k.Plan != nil || !k.Complete() || !p.Release.HasEndpointField() || cri.SocketPath(right) == cri.SocketPath(catalog.ContainerdEndpoint) {
 			return
 		}
 		finding.At, finding.Fix = k.Anchor(""), fmt.Sprintf("Set containerRuntimeEndpoint: %s.", right)
-		finding.Message = fmt.Sprintf("containerRuntimeEndpoint is not set, so the kubelet dials containerd's usual socket, but %s listens on %s.", cri.Title(runtime), right)
+		finding.Message = fmt.Sprintf("containerRuntimeEndpoint is not set, so the kubelet dials containerd's usual socket, but %s listens on %s.", runtime.Title(), right)
 		if !k.Inputs.WholeCommand && p.KubeadmFlags() == nil {
 			finding.Severity, finding.Message = Warning, finding.Message+" That is unless a flag that was not seen names it."
 		}
@@ -116,11 +116,11 @@ func (p *Pass) checkSocket(k *node.Kubelet) {
 	case socket == "/run/docker.sock" || socket == cri.SocketPath(catalog.DockershimSocket) && !p.Release.HasDockershim():
 		finding.Message = fmt.Sprintf("%s is %s, where nothing serves the CRI in %s: dockershim is gone, and Docker needs cri-dockerd.", name, endpoint, p.Release)
 	case cri.Owner(endpoint) != "" && runtime != "" && cri.Owner(endpoint) != runtime:
-		finding.Message = fmt.Sprintf("%s is %s, which is %s's socket, but the node runs %s.", name, endpoint, cri.Title(cri.Owner(endpoint)), cri.Title(runtime))
+		finding.Message = fmt.Sprintf("%s is %s, which is %s's socket, but the node runs %s.", name, endpoint, cri.Owner(endpoint).Title(), runtime.Title())
 	case runtime == "" || socket == cri.SocketPath(right) || cri.Owner(endpoint) == "" && !served.Written() && suggest.Nearest(socket, []string{cri.SocketPath(right)}) == "":
 		return
 	default:
-		finding.Message = fmt.Sprintf("%s is %s, but %s listens on %s.", name, endpoint, cri.Title(runtime), right)
+		finding.Message = fmt.Sprintf("%s is %s, but %s listens on %s.", name, endpoint, runtime.Title(), right)
 		finding.Related = []Related{{served.At, "the runtime's socket"}}
 		// k3s, snaps and cri-dockerd set their socket where kgen does not look.
 		if len(p.Runtimes) == 0 || len(p.Runtimes[0].Docs) == 0 || runtime == choice.Docker {
@@ -235,7 +235,7 @@ var sandboxImage = Rule{
 		case image.Text() == wanted:
 			return
 		case !isPublicImage(wanted) && !image.Written():
-			finding.Message = fmt.Sprintf("%s is not set, so %s pulls its pause image from the public registry, not from %s.", name, cri.Title(p.Facts.Runtime), registry)
+			finding.Message = fmt.Sprintf("%s is not set, so %s pulls its pause image from the public registry, not from %s.", name, p.Facts.Runtime.Title(), registry)
 		case !isPublicImage(wanted) && isPublicImage(image.Text()):
 			finding.Message = fmt.Sprintf("%s is %s, in the public registry, while the cluster's images come from %s.", name, image.Text(), registry)
 		case image.Written() && isPublicImage(image.Text()) && !strings.HasSuffix(image.Text(), wanted[strings.LastIndexByte(wanted, '/')+1:]):

@@ -1,0 +1,47 @@
+package feature
+
+import (
+	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/desired"
+)
+
+var initSystem = Feature{
+	Choice: choice.Choice{
+		Name: "init", Label: "Init system", Kind: choice.Select, Help: "What starts the node's services.",
+		Options: []choice.Option{{Value: "systemd", Label: "systemd"}, {Value: "openrc", Label: "OpenRC", Help: "Alpine and Gentoo."}},
+		Default: choice.Always(choice.Systemd), Field: choice.In(func(v *choice.Values) *choice.Init { return &v.Init }),
+	},
+	Describes: true,
+}
+
+// Installer has no options here: each target brings its own.
+var Installer = Feature{
+	Choice: choice.Choice{
+		Name: "installer", Label: "Installer", Group: choice.GroupInstall, Kind: choice.Select, Help: "What puts the files on the node.",
+		Default: choice.Always(choice.Kubeadm), Field: choice.In(func(v *choice.Values) *choice.Installer { return &v.Installer }),
+	},
+	Describes: true,
+}
+
+var role = Feature{
+	Choice: choice.Choice{
+		Name: "role", Label: "Role", Group: choice.GroupInstall, Kind: choice.Select, Help: "The node's part in the cluster.",
+		Options: []choice.Option{
+			{Value: "control-plane", Label: "Control plane", Spellings: "master cp"},
+			{Value: "worker", Label: "Worker", Spellings: "node agent"},
+		},
+		Default: choice.Always(choice.ControlPlane), Field: choice.In(func(v *choice.Values) *choice.Role { return &v.Role }),
+	},
+	Describes: true,
+}
+
+var cloudInit = Feature{
+	Choice: choice.Choice{
+		Name: "cloud-init", Label: "cloud-init", Group: choice.GroupInstall, Kind: choice.Switch,
+		Help: "Add a #cloud-config file that prepares a new machine.",
+	},
+	Add: func(n *desired.Node) error {
+		n.CloudInit = n.Has("cloud-init")
+		return nil
+	},
+}

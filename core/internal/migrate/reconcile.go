@@ -1,0 +1,150 @@
+package migrate
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/desired"
+	"github.com/kgen-project/kgen/core/internal/edit"
+	"github.com/kgen-project/kgen/core/internal/kubeadm"
+	"github.com/kgen-project/kgen/core/internal/kubelet"
+	"github.com/kgen-project/kgen/core/internal/node"
+	"github.com/kgen-project/kgen/core/internal/plan"
+)
+
+// desire works out the desired node: the choices, with their gaps filled from what the node is now.
+func (m *migrator) desire() (err error) {
+	if m.isBlank {
+		return nil
+	}
+	values, given := m.node.Facts.Values, plan.Given(m.Chosen)
+	values.CgroupDriver = cmp.Or(m.Chosen.CgroupDriver, driverOf(m.node))
+	if !values.Has("reserve") {
+		values.MilliCPUs, values.Memory = 0, 0
+	}
+	if k := m.running(); k != nil && !values.Has("max-pods") && k.Int("maxPods") > 0 {
+		values = plan.Table().Find("max-pods").With(values, strconv.FormatInt(k.Int("maxPods"), 10))
+	}
+	// A choice that cannot work changes nothing. The rules say why.
+	for _, conflict := range plan.KnownConflicts(m.node.Facts.Values) {
+		if at := slices.Index(given, conflict.Choices[0]); at >= 0 && !conflict.IsLimit {
+			if given = slices.Delete(given, at, at+1); m.OnlyChoices {
+				return conflict.Error
+			}
+		}
+	}
+	m.desired, err = plan.ForExisting(values, given)
+	return err
+}
+
+// counts reports whether a choice is to be carried out. On a blank machine the defaults are too.
+func (m *migrator) counts(name string) bool {
+	return m.isBlank || slices.Contains(m.desired.Given, name)
+}
+
+// reconcile brings the node's files to the desired node.
+func (m *migrator) reconcile() {
+	if m.err = m.desire(); m.err != nil {
+		return
+	}
+	m.reconcileRuntime()
+	if m.isBlank {
+		m.turnSwapOff()
+		return
+	}
+	// A kubeadm file must have its final form before it can be given a KubeletConfiguration.
+	if !m.OnlyChoices {
+		repeat(m.convertKubeadm)
+	}
+	for index := range m.node.Kubelets {
+		if m.OnlyChoices && m.node.Kubelets[index].Superseded {
+			continue
+		}
+		for _, want := range m.desired.Wants {
+			if m.cause = want.Cause; m.counts(want.Cause) {
+				m.bring(index, want)
+			}
+		}
+		for _, flag := range m.desired.Flags {
+			// The rules point a kubelet at its runtime, and the default folder needs no flag.
+			isDefault := flag.Value == choice.DefaultCNIBinDir && m.node.Kubelets[index].Flag(flag.Name) == nil
+			if m.cause = flag.Cause; m.counts(flag.Cause) && flag.Cause != "runtime" && !isDefault {
+				m.bringFlag(index, flag)
+			}
+		}
+	}
+	m.reconcileCluster()
+	m.reconcileHost()
+	m.cause = ""
+}
+
+// bring gives one kubelet a value that a choice wants, unless it has it.
+func (m *migrator) bring(index int, want desired.Want) {
+	k, path := m.node.Kubelets[index], strings.Join(want.Keys, ".")
+	field, parent, key := m.To.Field(path), strings.Join(want.Keys[:len(want.Keys)-1], "."), want.Keys[len(want.Keys)-1]
+	isEntry := parent != "" && m.To.Field(parent).Type == catalog.Map
+	find := func(k *node.Kubelet) *kubelet.Setting { return k.Setting(path).AsWritten() }
+	if isEntry {
+		field, find = m.To.Field(parent).Elem, func(k *node.Kubelet) *kubelet.Setting { return k.Entry(parent, key) }
+	}
+	var current any
+	if setting := find(k); setting != nil {
+		current = setting.Value
+	}
+	// An unwritten driver depends on who fills it in, so it is always written.
+	isCertain := find(k).Written() || k.Complete() && path != "cgroupDriver"
+	switch entries, _ := want.Value.(desired.Object); {
+	case want.Accepts != nil && want.Accepts(current):
+	case want.Value == nil:
+		repeat(func() bool {
+			k := m.node.Kubelets[index]
+			return find(k).Written() && m.apply(m.describe(ruleChoice, find(k).Span, "Remove "+path+": "+edit.Inline(find(k).Value), want.Reason), k.Remove(find(k))...)
+		})
+	case field.Type == catalog.Object:
+		for _, key := range slices.Sorted(maps.Keys(entries)) {
+			m.bring(index, desired.Want{Keys: append(slices.Clip(want.Keys), key), Value: entries[key], Reason: want.Reason})
+		}
+	case isCertain && (current != nil && kubelet.SameValue(field, current, want.Value) || !isEntry && isEmpty(current) && isEmpty(want.Value)):
+	case isEntry && k.Setting(parent) != nil && k.Setting(parent).Kind == kubelet.FromDefault:
+		// A map in the file takes the place of the default one, whose other keys are still wanted.
+		m.setValue(index, ruleChoice, want.Reason, desired.With(k.Value(parent), []string{key}, want.Value), parent, "")
+	case isEntry:
+		m.setValue(index, ruleChoice, want.Reason, want.Value, parent, key)
+	default:
+		m.setValue(index, ruleChoice, want.Reason, want.Value, path, "")
+	}
+}
+
+func (m *migrator) bringFlag(index int, flag desired.Flag) {
+	k := m.node.Kubelets[index]
+	if k.Flag(flag.Name).Text() != flag.Value {
+		m.applyOrNote(m.describe(ruleChoice, k.Anchor(""), "Set "+flag.String(), "You asked for it."), setFlag(k, flag.Name, flag.Value))
+	}
+}
+
+// reconcileCluster changes what kubeadm's own file says about the cluster.
+func (m *migrator) reconcileCluster() {
+	d, hasFile := m.desired, false
+	for _, setting := range [][4]string{
+		{"service-cidr", "networking.serviceSubnet", d.ServiceCIDR, choice.DefaultServiceCIDR}, {"pod-cidr", "networking.podSubnet", d.PodCIDR},
+		{"cluster-domain", "networking.dnsDomain", d.ClusterDomain, choice.DefaultClusterDomain}, {"image-repository", "imageRepository", d.ImageRepository},
+	} {
+		keys, value := strings.Split(setting[1], "."), setting[2]
+		for i := range m.node.Kubeadm {
+			doc := m.node.Kubeadm[i].Doc(kubeadm.Cluster, kubeadm.Master)
+			if hasFile = hasFile || doc != nil; doc != nil && m.counts(setting[0]) && cmp.Or(doc.Body.Get(keys...).Text(), setting[3]) != value {
+				m.cause = setting[0]
+				m.apply(m.describe(ruleChoice, doc.At(keys...), "Set "+setting[1]+": "+value, "You asked for it. A cluster that exists does not change with this file."),
+					edit.Set(doc.Doc, value, doc.Path(keys...)...))
+			}
+		}
+	}
+	if !hasFile && m.counts("pod-cidr") {
+		m.note(Change{Rule: ruleChoice, Summary: "See that pod-cidr is the cluster's", Reason: "It is a setting of the control plane, and none of this node's files holds it."})
+	}
+}

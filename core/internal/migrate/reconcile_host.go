@@ -1,0 +1,114 @@
+package migrate
+
+import (
+	"cmp"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/desired"
+	"github.com/kgen-project/kgen/core/internal/edit"
+	"github.com/kgen-project/kgen/core/internal/guide"
+	"github.com/kgen-project/kgen/core/internal/render"
+	"github.com/kgen-project/kgen/core/internal/source"
+)
+
+// open returns a file of the root that the node's model does not hold, or nil.
+func (m *migrator) open(nodePath string) *source.File {
+	file, err := m.sources.Open(nodePath)
+	m.err = cmp.Or(m.err, err)
+	return file
+}
+
+// reconcileHost writes the kernel parameters and the service files that the choices need.
+func (m *migrator) reconcileHost() {
+	sysctls := slices.DeleteFunc(slices.Clone(m.desired.Sysctls), func(s desired.Sysctl) bool { return !m.counts(s.Cause) })
+	var files []render.File
+	if m.counts("enforce-reserved") {
+		files = render.ReservedCgroupFiles(m.desired)
+	}
+	if m.Root == nil {
+		if len(sysctls)+len(files) > 0 {
+			m.note(Change{
+				Rule: ruleChoice, Summary: "Give the host its kernel parameters and service files",
+				Reason: "The kubelet does not start without them. kgen writes them with --root, and kgen generate shows them.",
+			})
+		}
+		return
+	}
+	m.setSysctls(sysctls)
+	m.cause = "enforce-reserved"
+	for _, file := range files {
+		m.putFile(file)
+	}
+	m.turnSwapOff()
+}
+
+// putFile creates one of kgen's own files, or brings it up to date.
+func (m *migrator) putFile(file render.File) {
+	change := Change{Rule: ruleChoice, Summary: "Write " + file.Path, Reason: file.Note}
+	switch present := m.open(file.Path); {
+	case present == nil:
+		m.apply(change, edit.CreateFile(file.Path, file.Content))
+	case strings.Contains(present.Text, file.Content):
+	case file.Name == render.OpenRCConfName && !strings.Contains(present.Text, "start_pre"):
+		m.apply(change, appendTo(present, file.Content))
+	default:
+		m.undeliverable(change, "It exists with other content. Merge the two by hand, or move it away.")
+	}
+}
+
+func appendTo(file *source.File, text string) edit.Op {
+	end := len(file.Text)
+	return edit.Replace(file.Span(end, end), guide.If(end > 0 && file.Text[end-1] != '\n', "\n")+text)
+}
+
+// setSysctls adds the parameters that no file sets as wanted to kgen's own.
+func (m *migrator) setSysctls(wanted []desired.Sysctl) {
+	if len(wanted) == 0 {
+		return
+	}
+	entries, _ := fs.ReadDir(m.Root, path.Dir(render.SysctlPath)[1:])
+	var paths []string
+	for _, entry := range entries {
+		paths = append(paths, guide.If(strings.HasSuffix(entry.Name(), ".conf"), path.Join(path.Dir(render.SysctlPath), entry.Name())))
+	}
+	values, places := map[string]string{}, map[string]string{}
+	for _, name := range append(paths, "/etc/sysctl.conf") {
+		if file := m.open(name); file != nil {
+			for line := range strings.Lines(file.Text) {
+				key, value, _ := strings.Cut(line, "=")
+				key = strings.ReplaceAll(strings.Trim(key, " \t-"), "/", ".")
+				values[key], places[key] = strings.TrimSpace(value), name
+			}
+		}
+	}
+	change, text := Change{Rule: ruleChoice, Summary: "Set kernel parameters in " + render.SysctlPath, Reason: wanted[0].Reason}, ""
+	for _, sysctl := range wanted {
+		m.cause = sysctl.Cause
+		if place := places[sysctl.Name]; values[sysctl.Name] != sysctl.Value && (place > render.SysctlPath || place == "/etc/sysctl.conf") {
+			m.undeliverable(change, place+" would override "+sysctl.Name+". Set it to "+sysctl.Value+" there.")
+		} else if values[sysctl.Name] != sysctl.Value {
+			text += sysctl.Name + " = " + sysctl.Value + "\n"
+		}
+	}
+	op := edit.CreateFile(render.SysctlPath, render.ShortHeader+"\n# "+change.Reason+"\n"+text)
+	if present := m.open(render.SysctlPath); present != nil {
+		op = appendTo(present, "\n# "+change.Reason+"\n"+text)
+	}
+	if text != "" && m.apply(change, op) {
+		m.hop.KernelCommands = guide.Lines(m.hop.KernelCommands, "sysctl -p "+render.SysctlPath)
+	}
+}
+
+// turnSwapOff comments out the lines of /etc/fstab that turn swap on. A migration leaves that to a step of its guide.
+func (m *migrator) turnSwapOff() {
+	if m.cause = "swap"; m.OnlyChoices && m.counts(m.cause) && !m.desired.Swap.OnHost() {
+		repeat(func() bool {
+			entry := m.node.SwapEntry
+			return entry.File != nil && m.apply(m.describe(ruleChoice, entry, "Comment out the swap entry", "The kubelet exits if it finds swap."),
+				edit.Replace(entry.Slice(0, 0), "#"))
+		})
+	}
+}

@@ -1,0 +1,102 @@
+package kubeadm
+
+import (
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/desired"
+	"github.com/kgen-project/kgen/core/internal/render"
+)
+
+const (
+	configName = "kubeadm-config.yaml"
+	configPath = "/etc/kubernetes/" + configName
+)
+
+// Stand-ins for what only a running cluster knows. They are valid, so that kubeadm can check the file.
+const (
+	exampleAPIServer = "control-plane.invalid:6443"
+	exampleToken     = "abcdef.0123456789abcdef"
+	exampleCAHash    = "sha256:0000000000000000000000000000000000000000000000000000000000000000"
+)
+
+// ownFiles returns kubeadm's file and, where kubeadm applies one, the node's patch.
+func ownFiles(n *desired.Node) []render.File {
+	routes := routesOf(n)
+	api := "apiVersion: " + n.Kubernetes.KubeadmAPI().APIVersion() + "\n"
+	config := render.File{Name: configName, Path: configPath, Apply: render.Create, IsChecked: true}
+	if n.Role == choice.Worker {
+		config.Note = "The input of kubeadm join --config. Create it, and fill in the cluster's address, token and CA hash."
+		config.Content = render.Header(n) +
+			"# There is no KubeletConfiguration here: kubeadm join ignores one, and takes the cluster's.\n" +
+			api + "kind: JoinConfiguration\n" + discovery() + registration(n, routes)
+	} else {
+		config.Note = "The input of kubeadm init --config. Create it. Its KubeletConfiguration becomes that of every node that joins."
+		config.Content = render.Header(n) +
+			api + "kind: InitConfiguration\n" + apiEndpoint(n) + registration(n, routes) +
+			"---\n" + api + "kind: ClusterConfiguration\n" + cluster(n) +
+			"---\n# For every node of the cluster. What is particular to this one stays out.\n" + render.KubeletDocument(routes.Document)
+	}
+	if len(routes.Patch) == 0 {
+		return []render.File{config}
+	}
+	return []render.File{config, {
+		Name: catalog.PatchName, Path: catalog.PatchesDir + "/" + catalog.PatchName, Apply: render.Create, IsChecked: true,
+		Note: "This node's own settings, which kubeadm applies over the cluster's. Create it, and pass --patches to every join and upgrade.",
+		Content: render.ShortHeader + "# This node's own settings. kubeadm lays them over the cluster's only when asked to:\n" +
+			"# pass --patches " + catalog.PatchesDir + " to every join and upgrade.\n" + render.KubeletDocument(routes.Patch),
+	}}
+}
+
+func discovery() string {
+	return `discovery:
+  # Replace these three with what "kubeadm token create --print-join-command" prints.
+  bootstrapToken:
+    apiServerEndpoint: ` + exampleAPIServer + `
+    token: ` + exampleToken + `
+    caCertHashes:
+      - ` + exampleCAHash + "\n"
+}
+
+func apiEndpoint(n *desired.Node) string {
+	if !n.IPv6First() {
+		return ""
+	}
+	return "localAPIEndpoint:\n  # The API server's address must be of the first service range's family.\n  advertiseAddress: \"::\"\n"
+}
+
+func registration(n *desired.Node, routes routes) string {
+	body := "# The runtime's socket. kubeadm passes it on to the kubelet.\n" + render.Entry("criSocket", n.Endpoint)
+	if checks := n.IgnoredPreflightErrors(); checks != nil {
+		body += "# The host has swap or cgroup v1 on purpose, and this kubeadm would stop at it.\n" +
+			"ignorePreflightErrors:\n  - " + strings.Join(checks, "\n  - ") + "\n"
+	}
+	if len(routes.Flags) > 0 && !n.Kubernetes.HasKubeletPatches() {
+		body += "# Flags, because kubeadm before 1.25 has no other way to give one node its own settings.\n"
+	}
+	body += render.ExtraArgs(routes.Flags, n.Kubernetes.KubeadmAPI().ExtraArgsAreList())
+	for _, setting := range routes.Unrouted {
+		body += "# No flag can carry " + setting.Field + ": the guide adds it once kubeadm has written the kubelet's file.\n"
+	}
+	text := "nodeRegistration:\n" + render.Indent(body, "  ")
+	if routes.NeedsPatch {
+		text += "patches:\n  # Holds this node's own kubelet settings.\n  directory: " + catalog.PatchesDir + "\n"
+	}
+	return text
+}
+
+func cluster(n *desired.Node) string {
+	text := "# The newest patch release.\nkubernetesVersion: stable-" + n.Kubernetes.String() + "\n"
+	if n.ImageRepository != "" {
+		text += "# The mirror that holds the control plane's images.\n" + render.Entry("imageRepository", n.ImageRepository)
+	}
+	if n.KubeadmGates != nil {
+		text += "# Dual stack is off by default in this release.\n" + render.Entry("featureGates", n.KubeadmGates)
+	}
+	networking := map[string]any{"serviceSubnet": n.ServiceCIDR, "dnsDomain": n.ClusterDomain}
+	if n.PodCIDR != "" {
+		networking["podSubnet"] = n.PodCIDR
+	}
+	return text + "# These cannot easily change once the cluster exists.\n" + render.Entry("networking", networking)
+}

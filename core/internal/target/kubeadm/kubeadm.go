@@ -1,0 +1,117 @@
+// Package kubeadm is the target for a node that kubeadm sets up.
+package kubeadm
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/desired"
+	"github.com/kgen-project/kgen/core/internal/guide"
+	"github.com/kgen-project/kgen/core/internal/quote"
+	"github.com/kgen-project/kgen/core/internal/render"
+	"github.com/kgen-project/kgen/core/internal/target"
+	"github.com/kgen-project/kgen/core/internal/target/cloudinit"
+)
+
+// Target writes kubeadm's file and the node's patch.
+var Target = target.Target{
+	Option: choice.Option{Value: string(choice.Kubeadm), Label: "kubeadm"},
+	Files: func(n *desired.Node) ([]render.File, error) {
+		files := slices.Concat([]render.File{render.KubeletConfig(n)}, ownFiles(n), render.RuntimeFiles(n), render.ServiceFiles(n), render.KernelFiles(n))
+		return cloudinit.Add(n, files, installer), nil
+	},
+	Guide: func(b guide.Bundle) guide.Guide { return b.ForNode(installer(b)) },
+}
+
+func installer(b guide.Bundle) guide.Installer {
+	routes := routesOf(b.Node)
+	start := initCluster(b)
+	if b.Role == choice.Worker {
+		start = join(b, routes)
+	}
+	start.Verify = guide.Join(guide.Test(b.Healthy()), b.KubeletLog())
+	// The driver has a step of its own, since it must not change for nodes that are not ready for it.
+	shared := routes.Document.Chosen().Where(func(s desired.Setting) bool { return s.Field != "cgroupDriver" })
+	cluster := b.ChangeCluster("Change the cluster's settings",
+		"Do this once for the cluster. Every node takes these at its next upgrade, so they must suit them all.", "cluster-changes", render.Bare(shared))
+	return guide.Installer{
+		Programs: []string{"kubelet", "kubeadm", "kubectl"}, Files: []string{configName, catalog.PatchName}, Setup: kubeletService(b),
+		Start: []guide.Step{start, addUnrouted(b, routes)}, Reset: "kubeadm reset --force --cri-socket " + quote.Shell(b.Node.Endpoint),
+		Cluster:  []guide.Step{guide.If(len(shared) > 0, cluster)},
+		Settings: []guide.Step{mergeSettings(b, routes), guide.If(len(routes.Patch) > 0, b.KeepSettings(render.Bare(routes.Patch)))},
+	}
+}
+
+// kubeletService does what the package would, for a release that has none.
+func kubeletService(b guide.Bundle) string {
+	environment := "EnvironmentFile=-" + catalog.KubeadmFlagsPath + "\nEnvironmentFile=-/etc/default/kubelet\n"
+	arguments := render.JoinFlags(desired.CredentialFlags(), " \\\n  ") + " \\\n  $KUBELET_KUBEADM_ARGS $KUBELET_EXTRA_ARGS"
+	return guide.If(b.Init == choice.Systemd && !b.Kubernetes.HasPackages(), guide.Lines(
+		"systemctl cat kubelet >/dev/null 2>&1 || cat >/etc/systemd/system/kubelet.service "+quote.Heredoc(render.SystemdKubelet(b.Services(), environment, arguments)),
+		"systemctl daemon-reload", "mkdir -p "+catalog.ManifestsDir))
+}
+
+func patchNote(b guide.Bundle) string {
+	return guide.If(b.Kubernetes.HasKubeletPatches(), "Give `--patches "+catalog.PatchesDir+"` to every later upgrade of this node, or it loses its own settings.")
+}
+
+func initCluster(b guide.Bundle) guide.Step {
+	return guide.Step{
+		Title: "Create the cluster",
+		Do: guide.Join(guide.P("For more than one control plane node, first add `controlPlaneEndpoint` to the ClusterConfiguration: it is hard to add later.",
+			b.AddressNote(), patchNote(b), "For each worker, generate files with `--role worker`: kubeadm's own join command would leave out that node's settings."),
+			guide.Sh(b.Enable("kubelet"), "kubeadm init --config "+configPath, "export KUBECONFIG=/etc/kubernetes/admin.conf")),
+	}
+}
+
+func join(b guide.Bundle, routes routes) guide.Step {
+	const values = "On a control plane node, `kubeadm token create --print-join-command` prints an address, a token and a hash."
+	step := guide.Step{Title: "Join the cluster"}
+	// Only the file can carry flags, and kubeadm refuses a token on the command line beside it.
+	if len(routes.Flags) > 0 || !b.Kubernetes.HasKubeletPatches() {
+		step.Do = guide.Join(guide.P(values, "On this node, open", guide.Code(configPath), "in an editor, and put them in place of the three examples.", b.AddressNote(), patchNote(b)),
+			guide.Sh(b.Enable("kubelet"), guide.All("chmod 600 "+configPath, "kubeadm join --config "+configPath)))
+		return step
+	}
+	checks := b.IgnoredPreflightErrors()
+	step.Do = guide.Join(guide.P(values, "On this node, set `API_SERVER`, `TOKEN` and `CA_HASH` to them, the hash with its `sha256:`.", b.AddressNote(), patchNote(b)),
+		guide.Sh(b.Enable("kubelet"), `kubeadm join "${API_SERVER:?}" --patches `+catalog.PatchesDir+` \
+  --token "${TOKEN:?}" --discovery-token-ca-cert-hash "${CA_HASH:?}" \
+  --cri-socket `+quote.Shell(b.Node.Endpoint)+guide.If(checks != nil, " --ignore-preflight-errors="+strings.Join(checks, ","))))
+	return step
+}
+
+// addUnrouted covers the settings that an old kubeadm has no way to bring to one node.
+func addUnrouted(b guide.Bundle, routes routes) guide.Step {
+	return guide.If(len(routes.Unrouted) > 0, guide.Step{
+		Title: "Add the settings that kubeadm cannot carry",
+		Do: guide.Join(guide.P("This kubeadm has no patch for one node, and no flag can carry these. So merge them into the file that it wrote.",
+			"Each upgrade undoes this: repeat it then, or put them in the ConfigMap", guide.Code(b.Kubernetes.KubeletConfigMap()), "if they suit every node."),
+			guide.Sh(b.MergeIntoKubelet("remaining", render.Bare(routes.Unrouted)), b.Restart("kubelet"))),
+		Verify: guide.Test(b.Healthy()),
+	})
+}
+
+func mergeSettings(b guide.Bundle, routes routes) guide.Step {
+	const name = "kubelet"
+	overriding := b.OverridingFlags()
+	var unrouted []string
+	for _, flag := range routes.Flags {
+		overriding = append(overriding, flag.Name)
+	}
+	for _, setting := range routes.Unrouted {
+		unrouted = append(unrouted, setting.Field)
+	}
+	return guide.Step{
+		Title: "Merge the kubelet's settings",
+		Do: guide.Join(guide.P("Read the list first: if the node reserves more than this, choose that with `--reserve` or `--set`."),
+			guide.Sh(b.MergeIntoKubelet(name, render.Bare(b.Node.Settings.Chosen()))),
+			guide.P("A flag would override the file, so take out the flags for these settings.",
+				guide.If(len(routes.Flags) > 0, "Only flags outlast an upgrade by this kubeadm, so this node's own settings become new ones."),
+				guide.If(unrouted != nil, "No flag can carry "+guide.Codes(unrouted)+": repeat this step after each upgrade.")),
+			guide.Sh(guide.All(b.Keep(name, catalog.KubeadmFlagsPath), guide.ChangeFlags(slices.Compact(slices.Sorted(slices.Values(overriding))), routes.Flags...)))),
+		Rollback: guide.Sh(b.Restore(name)),
+	}
+}

@@ -1,0 +1,62 @@
+// Package target says what an installer must provide. Each one is a package below this one.
+package target
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/desired"
+	"github.com/kgen-project/kgen/core/internal/guide"
+	"github.com/kgen-project/kgen/core/internal/render"
+)
+
+// A Target is one way of putting a desired node's settings in place.
+type Target struct {
+	// Option is its value of the "installer" choice.
+	choice.Option
+	// Limits returns the choices that it cannot express. Files returns such an error too, for a single setting.
+	Limits func(choice.Values) []*choice.Error
+	Files  func(*desired.Node) ([]render.File, error)
+	Guide  func(guide.Bundle) guide.Guide
+	// Owner is set if the installer writes the node's files itself.
+	Owner *guide.Owner
+}
+
+// LimitsOfATool returns the choices that no tool which prepares the machine itself can express.
+func LimitsOfATool(v choice.Values) (found []*choice.Error) {
+	if v.Init == choice.OpenRC {
+		found = append(found, choice.Refuse("installer init", "The installer "+string(v.Installer)+" runs the kubelet under systemd, not OpenRC.",
+			"Choose installer kubeadm or manual, or init systemd."))
+	}
+	if v.Has("cloud-init") {
+		found = append(found, choice.Refuse("cloud-init installer",
+			"The installer "+string(v.Installer)+" prepares the machine itself, so a cloud-init file would conflict with it.",
+			"Leave cloud-init off, or choose installer kubeadm or manual."))
+	}
+	return found
+}
+
+// RefuseTemplates refuses a value that a tool would run as a Jinja template, not pass on as text.
+func RefuseTemplates(n *desired.Node, tool string) error {
+	for _, setting := range n.Settings {
+		if text := render.Entry(setting.Field, setting.Value); strings.Contains(text, "{{") || strings.Contains(text, "{%") || strings.Contains(text, "{#") {
+			return choice.Refuse("set installer", tool+" would run the value of "+setting.Field+" as a template.",
+				"Leave it out. If a template is what you want, add it to the file by hand.")
+		}
+	}
+	return nil
+}
+
+// View returns kubelet-config.yaml as a picture of the chosen settings, for people and for the rules.
+func View(n *desired.Node, settings desired.Settings, path, writer string) render.File {
+	if n.Runtime != choice.Containerd {
+		// The installer passes the socket on by itself, and it is not the kubelet's default.
+		settings = slices.Concat(settings, n.Settings.Where(func(s desired.Setting) bool { return s.Standard && s.Field == "containerRuntimeEndpoint" }))
+	}
+	header := render.Header(n) + "# " + writer + " writes this file on the node, with these settings among others of its own.\n"
+	return render.File{
+		Name: render.KubeletConfigName, Path: path, Apply: render.WrittenByKubeadm, Content: header + render.KubeletDocument(settings), IsChecked: true,
+		Note: "The settings that the kubelet ends up with. Do not copy it: " + writer + " writes this path, and overwrites any edit.",
+	}
+}
