@@ -47,7 +47,7 @@ func Parse(markdown string) []Step {
 			step.Prose += content + "\n"
 			if strings.HasPrefix(content, "**Verify**") {
 				blocks = &step.Verify
-			} else if strings.HasPrefix(content, "**Way back**") {
+			} else if strings.HasPrefix(content, "**Rollback**") {
 				blocks = &step.Back
 			}
 		case *ast.FencedCodeBlock:

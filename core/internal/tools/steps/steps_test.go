@@ -26,7 +26,7 @@ two
 '''sh
 three
 '''
-**Way back**
+**Rollback**
 '''sh
 four
 '''
