@@ -101,7 +101,7 @@ func TestAKeyThatWasRenamedToSetItAsideStaysParked(t *testing.T) {
 		"podPidslimit": true, "pod_pids_limit": true, "podPidsLimits": true,
 		"_podPidsLimit": false, "podPidsLimit_": false, "old_podPidsLimit": false, "podPidsLimitOff": false, "x-podPidsLimit": false,
 	} {
-		if written, _ := repairsOf(t, map[string]string{configPath: kubeletHeader + key + ": 10\n"}); (len(written) > 0) != isSlip {
+		if written, _ := repairsOf(t, map[string]string{configPath: kubeletHeader + key + ": 4096\n"}); (len(written) > 0) != isSlip {
 			t.Errorf("%s: %v", key, written)
 		}
 	}

@@ -68,10 +68,28 @@ interface Effect {
   cause: string;
 }
 
+interface GuideSpan {
+  text: string;
+  code?: boolean;
+  strong?: boolean;
+  link?: string;
+}
+
+interface GuideBlock {
+  kind: "heading" | "paragraph" | "note" | "list" | "code" | "table";
+  level?: number;
+  text?: GuideSpan[];
+  code?: string;
+  language?: string;
+  items?: GuideSpan[][];
+  rows?: GuideSpan[][][];
+}
+
 interface Result {
   choices: Choices;
   files: OutputFile[];
   findings: Finding[];
+  guide?: GuideBlock[];
   command?: string;
   link?: string;
   resources?: Resources;

@@ -220,3 +220,19 @@ test("generate: the keyboard alone changes a choice and copies a file", async (t
   await page.locator("#announcer", { hasText: "Copied" }).waitFor({ state: "attached" });
   assert.equal(await page.evaluate(() => navigator.clipboard.readText()), files[0].content);
 });
+
+test("generate: a pasted file comes back merged, as kgen diff has it", async (t) => {
+  const own = '# Mine <b>\nversion = 2\ndisabled_plugins = [\n  "cri",\n]\n';
+  const page = await open(t, "#kubernetes=1.34&from=1.33");
+  await page.getByLabel("Merge into your own file").fill(own);
+  await ready(page);
+  const [{ content }] = JSON.parse(kgen(["diff", "--kubernetes", "1.34", "--format", "json", "-"], { input: own, mayRefuse: true }).stdout).files;
+  assert.match(content, /# Mine <b>[^]*SystemdCgroup = true/);
+  assert.doesNotMatch(content, /"cri"/);
+  assert.equal(`${await copyWith(page, page.locator("#merged [data-copy]"))}\n`, content);
+
+  await page.getByLabel("Merge into your own file").fill("version = 2\n[plugins");
+  await ready(page);
+  assert.match(await page.textContent("#merge-note"), /your file/);
+  assert.ok(await page.isHidden("#merged"));
+});

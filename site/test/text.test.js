@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { languageOf, tokenize } from "../js/lib/highlight.js";
-import { checkout, newPage, open } from "./harness.js";
+import { checkout, follow, newPage, open } from "./harness.js";
 
 const kindsOf = (line, language) => tokenize(line, language).filter(({ kind }) => kind).map(({ kind, text }) => `${kind} ${text}`);
 
@@ -46,5 +46,8 @@ test("guide: the browser renders it as the build's CommonMark library does", asy
   await built.goto("");
   const expected = await outlineOf(built);
   assert.ok(expected.length > 50);
-  assert.deepEqual(await outlineOf(await open(t, "")), expected);
+  // Coming from other choices, the page lays the default guide out from its blocks.
+  const page = await open(t, "#runtime=cri-o");
+  await follow(page, "#runtime=containerd");
+  assert.deepEqual(await outlineOf(page), expected);
 });

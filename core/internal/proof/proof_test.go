@@ -81,7 +81,7 @@ func TestRisks(t *testing.T) {
 		"kubeReserved: {memory: 4Gi}\n":                       RemovesPods,
 		"kubeReserved: {memory: 512Mi}\n":                     "",
 		"maxPods: 200\n":                                      "",
-		"address: 127.0.0.1\n":                                "",
+		"address: 127.0.0.1\n":                                CutsOff,
 	} {
 		differences := Compare(snapshotOf(t, "", ""), snapshotOf(t, config, ""))
 		if len(differences) != 1 || differences[0].Risk() != want {

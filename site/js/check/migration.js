@@ -68,7 +68,7 @@ export class MigrationView {
     find("#edits").hidden = !result.diff;
     this.#offerFixes(result);
     this.#cards.show(files, false);
-    this.#guide.show(guide);
+    this.#guide.show(guide, result.guide);
     this.#files = result.files;
     find("#migrated").hidden = false;
   }
@@ -86,7 +86,7 @@ export class MigrationView {
 
   clear() {
     this.#cards.clear();
-    this.#guide.show(undefined);
+    this.#guide.show();
     find("#migrated").hidden = true;
   }
 }

@@ -41,7 +41,7 @@ export class Bundle {
   show(result, lightUp) {
     const { files, guide } = splitGuide(result);
     const changed = this.#cards.show(files, lightUp);
-    this.#guide.show(guide);
+    this.#guide.show(guide, result.guide);
     this.#files = result.files;
     this.#link = result.link;
 
@@ -64,7 +64,7 @@ export class Bundle {
     answer.style.minHeight = `${innerHeight - answer.getBoundingClientRect().top}px`;
     find("#output").hidden = true;
     this.#cards.clear();
-    this.#guide.show(undefined);
+    this.#guide.show();
     this.#link = undefined;
   }
 }

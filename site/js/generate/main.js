@@ -6,6 +6,7 @@ import { ChoiceForm } from "../lib/form.js";
 import { currentLink, onLinkChange, showLinkProblems, writeLink } from "../lib/link.js";
 import { Session } from "../lib/session.js";
 import { Bundle } from "./bundle.js";
+import { MergeView } from "./merge.js";
 import { ResourcesView } from "./resources.js";
 
 // Half a value, such as "64G" on the way to "64Gi", is not worth a complaint.
@@ -17,6 +18,7 @@ const { engine } = session;
 const form = new ChoiceForm(edit);
 const bundle = new Bundle(engine);
 const resources = new ResourcesView(engine);
+const merge = new MergeView(engine, () => session.refresh());
 
 /** @type {Choices} */
 let choices = {};
@@ -95,6 +97,7 @@ async function generate(isCurrent) {
   else present(result);
   firstUpdate = false;
   await showResources?.();
+  await merge.show(choices, isCurrent);
 }
 
 /**
