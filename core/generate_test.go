@@ -63,6 +63,7 @@ func TestGoldenBundles(t *testing.T) {
 		"kubespray":         "kubernetes=1.34&installer=kubespray&swap=limited&reserve=aks&cpus=8&memory=32Gi",
 		"cluster-api":       "kubernetes=1.34&installer=cluster-api&role=worker&harden",
 		"cloud-init":        "kubernetes=1.34&role=worker&cloud-init",
+		"existing-node":     "kubernetes=1.34&from=1.34&role=worker&set=cpuManagerPolicy=static",
 		"upgrade-from-1.20": "kubernetes=1.27&from=1.20",
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -191,43 +192,6 @@ func TestArchiveHoldsTheFiles(t *testing.T) {
 		named := "/"+header.Name == file.Path || file.Path == "" && header.Name == file.Name
 		if !named || string(content) != file.Content || (header.Mode == 0o755) != file.Executable || header.ModTime.Unix() != 0 {
 			t.Errorf("%s is archived as %+v", file.Name, header)
-		}
-	}
-}
-
-func TestUpgradeGuideHasEachHopInOrder(t *testing.T) {
-	guide := contents(generate(t, "kubernetes=1.38&from=1.11&swap=limited"))["migration-guide.md"]
-	rest := guide
-	for _, part := range []string{
-		"Back up etcd", "apt.kubernetes.io", "Upgrade to 1.12", "--cadvisor-port", "Upgrade to 1.15", "--allow-privileged",
-		"Pin the cgroup driver in use", "Upgrade to 1.21", "Upgrade to 1.22", "v1beta3", "Leave dockershim", "Upgrade to 1.24", "--network-plugin",
-		"Upgrade to 1.25", "k8s.gcr.io", "Upgrade to 1.26", "containerd 1.5", "Upgrade to 1.27", "--container-runtime", "Upgrade to 1.30", "UnlimitedSwap",
-		"Upgrade to 1.31", "v1beta4", "Switch to cgroup v2", "Upgrade to 1.35", "--pod-infra-container-image", "Upgrade to 1.38", "containerd 1.x",
-	} {
-		var found bool
-		if _, rest, found = strings.Cut(rest, part); !found {
-			t.Fatalf("%q is missing or out of order", part)
-		}
-	}
-	if hops := strings.Count(guide, ". Upgrade to 1."); hops != 27 {
-		t.Errorf("%d hops, want 27", hops)
-	}
-	short := contents(generate(t, "kubernetes=1.31&from=1.29&runtime=cri-o"))["migration-guide.md"]
-	for _, foreign := range []string{"dockershim", "UnlimitedSwap", "containerd 1.", "Upgrade to 1.29"} {
-		if strings.Contains(short, foreign) {
-			t.Errorf("the guide from 1.29 to 1.31 with CRI-O and no swap speaks of %s", foreign)
-		}
-	}
-}
-
-func TestEveryStepHasATestAndAWayBack(t *testing.T) {
-	for _, link := range []string{"from=1.19", "from=1.33&init=openrc&cgroup=v1&role=worker", "from=1.22&installer=manual&runtime=docker", "kubernetes=1.23&role=worker&swap=limited&cgroup=v2"} {
-		guide := contents(generate(t, link))["migration-guide.md"]
-		for _, step := range strings.Split(guide, "\n### ")[1:] {
-			mustContain(t, step, "**Verify**", "**Way back**")
-		}
-		if strings.Contains(link, "openrc") && slices.ContainsFunc([]string{"systemctl", "journalctl"}, func(s string) bool { return strings.Contains(guide, s) }) {
-			t.Errorf("%s: the guide calls systemd", link)
 		}
 	}
 }

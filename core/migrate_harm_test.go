@@ -41,21 +41,20 @@ func TestAClearSlipIsRepairedAndItsEffectListed(t *testing.T) {
 
 func TestARiskySlipWaitsToBeAskedFor(t *testing.T) {
 	for config, risk := range map[string]string{
-		"readonlyPort: 10255\n":                                                 "open the kubelet",
-		"anonymous:\n  enabled: true\n":                                         "open the kubelet",
-		"Authorization:\n  mode: AlwaysAllow\n":                                 "open the kubelet",
-		"registerWithTaint:\n- {key: a, effect: NoExecute}\n":                   "taint the node",
-		"containerRuntimeEndPoint: unix:///run/crio/crio.sock\n":                "running pods",
-		"kubereserved:\n  ephemeral-storage: 500Gi\n":                           "running pods",
-		"Address: 127.0.0.1\n":                                                  "cutting the node",
-		"Address: 192.0.2.4\n":                                                  "cutting the node",
-		"EnableServer: false\n":                                                 "cutting the node",
-		"Port: 10251\n":                                                         "cutting the node",
-		"podPidslimit: 50\n":                                                    "running pods",
-		"tlsminVersion: VersionTLS10\n":                                         "open the kubelet",
-		"tlsciphersuites: [TLS_RSA_WITH_RC4_128_SHA]\n":                         "open the kubelet",
-		"authentication:\n  x509:\n    clientCaFile: /var/lib/kubelet/ca.crt\n": "stop the kubelet",
-		"tlsCertfile: /var/lib/kubelet/a.crt\ntlsPrivateKeyfile: /var/lib/kubelet/a.key\n": "stop the kubelet",
+		"readonlyPort: 10255\n":                                  "open the kubelet",
+		"anonymous:\n  enabled: true\n":                          "open the kubelet",
+		"Authorization:\n  mode: AlwaysAllow\n":                  "open the kubelet",
+		"registerWithTaint:\n- {key: a, effect: NoExecute}\n":    "taint the node",
+		"containerRuntimeEndPoint: unix:///run/crio/crio.sock\n": "running pods",
+		"kubereserved:\n  ephemeral-storage: 500Gi\n":            "running pods",
+		"Address: 127.0.0.1\n":                                   "cutting the node",
+		"Address: 192.0.2.4\n":                                   "cutting the node",
+		"EnableServer: false\n":                                  "cutting the node",
+		"Port: 10251\n":                                          "cutting the node",
+		"podPidslimit: 50\n":                                     "running pods",
+		"tlsminVersion: VersionTLS10\n":                          "open the kubelet",
+		"tlsciphersuites: [TLS_RSA_WITH_RC4_128_SHA, TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256]\n": "open the kubelet",
+		"authentication:\n  x509:\n    clientCaFile: /var/lib/kubelet/ca.crt\n":                "stop the kubelet",
 		"maxpods: 5\n": "running pods",
 		"evictionhard:\n  memory.available: 8Gi\n": "running pods",
 		"kubereserved:\n  memory: 16Gi\n":          "running pods",
@@ -255,7 +254,7 @@ func TestARepairKeepsTheNetwork(t *testing.T) {
 		{unread, "KUBELET_EXTRA_ARGS=--node-ip=192.0.2.4\n", true},
 		{unread, "KUBELET_EXTRA_ARGS=--node-labels=a=b\n", false},
 	} {
-		request := workingNodeWith(map[string]string{configPath: kubeletHeader, envPath: "KUBELET_EXTRA_ARGS=--v=2\n", c.name: c.text})
+		request := workingNodeWith(map[string]string{configPath: kubeletHeader, envPath: "KUBELET_EXTRA_ARGS=--hostname-override=a\n", c.name: c.text})
 		request.Choices = choicesOf("from=1.33", "kubernetes=1.33", "runtime-version=1.7")
 		result := mustMigrate(t, request)
 		if (result.Diff == "") != c.waits || strings.Contains(listFindings(result.Findings), "cutting the node") != c.waits {

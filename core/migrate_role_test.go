@@ -82,7 +82,7 @@ func TestAFlagMovesOnlyWhenKubeadmCanKeepItsField(t *testing.T) {
 	if len(result.Changes) != 1 || result.Changes[0].Release != "1.25" {
 		t.Errorf("the changes are %v", result.Changes)
 	}
-	if guide := guideOf(result); strings.Contains(guide, "patch configmap") || !strings.Contains(guide, "+strategic.yaml <<'EOF'\nmaxPods: 50\n") {
+	if guide := guideOf(result); strings.Contains(guide, "patch configmap") || !strings.Contains(guide, "+strategic.yaml\"\ncat >\"$patch\" <<'EOF'\nmaxPods: 50\n") {
 		t.Error(guide)
 	}
 }

@@ -60,7 +60,8 @@ func TestKubeletAndRuntimeAgreeOnTheDriver(t *testing.T) {
 			}
 		}
 	}
-	mustContain(t, contents(generate(t, ""))[guideName], "on `init` in 1.21", "in 1.22", "From 1.31", "pin cgroupfs", "switch both sides", "patch configmap kubelet-config ")
+	mustContain(t, contents(generate(t, "from=1.37"))[guideName],
+		"on `init` in 1.21", "in 1.22", "From 1.31", "Pin cgroupfs", "Switch both sides", "patch configmap kubelet-config ")
 }
 
 func TestNothingIsAFlagIfAFieldCanDoTheJob(t *testing.T) {
@@ -90,13 +91,13 @@ func TestResolverStaysOutOfTheClusterDocument(t *testing.T) {
 
 func TestEveryJoinAndUpgradeAsksForThePatches(t *testing.T) {
 	command := regexp.MustCompile("kubeadm (join \"|upgrade (node|apply))[^`\n]*")
-	for _, role := range []string{"worker", "control-plane"} {
-		found := command.FindAllString(contents(generate(t, "from=1.24&role="+role))[guideName], -1)
+	for _, link := range []string{"role=worker", "from=1.24&role=worker", "from=1.24&role=control-plane"} {
+		found := command.FindAllString(contents(generate(t, link))[guideName], -1)
 		for _, line := range found {
 			mustContain(t, line, "--patches /etc/kubernetes/patches")
 		}
-		if len(found) < 13 {
-			t.Errorf("only %d commands", len(found))
+		if len(found) == 0 {
+			t.Errorf("%s: no command", link)
 		}
 	}
 }

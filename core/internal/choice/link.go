@@ -8,8 +8,8 @@ import (
 	"github.com/kgen-project/kgen/core/internal/quote"
 )
 
-// pinned returns the main choices, and each other one that differs from its default.
-func (t Table) pinned(v Values) Values {
+// Pinned returns the main choices, and each other one that differs from its default.
+func (t Table) Pinned(v Values) Values {
 	v = t.WithDefaults(v)
 	for _, c := range t {
 		if text := c.Text(v); c.Group != GroupMain && len(text) == 1 && text[0] == c.Assumed(v) {
@@ -33,7 +33,7 @@ func (t Table) Flags(v Values) string {
 }
 
 // Command returns the shell command that generates these choices.
-func (t Table) Command(v Values) string { return "kgen generate" + t.Flags(t.pinned(v)) }
+func (t Table) Command(v Values) string { return "kgen generate" + t.Flags(t.Pinned(v)) }
 
 // readable undoes the escapes that a fragment does not need.
 var readable = strings.NewReplacer("%2F", "/", "%3A", ":", "%2C", ",", "+", "%20")
@@ -41,7 +41,7 @@ var readable = strings.NewReplacer("%2F", "/", "%3A", ":", "%2C", ",", "+", "%20
 // Link returns the page's fragment for these choices, without the "#".
 func (t Table) Link(v Values) string {
 	var pairs []string
-	v = t.pinned(v)
+	v = t.Pinned(v)
 	for _, c := range t {
 		for _, text := range c.Text(v) {
 			pairs = append(pairs, c.Name+"="+readable.Replace(url.QueryEscape(text)))

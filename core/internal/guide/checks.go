@@ -56,7 +56,8 @@ func (b Bundle) AssumeCgroup() Assumption {
 // AssumeSwap is for a host that keeps its swap. On another, a step turns it off.
 func (b Bundle) AssumeSwap() Assumption {
 	return If(b.Swap.OnHost(), Assumption{
-		Name: "swap", Command: "grep -q '^/' /proc/swaps", Advice: "The files are for a host with swap, so `failSwapOn` is false. " + b.whoSwaps(),
+		Name: "swap", Command: "grep -q '^/' /proc/swaps", Advice: "The files are for a host with swap, so `failSwapOn` is false. " +
+			If(b.Kubeadm && b.isNew() && !b.Kubernetes.SwapFailsPreflight(), "kubeadm only warns about it. ") + b.whoSwaps(),
 		More: P("**Encrypt the swap device.** Secrets and memory-backed `emptyDir` volumes live in tmpfs, which can be swapped out.",
 			"A recent kubelet prevents that with the mount option `noswap`, but kernels before 6.4 usually lack it."),
 	})

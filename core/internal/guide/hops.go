@@ -55,9 +55,11 @@ func (b Bundle) leaveDockershim(next Host) []Step {
 	if !b.Kubeadm {
 		flags = P("In the kubelet's service, take out `--network-plugin` and `--cgroup-driver`, and add", Code(render.JoinFlags(added, " "))+". `kgen migrate` can do that for you.")
 	}
+	migrate := "kgen migrate --root / --from " + old.Kubernetes.String() + " --kubernetes " + next.Kubernetes.String() + " --runtime " + string(b.Runtime) + " -o guide"
 	steps := next.LeaveDocker(Move{
 		From: old.Kubernetes, Endpoint: b.Node.Endpoint, OldEndpoint: catalog.DockershimSocket, Undo: b.Restore(name),
-		Edits: Join(P("Install the runtime's settings.", If(b.Runtime != choice.Docker, "Docker's mirrors, proxy and certificates do not carry over; `kgen migrate` carries them.")),
+		Edits: Join(P("Install the runtime's settings.", If(b.Runtime != choice.Docker, "Docker's mirrors, proxy and certificates do not carry over."),
+			"To keep what the node has, or if this stops at a file, follow the guide of", Code(migrate), "for this move: `kgen apply` is for the last release only."),
 			Sh(b.Put(name, render.RuntimeFiles(b.Node)...)), flags, P("Give it the runtime's cgroup driver:"), Sh(b.MergeIntoKubelet(name, driver))),
 	})
 	steps[0].Do = Join(P("The kubelet cannot talk to Docker by itself from", next.Kubernetes.String()+".",

@@ -58,7 +58,8 @@ func (w hopWriter) upgrade() guide.Hop {
 	if keep := w.keep(); keep != "" {
 		hop.Notes = guide.Join(hop.Notes, guide.P("Back up the files that change:"), guide.Sh(keep))
 	}
-	hop.Edits, hop.Undo = guide.Lines(w.write(), w.forgetPolicies(), w.host.Service("restart", w.hop.Restarts...)), w.restore()
+	hop.Edits = guide.Lines(w.write(), w.hop.KernelCommands, w.host.ForgetPolicies(w.hop.changes), w.host.Service("restart", w.hop.Restarts...))
+	hop.Undo = w.restore()
 	hop.After = append(hop.After, w.keepEdits(w.host))
 	return hop
 }
@@ -155,10 +156,6 @@ func (w hopWriter) restore() string {
 		commands = append(commands, cmp.Or(guide.If(kept == "", "rm -f -- "+original), "cp -p -- "+kept+" "+original))
 	}
 	return guide.Lines(commands...)
-}
-
-func (w hopWriter) forgetPolicies() string {
-	return guide.Lines(w.hop.KernelCommands, w.host.ForgetPolicies(w.hop.changes))
 }
 
 func (w hopWriter) applyInPlace() []guide.Step {

@@ -123,14 +123,10 @@ func build(values choice.Values, given []string, refuse func(*desired.Node) erro
 			}
 		}
 	}
-	// On a node that exists, only given choices count. So the defaults that decide a file's content are spelt out.
-	spelt := Table().WithDefaults(values)
-	spelt.From, spelt.CgroupDriver = 0, n.CgroupDriver
-	for _, c := range Table() {
-		isNeeded := slices.Contains([]string{"kubernetes", "runtime", "cgroup-driver", "cni-bin-dir"}, c.Name)
-		if c.Name == "cloud-init" || !isNeeded && c.Text(values) == nil {
-			spelt = c.With(spelt, "")
-		}
+	spelt := Table().Find("cloud-init").With(Table().Pinned(values), "")
+	if spelt.From = 0; n.From != 0 || n.CloudInit {
+		// On a node that has a kubelet configuration only given choices count, so those of the runtime's file are spelt out.
+		spelt.CgroupDriver, spelt.CNIBinDir = n.CgroupDriver, n.CNIBinDir
 	}
 	n.Choices = Table().Flags(spelt)
 	n.Settings.KeepTogether()

@@ -39,7 +39,7 @@ func ReservedCgroupFiles(n *desired.Node) []File {
 	}
 	return []File{{
 		Name: OpenRCConfName, Path: "/etc/conf.d/kubelet", Note: "It creates the reserved cgroup before the kubelet starts.",
-		Content: reservedUnderOpenRC(n), Apply: Merge,
+		Content: ShortHeader + "start_pre() {" + reservedUnderOpenRC(n) + "}\n", Apply: Merge,
 	}}
 }
 

@@ -8,7 +8,7 @@ nodeRegistration:
 ---
 apiVersion: kubeadm.k8s.io/v1beta4
 kind: ClusterConfiguration
-# The newest patch release. The guide pins it to the kubeadm that is installed.
+# The newest patch release.
 kubernetesVersion: stable-1.37
 # These cannot easily change once the cluster exists.
 networking:

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kgen-project/kgen/core"
 	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/source"
 	"github.com/kgen-project/kgen/core/internal/tools/fixture"
 	"github.com/kgen-project/kgen/core/internal/tools/harness"
 )
@@ -99,6 +100,10 @@ func replay(t *testing.T, set Set, release catalog.Release) tally {
 			continue
 		}
 		count.configz++
+		// explain shows the names of these headers, and hides their values.
+		if headers, has := record.Configz["staticPodURLHeader"]; has {
+			record.Configz["staticPodURLHeader"] = source.MaskValue("staticPodURLHeader", headers)
+		}
 		if wrong := Difference(record.Configz, asJSON(t, result.Effective)); len(wrong) == 0 {
 			count.sameConfigz++
 		} else {

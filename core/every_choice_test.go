@@ -1,0 +1,125 @@
+package core_test
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/kgen-project/kgen/core"
+	"github.com/kgen-project/kgen/core/internal/tools/fixture"
+)
+
+// samples has a value for each typed choice that has no Example, or whose Example the other choices would refuse.
+var samples = map[string]string{
+	"cni-bin-dir": "/usr/lib/cni", "max-pods": "50", "service-cidr": "10.50.0.0/16", "cluster-domain": "example.internal",
+	"cpus": "64", "memory": "256Gi", "kubernetes": "1.24", "from": "1.33",
+}
+
+// companions are the choices without which another says nothing.
+var companions = map[string]string{"cpus": "reserve=gke&cpus=4&memory=16Gi", "memory": "reserve=gke&cpus=4&memory=16Gi", "reserve": "cpus=4&memory=16Gi"}
+
+// valuesToTry returns a choice's values, apart from the default.
+func valuesToTry(t *testing.T, info core.ChoiceInfo) []string {
+	if sample := cmp.Or(samples[info.Name], info.Example); sample != "" {
+		return []string{sample}
+	}
+	values := []string{"true"}
+	if info.Kind != "switch" {
+		values = nil
+	}
+	for _, option := range info.Options {
+		if option.Value != info.Default {
+			values = append(values, option.Value)
+		}
+	}
+	if values == nil {
+		t.Errorf("%s needs an Example", info.Name)
+	}
+	return values
+}
+
+// echo matches what only repeats the choices.
+var echo = regexp.MustCompile("kgen (generate|apply|migrate) [^`\n]*|backup/[0-9a-f]{4}")
+
+// A verb returns all that it makes of some choices.
+type verb func(core.Choices) (*core.Result, error)
+
+func outputOf(result *core.Result, isGuideEnough bool) string {
+	var out strings.Builder
+	for _, file := range result.Files {
+		// Where an installer writes the kubelet's file, kgen's copy only shows it.
+		if file.Apply != "keep" && file.Apply != "written-by-kubeadm" && (file.Apply != "" || isGuideEnough) {
+			out.WriteString(file.Content)
+		}
+	}
+	return echo.ReplaceAllString(out.String()+fmt.Sprint(result.Actions, fixture.Errors(result)), "")
+}
+
+// nodeOf returns a node as it is once a target has installed the default bundle.
+func nodeOf(t *testing.T, link string) fstest.MapFS {
+	files := map[string]string{}
+	for _, file := range generate(t, link).Files {
+		if file.Path != "" && !strings.HasPrefix(file.Path, "/etc/kubernetes/") {
+			files[file.Path] = file.Content
+		}
+	}
+	if !strings.Contains(link, "manual") {
+		files["/var/lib/kubelet/kubeadm-flags.env"] = "KUBELET_KUBEADM_ARGS=\"--node-labels=a=b\"\n"
+	}
+	return fixture.Root(files)
+}
+
+// alreadyTrue lists, by verb, the values that the node or the default has.
+var alreadyTrue = map[string]string{
+	"generate": "", "apply to a blank machine": "", "apply": "", "migrate": "",
+}
+
+func TestEveryChoiceChangesTheOutputOrIsRefusedByName(t *testing.T) {
+	infos := core.DescribeChoices(nil)
+	for _, target := range infos[slices.IndexFunc(infos, func(info core.ChoiceInfo) bool { return info.Name == "installer" })].Options {
+		base := "kubernetes=1.34&installer=" + target.Value
+		on := func(edit func(core.Request) (*core.Result, error), root fstest.MapFS) verb {
+			return func(choices core.Choices) (*core.Result, error) {
+				return edit(core.Request{Choices: choices, Root: root})
+			}
+		}
+		for name, run := range map[string]verb{
+			"generate": core.Generate, "apply to a blank machine": on(core.Apply, fstest.MapFS{"etc/hostname": {}}),
+			"apply": on(core.Apply, nodeOf(t, base)), "migrate": on(core.Migrate, nodeOf(t, base)),
+		} {
+			t.Run(target.Value+"/"+name, func(t *testing.T) {
+				t.Parallel()
+				for _, info := range infos {
+					if info.Name != "installer" {
+						tryChoice(t, run, parse(t, base+"&"+companions[info.Name]), info, alreadyTrue[name])
+					}
+				}
+			})
+		}
+	}
+}
+
+func tryChoice(t *testing.T, run verb, base core.Choices, info core.ChoiceInfo, alreadyTrue string) {
+	before, baseErr := run(base)
+	for _, value := range valuesToTry(t, info) {
+		choices := maps.Clone(base)
+		choices[info.Name] = []string{value}
+		after, err := run(choices)
+		refusal, isRefused := errors.AsType[*core.ChoiceError](err)
+		// These choose the guide's steps.
+		isGuideEnough := info.Name == "from" || info.Name == "role"
+		switch {
+		case isRefused && (slices.Contains(refusal.Choices, info.Name) || baseErr != nil && slices.Contains(refusal.Choices, "installer")):
+		case err != nil || baseErr != nil:
+			t.Errorf("%s=%s: %v, and without it %v", info.Name, value, err, baseErr)
+		case (outputOf(before, isGuideEnough) == outputOf(after, isGuideEnough)) != slices.Contains(strings.Fields(alreadyTrue), info.Name+"="+value):
+			t.Errorf("%s=%s is dropped in silence, or is wrongly listed as already true", info.Name, value)
+		}
+	}
+}
