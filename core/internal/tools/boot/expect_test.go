@@ -69,17 +69,41 @@ func (n *node) expectEnforced(b bundle, cgroup string, daemons ...string) {
 	}
 }
 
-// expectSettings checks that the running kubelet has every setting of the bundle's kubelet-config.yaml.
-func (n *node) expectSettings(b bundle) {
+// expectSchedulable checks whether the Node takes new pods, and waits for its taint to agree.
+func (n *node) expectSchedulable(want bool, when string) {
+	n.t.Helper()
+	n.eventually(func() error {
+		spec, err := n.kubectl("", "get", "node", nodeName, "--output=jsonpath={.spec.unschedulable} {.spec.taints[*].key}")
+		must(n.t, err)
+		if got := !strings.HasPrefix(spec, "true"); got != want {
+			n.t.Fatalf("%s, the Node is schedulable: %t, want %t", when, got, want)
+		}
+		if want && strings.Contains(spec, "node.kubernetes.io/unschedulable") {
+			return fmt.Errorf("%s, the Node has the taints %s", when, spec)
+		}
+		return nil
+	})
+	n.t.Logf("%s, the Node is schedulable: %t", when, want)
+}
+
+// configz returns the settings of the running kubelet.
+func (n *node) configz() map[string]any {
 	n.t.Helper()
 	var configz struct{ KubeletConfig map[string]any }
 	n.eventually(func() error { return n.get(&configz, "--raw", "/api/v1/nodes/"+nodeName+"/proxy/configz") })
+	return configz.KubeletConfig
+}
+
+// expectSettings checks that the running kubelet has every setting of the bundle's kubelet-config.yaml.
+func (n *node) expectSettings(b bundle) {
+	n.t.Helper()
+	running := n.configz()
 	var want map[string]any
 	must(n.t, yaml.Unmarshal([]byte(n.run("cat "+b.dir+"/kubelet-config.yaml")), &want))
 	delete(want, "apiVersion")
 	delete(want, "kind")
 	for name, value := range want {
-		if got := configz.KubeletConfig[name]; !harness.Holds(got, value) {
+		if got := running[name]; !harness.Holds(got, value) {
 			n.t.Errorf("the kubelet has %s: %v, want %v", name, got, value)
 		}
 	}

@@ -3,27 +3,17 @@
 package boot
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/kgen-project/kgen/core"
 	"github.com/kgen-project/kgen/core/internal/catalog"
-	"github.com/kgen-project/kgen/core/internal/plan"
-	"github.com/kgen-project/kgen/core/internal/quote"
+	"github.com/kgen-project/kgen/core/internal/desired"
 	"github.com/kgen-project/kgen/core/internal/tools/boot/cluster"
 	"github.com/kgen-project/kgen/core/internal/tools/steps"
-)
-
-// The parts of a generated guide.
-const (
-	assumptions  = "Test what the files assume"
-	newNode      = "Set up a new node"
-	existingNode = "Move an existing node onto these settings"
 )
 
 // adminConfig is where the guest has the administrator's kubeconfig.
@@ -55,96 +45,23 @@ func (n *node) generate(choices string) bundle {
 
 func (b bundle) choice(name string) string { return strings.Join(b.Choices[name], "") }
 
-// part returns the steps of one part of the guide.
-func (n *node) part(b bundle, title string) []steps.Step {
-	n.t.Helper()
-	part := slices.DeleteFunc(slices.Clone(b.steps), func(s steps.Step) bool { return s.Part != title || s.Title == "" })
-	if len(part) == 0 {
-		n.t.Fatalf("the guide has no part %q", title)
-	}
-	return part
-}
-
-// script returns a block as the reader's shell gets it: in the bundle's folder, with the variables
-// that the guide asks for. The guest is the administrator's machine too, where a step asks for one.
-func (n *node) script(b bundle, step steps.Step, block string) string {
-	script := "cd " + b.dir + "\n"
-	for _, name := range slices.Sorted(maps.Keys(n.variables)) {
-		script += name + "=" + quote.Shell(n.variables[name]) + "\n"
-	}
-	if strings.Contains(step.Prose, "the cluster's admin") {
-		script += "export KUBECONFIG=" + adminConfig + "\n"
-	}
-	if n.init == "openrc" {
-		return "exec busybox sh -ec " + quote.Shell(script+block)
-	}
-	return script + block
-}
-
-func (n *node) runBlocks(b bundle, step steps.Step, blocks []string) {
-	n.t.Helper()
-	for _, block := range blocks {
-		if strings.TrimSpace(block) == "reboot" {
-			n.reboot(block)
-		} else {
-			n.run(n.script(b, step, block))
-		}
-	}
-}
-
-// follow runs each step's commands, and waits for its tests to pass.
-func (n *node) follow(b bundle, list []steps.Step) {
-	n.t.Helper()
-	for _, step := range list {
-		n.note("### %s", step.Title)
-		n.runBlocks(b, step, step.Do)
-		if strings.Contains(step.Title+step.Prose, "network add-on") && step.Part == newNode {
-			n.run("sh -e /tools/offline/network-add-on " + cmp.Or(b.choice("cni-bin-dir"), "/opt/cni/bin"))
-		}
-		n.verify(b, step)
-	}
-}
-
-func (n *node) verify(b bundle, step steps.Step) {
-	n.t.Helper()
-	for _, block := range step.Verify {
-		n.await(n.script(b, step, block))
-	}
-}
-
-// goBack takes each step's way back, last first.
-func (n *node) goBack(b bundle, list []steps.Step) {
-	n.t.Helper()
-	for _, step := range slices.Backward(list) {
-		n.note("### Way back: %s", step.Title)
-		n.runBlocks(b, step, step.Back)
-	}
-}
-
-// testAssumptions runs the guide's first part, and returns the titles of the steps that fail.
-func (n *node) testAssumptions(b bundle) (failed []string) {
-	n.t.Helper()
-	for _, step := range n.part(b, assumptions) {
-		if _, err := n.try(n.script(b, step, strings.Join(step.Verify, ""))); err != nil {
-			failed = append(failed, step.Title)
-		}
-	}
-	return failed
-}
-
 // setUp follows the guide for a new node, in a cluster that knows nothing of the node's choices.
-// The tests of what the files assume must pass, except for those named.
-func (n *node) setUp(choices string, failing ...string) bundle {
+// The guide must stop at these files, and nowhere else.
+func (n *node) setUp(choices string, stops ...string) bundle {
 	n.t.Helper()
 	b := n.generate(choices)
-	if failed := n.testAssumptions(b); !slices.Equal(failed, failing) {
-		n.t.Fatalf("these tests of the guide's fail: %q, want %q", failed, failing)
+	if n.init == "openrc" {
+		// The guest mounts no cgroups until the guide has it do so.
+		host := b.steps[n.find(b.steps, "Prepare the host")]
+		if _, err := n.try(n.script(b, host, strings.Join(host.Verify, ""))); err == nil {
+			n.t.Error("the guide's test of the cgroup version passes with none mounted")
+		}
 	}
 	n.startCluster(clusterFile(n.releases[0], stockKubelet))
 	if b.choice("installer") == "manual" {
-		n.copyFromCluster(plan.ClientCAPath, plan.ClientCAPath) // The guide asks for this in words.
+		n.copyFromCluster(desired.ClientCAPath, desired.ClientCAPath) // The guide asks for this in words.
 	}
-	n.follow(b, n.part(b, newNode))
+	n.follow(b, n.part(b, newNode), stops...)
 	return b
 }
 
@@ -182,4 +99,14 @@ func (n *node) copyFromCluster(from, to string) {
 	content, err := os.ReadFile(n.box.Path(from))
 	must(n.t, err)
 	n.write(to, string(content))
+}
+
+// upgradeCluster takes the control plane to a release.
+func (n *node) upgradeCluster(release catalog.Release) {
+	n.t.Helper()
+	// kubeadm's upgrade carries the kubelet's settings over, as the guide's steps have left them.
+	settings, err := n.kubectl("", "--namespace=kube-system", "get", "configmap", (release - 1).KubeletConfigMap(),
+		"--output=jsonpath={.data.kubelet}")
+	must(n.t, err)
+	must(n.t, n.cluster.Upgrade(n.deadline(), release, clusterFile(release, settings)))
 }

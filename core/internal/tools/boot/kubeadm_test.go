@@ -4,13 +4,11 @@ package boot
 
 import (
 	"os"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/tools/boot/vm"
-	"github.com/kgen-project/kgen/core/internal/tools/steps"
 )
 
 // nodePhases take the place of kubeadm init in the guest, where a control plane's pods would
@@ -30,10 +28,7 @@ func (n *node) initByPhases(b bundle) {
 	}
 
 	list := n.part(b, newNode)
-	create := slices.IndexFunc(list, func(s steps.Step) bool { return s.Title == "Create the cluster" })
-	if create < 0 {
-		n.t.Fatal("the guide creates no cluster")
-	}
+	create := n.find(list, "Create the cluster")
 	list[create].Do = []string{strings.Replace(strings.Join(list[create].Do, ""), "kubeadm init --config", nodePhases, 1)}
 	n.variables["NETWORK_ADDON"] = "/tools/offline/network-add-on.yaml"
 	n.follow(b, list)

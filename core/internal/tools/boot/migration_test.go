@@ -28,7 +28,7 @@ func bootOldNode(t *testing.T) *node {
 	n.write("/etc/modules-load.d/kubernetes.conf", "br_netfilter\n")
 	n.run(`modprobe br_netfilter
 		apt-get install docker.io kubelet=1.23 kubeadm=1.23 kubectl=1.23
-		sh -e /tools/offline/network-add-on /opt/cni/bin
+		sh -e /tools/offline/network-add-on
 		systemctl enable kubelet
 		kubeadm join ` + n.variables["API_SERVER"] + " --token " + n.variables["TOKEN"] +
 		" --discovery-token-ca-cert-hash " + n.variables["CA_HASH"] + " --cri-socket /var/run/dockershim.sock")
@@ -50,21 +50,6 @@ func (n *node) expectNode(release catalog.Release, runtime, path string) {
 	n.deletePod(name)
 }
 
-// migrate follows a guide's steps, and upgrades the control plane where the guide says that it must be.
-func (n *node) migrate(b bundle, list []steps.Step) {
-	n.t.Helper()
-	upgrade := slices.IndexFunc(list, func(s steps.Step) bool { return s.Title == "Upgrade to 1.24" })
-	if upgrade < 0 {
-		n.t.Fatal("the guide has no upgrade to 1.24")
-	}
-	n.follow(b, list[:upgrade])
-	// kubeadm's upgrade carries the kubelet's settings over, as the guide's steps have left them.
-	settings, err := n.kubectl("", "--namespace=kube-system", "get", "configmap", n.releases[0].KubeletConfigMap(), "--output=jsonpath={.data.kubelet}")
-	must(n.t, err)
-	must(n.t, n.cluster.Upgrade(n.deadline(), n.releases[1], clusterFile(n.releases[1], settings)))
-	n.follow(b, list[upgrade:])
-}
-
 func TestMigration(t *testing.T) {
 	n := bootOldNode(t)
 	n.expectNode(23, "docker", cgroupfsBurstable)
@@ -73,14 +58,14 @@ func TestMigration(t *testing.T) {
 	list := slices.DeleteFunc(slices.Clone(b.steps), func(s steps.Step) bool { return s.Title == "" })
 
 	n.then("to 1.24 and containerd", func(*testing.T) {
-		n.migrate(b, list)
+		n.follow(b, list)
 		n.expectNode(24, "containerd", systemdBurstable)
 		n.expectNoErrorFound()
 	})
-	n.then("the way back", func(*testing.T) {
+	n.then("rollback", func(*testing.T) {
 		// The guide asks for this in words.
 		n.run("apt-get install kubelet=1.23")
-		n.goBack(b, list)
+		n.rollBack(b, list)
 		n.expectNode(23, "docker", cgroupfsBurstable)
 		n.expect(oldFiles, before)
 	})
@@ -89,8 +74,29 @@ func TestMigration(t *testing.T) {
 // This is the guide that `kgen generate --from` writes without seeing the node.
 func TestUpgradeGuide(t *testing.T) {
 	n := bootOldNode(t)
-	b := n.generate("--role worker --from 1.23 --cgroup v2")
-	n.migrate(b, n.part(b, "Upgrade from 1.23"))
-	n.expectNode(24, "containerd", systemdBurstable)
+	b := n.generate("--role worker --from 1.23 --cgroup v2 --set kubeReserved.cpu=200m --set kubeReserved.memory=300Mi")
+
+	n.then("to 1.24 and containerd", func(*testing.T) {
+		n.follow(b, n.part(b, preparation, "From 1.23 to 1.24"), "--cgroup-driver", "--image-pull-progress-deadline")
+		n.expectNode(24, "containerd", systemdBurstable)
+		n.expectNoErrorFound()
+	})
+	n.then("the settings", func(*testing.T) {
+		n.follow(b, n.part(b, existingNode), "--kube-reserved")
+		n.expectNode(24, "containerd", systemdBurstable)
+		n.expectNoErrorFound()
+	})
+}
+
+// Hops that are alike share their commands, which the reader runs once for each.
+func TestSharedUpgrade(t *testing.T) {
+	n := boot(t, machine{init: "systemd", releases: []catalog.Release{32, 33, 34}, long: true})
+	const choices = "--role worker --max-pods 60 --set kubeReserved.cpu=200m"
+	n.setUp(choices + " --kubernetes 1.32")
+	b := n.generate(choices + " --from 1.32")
+	n.introduction(b, "How to upgrade, for 1.33 to 1.34")
+
+	n.follow(b, n.part(b, preparation, "From 1.32 to 1.33", "From 1.33 to 1.34"))
+	n.expectNode(34, "containerd", systemdBurstable)
 	n.expectNoErrorFound()
 }

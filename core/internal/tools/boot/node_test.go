@@ -54,6 +54,8 @@ type node struct {
 	started time.Time
 	// variables are the values that a guide asks its reader to set.
 	variables map[string]string
+	// stops are the files and flags at which the guide that is being followed has stopped.
+	stops []string
 }
 
 func must(t *testing.T, err error) {

@@ -8,12 +8,9 @@ import (
 	"github.com/kgen-project/kgen/core/internal/catalog"
 )
 
-// The guest mounts no cgroups until the guide has it do so.
-const cgroupTest = "Test the cgroup version"
-
 func TestOpenRCOnCgroupV2(t *testing.T) {
 	n := boot(t, machine{init: "openrc", releases: newestPackaged()})
-	b := n.setUp("--installer manual --role worker --cgroup v2 --reserve gke --enforce-reserved"+n.size(), cgroupTest)
+	b := n.setUp("--installer manual --role worker --cgroup v2 --reserve gke --enforce-reserved" + n.size())
 
 	n.then("kgen's service starts the kubelet", func(*testing.T) {
 		n.run("cmp /etc/init.d/kubelet " + b.dir + "/kubelet.initd")
@@ -40,7 +37,7 @@ func TestOpenRCOnCgroupV2(t *testing.T) {
 // The newest kubelet and kubeadm both refuse cgroup v1 unless they are told otherwise.
 func TestOpenRCOnCgroupV1(t *testing.T) {
 	n := boot(t, machine{init: "openrc", releases: []catalog.Release{catalog.NewestVerified}})
-	b := n.setUp("--installer manual --role worker --cgroup v1 --reserve gke --enforce-reserved"+n.size(), cgroupTest)
+	b := n.setUp("--installer manual --role worker --cgroup v1 --reserve gke --enforce-reserved" + n.size())
 
 	n.run("cmp /etc/init.d/kubelet " + b.dir + "/kubelet.initd")
 	n.runPod("first", burstable, cgroupfsBurstable)
@@ -51,11 +48,21 @@ func TestOpenRCOnCgroupV1(t *testing.T) {
 
 func TestOpenRCWithKubeadm(t *testing.T) {
 	n := boot(t, machine{init: "openrc", swap: true, releases: newestPackaged()})
-	b := n.setUp("--role worker --swap off --harden", cgroupTest, "Test swap")
+	const hostFiles = "sha256sum /etc/fstab /etc/rc.conf /etc/containerd/config.toml; ls /etc/sysctl.d"
+	before := n.run(hostFiles)
+	n.run("grep ^/swapfile /proc/swaps")
+	b := n.setUp("--role worker --swap off --harden")
 
 	n.reboot("reboot")
 	n.expect("tail -n +2 /proc/swaps", "")
 	n.runPod("first", burstable, cgroupfsBurstable)
 	n.expectSettings(b)
 	n.expectNoErrorFound()
+
+	n.then("rollback", func(*testing.T) {
+		rollback := n.introduction(b, "Roll back")
+		n.runBlocks(b, rollback, rollback.Do)
+		n.expect(hostFiles, before)
+		n.run("! pgrep -x kubelet")
+	})
 }

@@ -48,14 +48,16 @@ func TestDebianContainerd(t *testing.T) {
 		})
 	})
 	n.then("swap off and an enforced reservation, across a reboot", func(t *testing.T) {
-		off := n.generate(worker + "--swap off --reserve eks --enforce-reserved" + n.size())
-		if failed := n.testAssumptions(off); len(failed) != 1 || failed[0] != "Test swap" {
-			t.Errorf("these tests of the guide's fail: %q, want the one of swap", failed)
-		}
+		off := n.generate(worker + "--from " + n.releases[0].String() + " --swap off --reserve eks --enforce-reserved" + n.size())
 		before := n.run("cat /proc/sys/kernel/random/boot_id")
-		n.follow(off, n.part(off, existingNode))
+		n.follow(off, n.part(off, preparation, existingNode))
 		n.run("grep -v " + before + " /proc/sys/kernel/random/boot_id")
 		n.expect("tail -n +2 /proc/swaps", "")
+		// The first bundle is for a host with swap, and its guide must see that this is one no longer.
+		host := b.steps[n.find(b.steps, "Test the host")]
+		if failed, err := n.try(n.script(b, host, host.Do[0])); err == nil || failed != "swap" {
+			t.Errorf("the first guide's test of the host prints %q, want it to fail by swap", failed)
+		}
 		n.runPod("second", burstable, systemdBurstable)
 		n.expectSettings(off)
 		n.expectAllocatable(off)
