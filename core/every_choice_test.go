@@ -61,29 +61,33 @@ func outputOf(result *core.Result, isGuideEnough bool) string {
 	return echo.ReplaceAllString(out.String()+fmt.Sprint(result.Actions, fixture.Errors(result)), "")
 }
 
-// nodeOf returns a node as it is once a target has installed the default bundle.
+// nodeOf returns a node as it is once a target has installed the default bundle. Every tool runs kubeadm in the end.
 func nodeOf(t *testing.T, link string) fstest.MapFS {
 	files := map[string]string{}
+	if !strings.Contains(link, "manual") {
+		link, _, _ = strings.Cut(link, "&installer")
+		files["/var/lib/kubelet/kubeadm-flags.env"] = "KUBELET_KUBEADM_ARGS=\"--node-labels=a=b\"\n"
+	}
 	for _, file := range generate(t, link).Files {
 		if file.Path != "" && !strings.HasPrefix(file.Path, "/etc/kubernetes/") {
 			files[file.Path] = file.Content
 		}
 	}
-	if !strings.Contains(link, "manual") {
-		files["/var/lib/kubelet/kubeadm-flags.env"] = "KUBELET_KUBEADM_ARGS=\"--node-labels=a=b\"\n"
-	}
 	return fixture.Root(files)
 }
 
-// alreadyTrue lists, by verb, the values that the node or the default has.
+// alreadyTrue lists, by verb, the values that the defaults or the node have. A role is in no file but kubeadm's own.
 var alreadyTrue = map[string]string{
-	"generate": "", "apply to a blank machine": "", "apply": "", "migrate": "",
+	"generate":                 "cgroup-driver=systemd",
+	"apply to a blank machine": "cgroup-driver=systemd manual:role=worker",
+	"apply":                    "cgroup-driver=systemd resolver=plain role=worker",
+	"migrate":                  "cgroup-driver=systemd resolver=plain role=worker",
 }
 
 func TestEveryChoiceChangesTheOutputOrIsRefusedByName(t *testing.T) {
 	infos := core.DescribeChoices(nil)
 	for _, target := range infos[slices.IndexFunc(infos, func(info core.ChoiceInfo) bool { return info.Name == "installer" })].Options {
-		base := "kubernetes=1.34&installer=" + target.Value
+		base := "kubernetes=1.35&installer=" + target.Value
 		on := func(edit func(core.Request) (*core.Result, error), root fstest.MapFS) verb {
 			return func(choices core.Choices) (*core.Result, error) {
 				return edit(core.Request{Choices: choices, Root: root})
@@ -97,7 +101,7 @@ func TestEveryChoiceChangesTheOutputOrIsRefusedByName(t *testing.T) {
 				t.Parallel()
 				for _, info := range infos {
 					if info.Name != "installer" {
-						tryChoice(t, run, parse(t, base+"&"+companions[info.Name]), info, alreadyTrue[name])
+						tryChoice(t, run, parse(t, base+"&"+companions[info.Name]), info, strings.ReplaceAll(alreadyTrue[name], target.Value+":", ""))
 					}
 				}
 			})
@@ -112,8 +116,8 @@ func tryChoice(t *testing.T, run verb, base core.Choices, info core.ChoiceInfo, 
 		choices[info.Name] = []string{value}
 		after, err := run(choices)
 		refusal, isRefused := errors.AsType[*core.ChoiceError](err)
-		// These choose the guide's steps.
-		isGuideEnough := info.Name == "from" || info.Name == "role"
+		// These choose a guide's steps, or are the control plane's, which a target may leave to its guide.
+		isGuideEnough := slices.Contains([]string{"from", "role", "pod-cidr"}, info.Name)
 		switch {
 		case isRefused && (slices.Contains(refusal.Choices, info.Name) || baseErr != nil && slices.Contains(refusal.Choices, "installer")):
 		case err != nil || baseErr != nil:

@@ -254,7 +254,7 @@ func TestARepairKeepsTheNetwork(t *testing.T) {
 		{unread, "KUBELET_EXTRA_ARGS=--node-ip=192.0.2.4\n", true},
 		{unread, "KUBELET_EXTRA_ARGS=--node-labels=a=b\n", false},
 	} {
-		request := workingNodeWith(map[string]string{configPath: kubeletHeader, envPath: "KUBELET_EXTRA_ARGS=--hostname-override=a\n", c.name: c.text})
+		request := workingNodeWith(map[string]string{configPath: kubeletHeader, envPath: "KUBELET_EXTRA_ARGS=\n", c.name: c.text})
 		request.Choices = choicesOf("from=1.33", "kubernetes=1.33", "runtime-version=1.7")
 		result := mustMigrate(t, request)
 		if (result.Diff == "") != c.waits || strings.Contains(listFindings(result.Findings), "cutting the node") != c.waits {

@@ -51,10 +51,6 @@ func Apply(request Request) (*Migration, error) {
 		return applyToBlank(request)
 	}
 	request.Facts.Kubernetes = present.Release
-	if installed := request.installedRelease(); installed != "" && installed != present.Release.String() {
-		return nil, choice.Refuse("kubernetes", "The node has the kubelet package of "+installed+", and apply and diff do not upgrade it.",
-			"Give that release as kubernetes, or use kgen migrate.")
-	}
 	if err := cmp.Or(refuse(request, present.Release), refuseOtherNode(chosen, present)); err != nil {
 		return nil, err
 	}
@@ -66,13 +62,6 @@ func Apply(request Request) (*Migration, error) {
 	}
 	m.run()
 	return m.Migration, m.err
-}
-
-func (r Request) installedRelease() (release string) {
-	if r.Root != nil {
-		release, _ = node.InstalledRelease(r.Root)
-	}
-	return release
 }
 
 // isBlank reports whether a machine has no kubelet configuration, or only what these very choices put there for kubeadm.

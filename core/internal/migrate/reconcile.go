@@ -54,6 +54,7 @@ func (m *migrator) reconcile() {
 	}
 	m.reconcileRuntime()
 	if m.isBlank {
+		m.reconcileCluster()
 		m.turnSwapOff()
 		return
 	}
@@ -144,7 +145,7 @@ func (m *migrator) reconcileCluster() {
 			}
 		}
 	}
-	if !hasFile && m.counts("pod-cidr") {
+	if !hasFile && slices.Contains(d.Given, "pod-cidr") {
 		m.note(Change{Rule: ruleChoice, Summary: "See that pod-cidr is the cluster's", Reason: "It is a setting of the control plane, and none of this node's files holds it."})
 	}
 }

@@ -1,0 +1,161 @@
+package core
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+// applied returns a root after Apply, and tests that a second run finds nothing to change.
+func applied(t *testing.T, root fstest.MapFS, choices ...string) (fstest.MapFS, *Result) {
+	t.Helper()
+	result, err := Apply(Request{Choices: choicesOf(choices...), Root: root})
+	if err != nil {
+		t.Fatalf("%v: %v", choices, err)
+	}
+	root = migratedRoot(root, result)
+	if again, err := Apply(Request{Choices: choicesOf(choices...), Root: root}); err != nil {
+		t.Errorf("%v: the second run gives %v", choices, err)
+	} else if again.Diff != "" || again.Commands != "" {
+		t.Errorf("%v: the second run gives\n%s%s", choices, again.Diff, again.Commands)
+	}
+	return root, result
+}
+
+var applyCases = []string{
+	"kubernetes=1.37", "kubernetes=1.37 swap=limited harden=true", "kubernetes=1.34 role=worker enforce-reserved=true reserve=gke cpus=16 memory=64Gi",
+	"kubernetes=1.31 init=openrc cni-bin-dir=/usr/libexec/cni enforce-reserved=true", "kubernetes=1.22 runtime=docker max-pods=58",
+	"kubernetes=1.26 runtime=cri-o installer=manual service-cidr=fd00:96::/112,10.96.0.0/12", "kubernetes=1.36 runtime=docker init=openrc installer=manual",
+	"kubernetes=1.35 cgroup=v1 runtime-version=2.1 image-repository=registry.example.com/k8s", "kubernetes=1.24 role=worker swap=node-only resolver=resolved",
+	"kubernetes=1.34 installer=manual cgroup-driver=cgroupfs cluster-domain=a.internal set=evictionHard.memory.available=1Gi set=cpuManagerPolicy=static",
+}
+
+func TestApplyGivesABlankMachineTheFilesOfGenerate(t *testing.T) {
+	for _, choices := range applyCases {
+		generated, err := Generate(choicesOf(strings.Fields(choices)...))
+		if err != nil {
+			t.Fatal(err)
+		}
+		want := map[string]string{}
+		for _, file := range generated.Files {
+			if file.Apply == "create" || file.Apply == "merge" {
+				want[file.Path[1:]] = file.Content
+			}
+		}
+		root, result := applied(t, fstest.MapFS{}, strings.Fields(choices)...)
+		if diff := cmp.Diff(want, textsOf(root)); diff != "" || result.Commands == "" {
+			t.Errorf("%s:\n%s", choices, diff)
+		}
+	}
+}
+
+func TestDiffIsEmptyAfterAnyApply(t *testing.T) {
+	changes := []string{
+		"swap=limited", "swap=off", "harden=true", "max-pods=250", "reserve=aks cpus=8 memory=32Gi", "reserve=none", "enforce-reserved=true",
+		"cgroup-driver=cgroupfs", "cgroup-driver=systemd", "cni-bin-dir=/srv/cni", "image-repository=example.com/k8s", "cluster-domain=a.internal",
+		"service-cidr=10.50.0.0/16", "resolver=resolved", "runtime-version=2.1", "runtime=cri-o", "set=featureGates.MemoryQoS=true set=readOnlyPort=0",
+	}
+	changed := 0
+	for _, n := range readSampleNodes(t) {
+		if n.loose || !strings.HasPrefix(n.name, "healthy") {
+			continue
+		}
+		t.Run(n.name, func(t *testing.T) {
+			for _, change := range changes {
+				choices := append(strings.Fields(change), "kubernetes="+n.choices["kubernetes"][0])
+				_, err := Apply(Request{Choices: choicesOf(choices...), Root: rootOfInputs(n.inputs)})
+				if _, isRefused := errors.AsType[*ChoiceError](err); isRefused {
+					t.Logf("%s: %v", change, err)
+				} else if _, result := applied(t, rootOfInputs(n.inputs), choices...); result.Diff != "" {
+					changed++
+				}
+			}
+		})
+	}
+	if changed < 120 {
+		t.Errorf("only %d runs changed a file", changed)
+	}
+}
+
+func TestOnANodeOnlyTheGivenChoicesCount(t *testing.T) {
+	const flags = "KUBELET_EXTRA_ARGS=--v=2\n"
+	node := workingNodeWith(map[string]string{configPath: kubeletHeader + "# Mine.\nmaxPods: 50\nfailSwapOn: false\n", envPath: flags})
+	root, result := applied(t, node.Root.(fstest.MapFS), "kubernetes=1.34", "cluster-domain=a.internal")
+	if want := []Effect{{"clusterDomain", nil, "a.internal", "choice"}}; !cmp.Equal(result.Effects, want) {
+		t.Errorf("the effects are %v", result.Effects)
+	}
+	if texts := textsOf(root); !strings.Contains(texts[configPath], "# Mine.\nmaxPods: 50\n") || texts[envPath] != flags {
+		t.Error(result.Diff)
+	}
+	if want := "systemctl daemon-reload\nsystemctl restart kubelet"; result.Commands != want {
+		t.Errorf("the commands are %q", result.Commands)
+	}
+}
+
+func TestANewPolicyForgetsTheOldState(t *testing.T) {
+	node := workingNodeWith(map[string]string{configPath: kubeletHeader + "kubeReserved: {cpu: 500m}\n"})
+	_, result := applied(t, node.Root.(fstest.MapFS), "kubernetes=1.34", "set=cpuManagerPolicy=static")
+	if !strings.Contains(result.Commands, "systemctl stop kubelet\nrm -f /var/lib/kubelet/cpu_manager_state\n") {
+		t.Error(result.Commands)
+	}
+}
+
+func TestApplyRefusesWhatNoEditCanMakeTrue(t *testing.T) {
+	node := workingNodeWith(map[string]string{
+		configPath: kubeletHeader, "var/lib/dpkg/status": "Package: kubelet\nStatus: install ok installed\nVersion: 1.33.2-1.1\n",
+	})
+	for choices, blamed := range map[string]string{
+		"kubernetes=1.34": "from", "from=1.32 kubernetes=1.33": "from", "init=openrc": "init", "cloud-init=true": "cloud-init",
+		"swap=unlimited": "swap", "set=cpuManagerPolicy=static": "set",
+	} {
+		_, err := Apply(Request{Choices: choicesOf(strings.Fields(choices)...), Root: node.Root})
+		if refusal, ok := errors.AsType[*ChoiceError](err); !ok || refusal.Choices[0] != blamed {
+			t.Errorf("%s gives %v", choices, err)
+		}
+	}
+}
+
+func TestWhatGenerateRefusesCheckReports(t *testing.T) {
+	node := workingNodeWith(map[string]string{configPath: kubeletHeader + "cgroupDriver: systemd\n"})
+	// Each release, host, runtime and range with each other one.
+	values := strings.Fields(`kubernetes=1.17 kubernetes=1.21 kubernetes=1.26 kubernetes=1.37 runtime=containerd runtime=cri-o runtime=docker
+		runtime-version=1.3 runtime-version=1.5 runtime-version=2.1 runtime-version=19.3 cgroup=v1 cgroup=v2 init=openrc resolver=resolved
+		swap=limited swap=unlimited swap=workload cgroup-driver=systemd installer=kubespray pod-cidr=10.244.0.0/25 pod-cidr=10.96.0.0/16
+		pod-cidr=fd00::/56 service-cidr=10.0.0.0/8 service-cidr=10.96.0.0/29`)
+	seen := map[string]bool{}
+	for i, one := range values {
+		for _, other := range values[:i+1] {
+			choices := choicesOf("kubernetes=1.34", "runtime=containerd", "init=systemd", "cgroup=v2", "service-cidr=10.96.0.0/12")
+			maps.Copy(choices, choicesOf(one))
+			maps.Copy(choices, choicesOf(other))
+			_, err := Generate(choices)
+			refusal, isRefused := errors.AsType[*ChoiceError](err)
+			if !isRefused || seen[refusal.Problem] {
+				continue
+			}
+			seen[refusal.Problem] = true
+			findings := mustCheck(t, Request{Choices: choices, Root: node.Root}).Findings
+			if !slices.ContainsFunc(findings, func(f Finding) bool {
+				return f.Message == refusal.Problem || isErrorFinding(f) && strings.Contains(f.Rule, strings.Split(refusal.Choices[0], "-")[0])
+			}) {
+				t.Errorf("%s %s: %v, and check says%s", one, other, refusal, listFindings(findings))
+			}
+		}
+	}
+	if len(seen) < 25 {
+		t.Errorf("only %d refusals", len(seen))
+	}
+}
+
+func TestCheckNamesAChoiceThatItDoesNotCompare(t *testing.T) {
+	node := workingNodeWith(map[string]string{configPath: kubeletHeader})
+	node.Choices = choicesOf("max-pods=50", "cluster-domain=a.internal")
+	if said := listFindings(mustCheck(t, node).Findings); !strings.Contains(said, "max-pods and cluster-domain; only kgen diff does") {
+		t.Error(said)
+	}
+}
