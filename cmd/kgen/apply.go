@@ -52,7 +52,7 @@ func (a *applyCommand) run(paths []string) error {
 		return answer.err
 	}
 	if a.format.name == formatText {
-		a.printChanges(answer)
+		a.printEffects(answer)
 	}
 	if answer.Diff == "" {
 		a.say("The files already have what the choices ask for.")

@@ -50,9 +50,10 @@ func (d *diffCommand) run(paths []string) error {
 	case d.format.name == formatJSON:
 		err = d.result(answer.Result)
 	default:
-		if d.printChanges(answer); answer.Diff == "" {
+		if d.printEffects(answer); answer.Diff == "" {
 			d.say("The files already have what the choices ask for.")
 		}
+		d.results.Diff(answer.Result)
 	}
 	if err == nil && answer.Diff != "" {
 		return exitStatus(exitFindings)

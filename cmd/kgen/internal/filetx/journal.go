@@ -117,7 +117,8 @@ func (w *Writer) advance(j *journal) error {
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(w.read)) {
-		if err := expect(path, w.read[path]); err != nil {
+		// A folder that was looked for in vain may be one that this write has just made.
+		if err := expect(path, w.read[path]); err != nil && !slices.Contains(j.Made, path) {
 			return err
 		}
 	}

@@ -127,7 +127,7 @@ func Wrap(text string, margin int) string {
 
 // Table prints rows in aligned columns, under a heading.
 func (p Printer) Table(heading []string, rows [][]string) {
-	const widest = 48 // One long value should not push every row apart.
+	const widest = 64 // One long value should not push every row apart.
 	rows = append([][]string{heading}, rows...)
 	widths := make([]int, len(heading))
 	for _, row := range rows {

@@ -1,8 +1,6 @@
 package bundle
 
 import (
-	"encoding/json"
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,11 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-	"github.com/pelletier/go-toml/v2"
-
 	"github.com/kgen-project/kgen/core"
-	"github.com/kgen-project/kgen/core/internal/guide"
 	"github.com/kgen-project/kgen/core/internal/tools/fixture"
 	"github.com/kgen-project/kgen/core/internal/tools/need"
 	"github.com/kgen-project/kgen/core/internal/tools/steps"
@@ -44,120 +38,77 @@ func (s sandbox) read(path string) string {
 	return string(content)
 }
 
-// run runs commands with their paths moved into the sandbox, and with services that do nothing.
+// run runs commands with their paths moved into the sandbox. Services do nothing, and one file is a package's.
 func (s sandbox) run(commands string) (string, error) {
 	lines := strings.Split(commands, "\n")
 	snippet := strings.HasPrefix(commands, "(")
 	for i, line := range lines {
 		// In a snippet, all but the lines that name a file are the files' own text.
 		if !snippet || strings.HasPrefix(line, "create ") {
-			lines[i] = strings.NewReplacer("/etc/", "./etc/", "/var/", "./var/").Replace(line)
+			lines[i] = strings.NewReplacer("/etc/", s.root+"/etc/", "/var/", s.root+"/var/").Replace(line)
 		}
 	}
-	command := exec.Command("sh", "-ec", "systemctl() { :; }; containerd() { echo bin_dirs; }\n"+strings.Join(lines, "\n"))
-	command.Dir = s.root
+	s.write("bin/dpkg-query", "#!/bin/sh\nprintf %s '"+packaged+"' | md5sum\n")
+	for _, program := range []string{"systemctl", "containerd", "rpm", "apk"} {
+		s.write("bin/"+program, "#!/bin/sh\ntest "+program+" = systemctl\n")
+	}
+	command := exec.Command("sh", "-c", strings.Join(lines, "\n"))
+	command.Dir, command.Env = s.root, append(os.Environ(), "PATH="+s.root+"/bin:"+os.Getenv("PATH"))
 	output, err := command.CombinedOutput()
 	return string(output), err
 }
 
-// mergeAndUndo returns what the guide makes of a runtime's file, and tests that a second run and the way back are safe.
-func mergeAndUndo(t *testing.T, link, path, before string) string {
+const packaged = "disabled_plugins = [\"cri\"]\n"
+
+// startGuide returns a sandbox with an existing node's scripts saved, and one step of its guide.
+func startGuide(t *testing.T, link, title string) (sandbox, steps.Step) {
 	result := fixture.Generate(t, link)
-	all := steps.Parse(fixture.Contents(result)["migration-guide.md"])
-	at := slices.IndexFunc(all, func(step steps.Step) bool { return step.Title == "Configure the runtime" })
-	if at < 0 {
-		t.Fatal("the guide does not configure the runtime")
+	s, all := newSandbox(t, result.Files), steps.Parse(fixture.Contents(result)["migration-guide.md"])
+	titled := func(title string) steps.Step {
+		return all[slices.IndexFunc(all, func(step steps.Step) bool { return step.Title == title })]
 	}
-	s, step := newSandbox(t, result.Files), all[at]
-	s.write(path, before)
-	var seen []string
-	for _, block := range []string{step.Do[0], step.Do[0], step.Back[0]} {
-		if output, err := s.run(block); err != nil {
-			t.Fatalf("%v: %s", err, output)
+	if output, err := s.run(strings.Join(titled("Save the script that installs files").Do, "")); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	return s, titled(title)
+}
+
+func TestGuideReplacesOnlyAFileThatNobodyEdited(t *testing.T) {
+	const path = "etc/containerd/config.toml"
+	for before, isReplaced := range map[string]bool{"": true, packaged: true, packaged + "# Mine.\n": false} {
+		s, step := startGuide(t, "from=1.37", "Configure containerd")
+		if before != "" {
+			s.write(path, before)
 		}
-		seen = append(seen, s.read(path))
-	}
-	if seen[1] != seen[0] || seen[2] != before {
-		t.Errorf("a second run or the way back went wrong: %q", seen)
-	}
-	return seen[0]
-}
-
-func TestGuideMergesIntoContainerdsFile(t *testing.T) {
-	const v2 = `version = 2
-[plugins."io.containerd.grpc.v1.cri"]
-sandbox_image = "registry.k8s.io/pause:3.10.1"
-cni.bin_dir = "/opt/cni/bin"
-containerd.runtimes.runc = {runtime_type = "io.containerd.runc.v2", options.SystemdCgroup = true}
-`
-	for name, c := range map[string]struct{ before, want string }{
-		"Docker's package": {"# Mine.\ndisabled_plugins = [\"cri\"]\n", "disabled_plugins = []\n" + v2},
-		"Debian's package": {`# Mine.
-version = 2
-[plugins]
-  [plugins."io.containerd.grpc.v1.cri"]
-    [plugins."io.containerd.grpc.v1.cri".cni]
-      bin_dir = "/usr/lib/cni"
-  [plugins."io.containerd.internal.v1.opt"]
-    path = "/var/lib/containerd/opt"
-`, v2 + `[plugins."io.containerd.internal.v1.opt"]` + "\npath = '/var/lib/containerd/opt'"},
-		"a GPU node on schema 3": {`# Mine.
-version = 3
-[plugins.'io.containerd.cri.v1.runtime'.containerd.runtimes.nvidia.options] # GPU
-  BinaryName = "nvidia-container-runtime"
-[plugins.'io.containerd.cri.v1.runtime'.containerd.runtimes.runc.options]
-  systemdCgroup = false
-[plugins.'io.containerd.cri.v1.runtime'.cni]
-  bin_dir = ''
-  bin_dirs = ['/opt/cni/bin', '/more']
-`, `version = 3
-plugins."io.containerd.cri.v1.images".pinned_images.sandbox = "registry.k8s.io/pause:3.10.1"
-[plugins."io.containerd.cri.v1.runtime"]
-cni = {bin_dir = "", bin_dirs = ["/opt/cni/bin", "/more"]}
-containerd.runtimes.nvidia.options = {BinaryName = "nvidia-container-runtime", SystemdCgroup = true}
-containerd.runtimes.runc = {runtime_type = "io.containerd.runc.v2", options.SystemdCgroup = true}`},
-	} {
-		t.Run(name, func(t *testing.T) {
-			merged := mergeAndUndo(t, "kubernetes=1.34", "etc/containerd/config.toml", c.before)
-			var got, want map[string]any
-			if err := errors.Join(toml.Unmarshal([]byte(merged), &got), toml.Unmarshal([]byte(c.want), &want)); err != nil {
-				t.Fatal(err)
+		for range 2 {
+			output, err := s.run(step.Do[0])
+			if (err == nil) != isReplaced || (s.read(path) == s.read("containerd-config.toml")) != isReplaced || !isReplaced && !strings.Contains(output, path) {
+				t.Errorf("%q became %q: %v %s", before, s.read(path), err, output)
 			}
-			if diff := cmp.Diff(want, got); diff != "" || !strings.Contains(merged, "# Mine.") {
-				t.Errorf("%s\n%s", merged, diff)
-			}
-		})
-	}
-}
-
-func TestGuideMergesIntoDockersFile(t *testing.T) {
-	const option = `"native.cgroupdriver=systemd"`
-	for before, after := range map[string]string{
-		"{\n}\n":                     `{"exec-opts": [` + option + `]}`,
-		`{"log-opts": {"a": "b"}}`:   `{"exec-opts": [` + option + `], "log-opts": {"a": "b"}}`,
-		`{"exec-opts": [ ]}`:         `{"exec-opts": [` + option + `]}`,
-		`{"exec-opts": ["other=1"]}`: `{"exec-opts": [` + option + `, "other=1"]}`,
-		`{"exec-opts": ["native.cgroupdriver=cgroupfs"], "debug": true}`: `{"exec-opts": [` + option + `], "debug": true}`,
-	} {
-		merged := mergeAndUndo(t, "kubernetes=1.23&runtime=docker", "etc/docker/daemon.json", before)
-		var got, want any
-		if err := errors.Join(json.Unmarshal([]byte(merged), &got), json.Unmarshal([]byte(after), &want)); err != nil || !cmp.Equal(got, want) {
-			t.Errorf("%s became %s: %v", before, merged, err)
+		}
+		output, err := s.run(step.Back[0])
+		if _, gone := os.Stat(filepath.Join(s.root, path)); err != nil || s.read(path) != before || (gone != nil) != (before == "") {
+			t.Errorf("%q is rolled back to %q: %v %s", before, s.read(path), err, output)
 		}
 	}
 }
 
-func TestGuideDropsOnlyTheNamedFlags(t *testing.T) {
-	for before, want := range map[string]string{
-		`A="--docker=x --docker-only --network-plugin=cni"`:    `A="--docker-only "`,
-		`A='--network-plugin cni --docker --v=2'`:              `A='--v=2'`,
-		"A=--network-plugin-mtu=9 --network-plugin=cni \\\n b": "A=--network-plugin-mtu=9 \\\n b",
+func TestGuideChangesOnlyKubeadmsFlags(t *testing.T) {
+	const kubeadms, own = "var/lib/kubelet/kubeadm-flags.env", "etc/default/kubelet"
+	const before = `KUBELET_KUBEADM_ARGS="--max-pods=5 --max-pods-other=* --cgroup-driver=cgroupfs --v=2"` + "\n"
+	for text, want := range map[string]string{
+		"# --max-pods=9\nKUBELET_EXTRA_ARGS=--v=3\n": `KUBELET_KUBEADM_ARGS="--max-pods-other=* --v=2"` + "\n",
+		"KUBELET_EXTRA_ARGS='--max-pods 9'\n":        before,
 	} {
-		s := newSandbox(t, nil)
-		s.write("etc/default/kubelet", before)
-		output, err := s.run(guide.Host{}.DropFlags([]string{"docker", "network-plugin"}, ".old"))
-		if got := s.read("etc/default/kubelet"); err != nil || got != want || s.read("etc/default/kubelet.old") != before {
-			t.Errorf("%s became %s: %v %s", before, got, err, output)
+		s, step := startGuide(t, "from=1.37&max-pods=50", "Merge the kubelet's settings")
+		s.write(kubeadms, before)
+		s.write(own, text)
+		output, err := s.run(step.Do[1])
+		if got := s.read(kubeadms); got != want || s.read(own) != text || (err != nil) != (want == before) {
+			t.Errorf("beside %q, the flags became %s: %v %s", text, got, err, output)
+		}
+		if _, err := s.run(step.Back[0]); err != nil || s.read(kubeadms) != before {
+			t.Errorf("the rollback gives %s: %v", s.read(kubeadms), err)
 		}
 	}
 }
@@ -169,7 +120,7 @@ func TestSnippetCreatesFilesAndReplacesNone(t *testing.T) {
 	}
 	s := newSandbox(t, nil)
 	s.write("etc/containerd/config.toml", "mine")
-	if output, err := s.run(core.ShellSnippet(result.Files)); err == nil || !strings.Contains(output, "kept ./etc/containerd/config.toml") {
+	if output, err := s.run(core.ShellSnippet(result.Files)); err == nil || !strings.Contains(output, "kept "+s.root+"/etc/containerd/config.toml") {
 		t.Errorf("a file that differs gives %v: %s", err, output)
 	}
 	for _, file := range result.Files {

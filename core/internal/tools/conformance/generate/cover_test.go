@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
-	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/plan"
 )
 
@@ -56,7 +55,7 @@ func cover(releases []catalog.Release) []string {
 		for _, levels := range factors {
 			row = append(row, levels[random.IntN(len(levels))])
 		}
-		if values, _ := choice.ParseLink(link(row)); plan.Conflicts(values) == nil {
+		if values, _ := plan.Table().ParseLink(link(row)); plan.Conflicts(values) == nil {
 			pool, poolPairs = append(pool, row), append(poolPairs, pairsOf(row))
 			for _, p := range pairsOf(row) {
 				open[p] = true

@@ -14,6 +14,7 @@ import (
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/desired"
 	"github.com/kgen-project/kgen/core/internal/plan"
 	"github.com/kgen-project/kgen/core/internal/tools/fixture"
 	"github.com/kgen-project/kgen/core/internal/tools/harness"
@@ -56,17 +57,40 @@ func TestAWrongFileFails(t *testing.T) {
 	}
 }
 
+// A worker that joins with no file of its own gets only the cluster's document.
+func TestTheClustersDocumentAloneStartsAKubelet(t *testing.T) {
+	const memory = "&set=reservedMemory=[{numaNode: 0, limits: {memory: 356Mi}}]"
+	for _, choices := range []string{
+		"", "set=memoryManagerPolicy=Static" + memory, "set=cpuManagerPolicy=static&set=reservedSystemCPUs=0", "harden", "enforce-reserved",
+		"set=cpuManagerPolicy=static&reserve=eks&cpus=2&set=cpuManagerPolicyOptions={full-pcpus-only: 'true'}",
+		"set=registerWithTaints=[{key: a, effect: NoSchedule}]&set=providerID=a://b", "resolver=resolved&max-pods=50&swap=limited",
+	} {
+		t.Run(choices, func(t *testing.T) {
+			t.Parallel()
+			r := slices.Max(harness.Releases(t))
+			documents := strings.Split(load(t, "kubernetes="+r.String()+"&"+choices).files["kubeadm-config.yaml"], "\n---\n")
+			result, err := harness.Kubelet{Release: r, Config: documents[len(documents)-1]}.Run(t.Context())
+			if err != nil || result.Verdict != harness.Accepted {
+				t.Fatalf("%v %+v", err, result)
+			}
+			if result.Effective["registerWithTaints"] != nil || result.Effective["providerID"] != nil || result.Effective["protectKernelDefaults"] == true {
+				t.Errorf("every node would get this one's settings:\n%s", documents[len(documents)-1])
+			}
+		})
+	}
+}
+
 // A node is one bundle, about to be tried.
 type node struct {
 	t     *testing.T
-	plan  *plan.Plan
+	plan  *desired.Node
 	files map[string]string
 	host  harness.Host
 }
 
 func load(t *testing.T, link string) node {
 	result := fixture.Generate(t, link)
-	values, _ := choice.ParseLink(link) // Generate has taken the same link.
+	values, _ := plan.Table().ParseLink(link) // Generate has taken the same link.
 	n := node{t: t, files: fixture.Contents(result)}
 	n.plan, _ = plan.New(values)
 	n.host = harness.Host{Swap: n.plan.Swap.OnHost(), CgroupV1: n.plan.Cgroup == choice.CgroupV1, Files: map[string]string{}}
@@ -97,8 +121,11 @@ func (n node) try() error {
 	if err != nil {
 		return err
 	}
-	return n.start(written.Kubelet(n.plan.Kubernetes, n.host), n.plan.KubeadmRoutes().Stranded)
+	return n.start(written.Kubelet(n.plan.Kubernetes, n.host), unrouted.FindAllStringSubmatch(config, -1))
 }
+
+// unrouted finds the fields that kubeadm's file leaves to the guide.
+var unrouted = regexp.MustCompile(`No flag can carry (\w+):`)
 
 // asInit stands in for a join, which needs a cluster: it gives the worker's flags and patches to a
 // control plane of kubeadm's defaults, whose KubeletConfiguration is what join would download.
@@ -123,7 +150,7 @@ func (n node) kubeadm(config string) (*harness.KubeadmResult, error) {
 }
 
 // start runs a kubelet, and compares its /configz with kubelet-config.yaml.
-func (n node) start(kubelet harness.Kubelet, stranded plan.Settings) error {
+func (n node) start(kubelet harness.Kubelet, unrouted [][]string) error {
 	result, err := kubelet.Run(n.t.Context())
 	if err != nil {
 		n.t.Fatal(err)
@@ -137,8 +164,8 @@ func (n node) start(kubelet harness.Kubelet, stranded plan.Settings) error {
 	}
 	delete(want, "apiVersion")
 	delete(want, "kind")
-	for _, setting := range stranded {
-		delete(want, setting.Field)
+	for _, field := range unrouted {
+		delete(want, field[1])
 	}
 	for field, value := range want {
 		if got := result.Effective[field]; !harness.Holds(got, value) {
