@@ -60,7 +60,7 @@ func (h Host) kubeadmNotes() []string {
 		If(h.Swap.OnHost() && r.Loses(catalog.Release.SwapFailsPreflight), "Swap is now only a warning in kubeadm's preflight. The kubelet still exits unless `failSwapOn` is false."))
 }
 
-// RuntimeNeeds returns those of the changes that no edit to a node's files settles. The version may be unknown.
+// RuntimeNeeds returns those of the changes that no edit to a node's files can make. The version may be unknown.
 func (h Host) RuntimeNeeds(version catalog.Version) []string {
 	return append([]string{h.imageNote()}, h.versionNotes(version)...)
 }

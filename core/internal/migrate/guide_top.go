@@ -58,7 +58,7 @@ func (m *Migration) summary() string {
 	return "The files that kgen read need no change for " + m.To.String() + "."
 }
 
-// decisions lists the errors that kgen would have had to guess at, and all else that no edit settles.
+// decisions lists the errors that kgen would have had to guess at, and all else that no edit can do.
 func (m *Migration) decisions() guide.Part {
 	part := guide.Part{Title: "Decide these first"}
 	for _, finding := range m.Findings {

@@ -64,7 +64,7 @@ type Migration struct {
 type Hop struct {
 	Release catalog.Release
 	Changes []Change
-	// Notes are things that a person must know or do, which no edit settles.
+	// Notes are things that a person must know or do, which no edit can do.
 	Notes []Change
 	// KeptFlags are the flags that have a field and stay flags, each with its reason. Only the last hop lists them.
 	KeptFlags []Change
@@ -76,7 +76,7 @@ type Hop struct {
 	PinnedDriver choice.Driver
 	// NewDriver is true if running pods' cgroups no longer fit afterwards.
 	NewDriver bool
-	// Patch is the change to the file that kubeadm writes anew at each upgrade, as a merge patch.
+	// Patch is the change to the file that kubeadm writes again at each upgrade, as a merge patch.
 	Patch map[string]any
 	// Restarts lists the services, beside the kubelet, whose files change.
 	Restarts []string

@@ -4,12 +4,12 @@ apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
 kind: KubeadmConfigTemplate
 metadata:
   # Machines are replaced only when this name changes, so it follows the content.
-  name: kgen-worker-aae79de5
+  name: kgen-worker-a1753fde
 spec:
   template:
     spec:
       files:
-        # kubeadm lays this over the cluster's kubelet settings.
+        # This overrides the cluster's kubelet settings.
         - path: /etc/kubernetes/patches/kubeletconfiguration+strategic.yaml
           owner: root:root
           permissions: "0644"

@@ -57,7 +57,7 @@ func templateName(n *desired.Node) string {
 // configSpec returns a KubeadmConfigSpec. Cluster API has no KubeletConfiguration, so the patch holds every chosen setting.
 func configSpec(n *desired.Node) string {
 	patch := render.File{Content: render.KubeletDocument(n.Settings.Chosen())}
-	items := "# kubeadm lays this over the cluster's kubelet settings.\n" + cloudinit.FileItem(catalog.PatchesDir+"/"+catalog.PatchName, patch)
+	items := "# This overrides the cluster's kubelet settings.\n" + cloudinit.FileItem(catalog.PatchesDir+"/"+catalog.PatchName, patch)
 	commands := []string{"modprobe -a " + strings.Join(n.Modules, " "), "sysctl --system"}
 	if !n.Swap.OnHost() {
 		commands = append(commands, "swapoff -a")

@@ -44,7 +44,7 @@ func ownFiles(n *desired.Node) []render.File {
 	return []render.File{config, {
 		Name: catalog.PatchName, Path: catalog.PatchesDir + "/" + catalog.PatchName, Apply: render.Create, IsChecked: true,
 		Note: "This node's own settings, which kubeadm applies over the cluster's. Create it, and pass --patches to every join and upgrade.",
-		Content: render.ShortHeader + "# This node's own settings. kubeadm lays them over the cluster's only when asked to:\n" +
+		Content: render.ShortHeader + "# This node's own settings. They override the cluster's only when kubeadm is asked:\n" +
 			"# pass --patches " + catalog.PatchesDir + " to every join and upgrade.\n" + render.KubeletDocument(routes.Patch),
 	}}
 }

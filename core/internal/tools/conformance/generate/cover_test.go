@@ -55,7 +55,7 @@ func cover(releases []catalog.Release) []string {
 		for _, levels := range factors {
 			row = append(row, levels[random.IntN(len(levels))])
 		}
-		if values, _ := plan.Table().ParseLink(link(row)); plan.Conflicts(values) == nil {
+		if values, _ := plan.Table().ParseLink(link(row)); len(plan.Conflicts(values)) == 0 {
 			pool, poolPairs = append(pool, row), append(poolPairs, pairsOf(row))
 			for _, p := range pairsOf(row) {
 				open[p] = true
