@@ -2,6 +2,7 @@ package core
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -117,6 +118,18 @@ func TestApplyRefusesWhatNoEditCanMakeTrue(t *testing.T) {
 		if refusal, ok := errors.AsType[*ChoiceError](err); !ok || refusal.Choices[0] != blamed {
 			t.Errorf("%s gives %v", choices, err)
 		}
+	}
+}
+
+func TestAChoiceThatNamesAMissingCertificateIsNotAppliedInSilence(t *testing.T) {
+	request := workingNodeWith(map[string]string{configPath: kubeletHeader})
+	request.Choices = choicesOf("kubernetes=1.34", "set=authentication.x509.clientCAFile=/etc/no.crt")
+	if result, err := Apply(request); err != nil || !strings.Contains(fmt.Sprint(result.Actions), "/etc/no.crt") {
+		t.Errorf("a copy of a node gives %v, %v", result, err)
+	}
+	request.Host = Host{Init: "systemd", Swap: "off"}
+	if _, err := Apply(request); err == nil || !strings.Contains(err.Error(), "/etc/no.crt") {
+		t.Errorf("a running node gives %v", err)
 	}
 }
 

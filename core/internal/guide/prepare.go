@@ -43,15 +43,18 @@ const (
 	swapIsOff = `! grep '^/' /proc/swaps`
 )
 
+// SwapOff returns the commands that end swap, and keep systemd from finding partitions and zram that fstab does not name.
+func (h Host) SwapOff() string {
+	return Lines(If(!h.openRC(), "systemctl mask swap.target"), "swapoff -a")
+}
+
 // TurnSwapOff turns swap off now and at every boot. The commands back /etc/fstab up, and restore it.
 func (h Host) TurnSwapOff(keep, restore string) Step {
 	services := cmp.Or(If(h.openRC(), "`zram-init`"), "`dphys-swapfile` or `zramswap`")
 	return Step{
 		Title: "Turn swap off",
 		Do: Join(P("The kubelet exits if it finds swap, so swap is turned off, also after a reboot. If a service such as", services, "adds swap, disable it too."),
-			// systemd also finds swap partitions and zram without fstab.
-			Sh(keep, `sed -E -i 's/^[^#[:space:]]+[[:space:]]+[^[:space:]]+[[:space:]]+swap([[:space:]]|$)/#&/' `+fstab,
-				If(!h.openRC(), "systemctl mask swap.target"), "swapoff -a")),
+			Sh(keep, `sed -E -i 's/^[^#[:space:]]+[[:space:]]+[^[:space:]]+[[:space:]]+swap([[:space:]]|$)/#&/' `+fstab, h.SwapOff())),
 		Verify:   Test(swapIsOff),
 		Rollback: Sh(restore, If(!h.openRC(), "systemctl unmask swap.target"), "swapon -a"),
 	}

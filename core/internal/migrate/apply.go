@@ -193,7 +193,7 @@ func (m *Migration) Commands() string {
 		return slices.ContainsFunc(m.Files, func(file File) bool { return file.Changed() && test(file) })
 	}
 	swap := guide.If(m.desired.Swap == choice.SwapOff && (m.isBlank || hop.changes("failSwapOn") || isChanged(func(file File) bool { return file.Path == "/etc/fstab" })),
-		"swapoff -a")
+		host.SwapOff())
 	services := append(slices.Clone(hop.Restarts), "kubelet")
 	switch {
 	case !isChanged(func(file File) bool { return !m.isKubeadms(file) }):

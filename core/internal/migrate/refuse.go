@@ -8,6 +8,7 @@ import (
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/guide"
+	"github.com/kgen-project/kgen/core/internal/proof"
 	"github.com/kgen-project/kgen/core/internal/rules"
 	"github.com/kgen-project/kgen/core/internal/source"
 	"github.com/kgen-project/kgen/core/internal/suggest"
@@ -41,9 +42,26 @@ func refuse(request Request, from catalog.Release) error {
 
 // refuseFatalChoices returns an error if the choices leave a program unable to start, and no repair could mend that.
 func (m *migrator) refuseFatalChoices(before []rules.Finding) error {
+	if !slices.ContainsFunc(m.hop.Changes, func(change Change) bool { return change.Rule == ruleChoice }) {
+		return nil
+	}
 	added := addedErrors(before, m.findings())
+	for _, difference := range proof.Compare(m.hop.before.settings, m.settings) {
+		file := difference.NeededFile()
+		if file == "" || !m.node.IsRoot || m.node.Exists(file) || m.causes[difference.Name] != ruleChoice {
+			continue
+		}
+		missing := rules.Finding{Fatal: true, Message: difference.Name + " would name " + file + ", which the node lacks.", Fix: "The kubelet needs it to start."}
+		// A copy of a node may have been made without its keys.
+		if m.Facts.Live {
+			missing.Fix += " Put it there, or name another with set."
+			added = append(added, missing)
+		} else {
+			m.note(Change{Rule: ruleChoice, Summary: "See that the node has " + file, Reason: missing.Fix})
+		}
+	}
 	at := slices.IndexFunc(added, func(finding rules.Finding) bool { return finding.Fatal })
-	if at < 0 || !slices.ContainsFunc(m.hop.Changes, func(change Change) bool { return change.Rule == ruleChoice }) {
+	if at < 0 {
 		return nil
 	}
 	refusal := &choice.Error{Problem: source.Mask(added[at].Message), WayOut: source.Mask(added[at].Fix)}
