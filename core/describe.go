@@ -37,22 +37,28 @@ type OptionInfo struct {
 // Defaults and availability follow the current choices, which may be nil.
 func DescribeChoices(current Choices) []ChoiceInfo {
 	values, _ := plan.Table().ParseAll(current)
-	var infos []ChoiceInfo
-	for _, c := range plan.Table() {
+	return describe(values, func(c *choice.Choice, value string) string { return unavailable(c.Name, c.With(values, value)) })
+}
+
+// ListChoices is [DescribeChoices] for the defaults, without the work of finding what is unavailable.
+func ListChoices() []ChoiceInfo {
+	return describe(choice.Values{}, func(*choice.Choice, string) string { return "" })
+}
+
+func describe(values choice.Values, whyNot func(c *choice.Choice, value string) string) []ChoiceInfo {
+	return convert(plan.Table(), func(c *choice.Choice) ChoiceInfo {
 		info := ChoiceInfo{
 			Name: c.Name, Label: c.Label, Help: c.Help, Kind: string(c.Kind), Group: c.Group.String(),
 			Default: c.Assumed(values), Example: c.Example,
 		}
 		if c.Kind == choice.Switch {
-			info.Unavailable = unavailable(c.Name, c.With(values, "true"))
+			info.Unavailable = whyNot(c, "true")
 		}
 		for _, option := range c.Options {
-			reason := unavailable(c.Name, c.With(values, option.Value))
-			info.Options = append(info.Options, OptionInfo{option.Value, option.Label, option.Help, reason})
+			info.Options = append(info.Options, OptionInfo{option.Value, option.Label, option.Help, whyNot(c, option.Value)})
 		}
-		infos = append(infos, info)
-	}
-	return infos
+		return info
+	})
 }
 
 // unavailable returns the conflict that is blamed on one choice. Blaming only one

@@ -14,7 +14,7 @@ import (
 	"github.com/kgen-project/kgen/core"
 )
 
-var describedChoices = sync.OnceValue(func() []core.ChoiceInfo { return core.DescribeChoices(nil) })
+var describedChoices = sync.OnceValue(core.ListChoices)
 
 // choiceFlags are a flag for each of the core's choices, and the two other places that choices come from.
 type choiceFlags struct {

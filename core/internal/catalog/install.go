@@ -26,3 +26,7 @@ func (r Release) KubectlHasClientDryRun() bool { return r >= 18 }
 // KubectlNamesEmptyDir reports whether drain calls its flag --delete-emptydir-data, not --delete-local-data.
 // Measured on 1.18 and 1.20.
 func (r Release) KubectlNamesEmptyDir() bool { return r >= 20 }
+
+// MayHaveOldSignatures reports whether the apt repository may be signed in the version 3 format, which Debian 13 refuses.
+// Read in kubernetes/release#3869, which reports it for 1.30.
+func (r Release) MayHaveOldSignatures() bool { return r <= 30 }

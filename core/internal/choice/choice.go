@@ -78,11 +78,14 @@ func Always[T ~string](value T) func(Values) string {
 }
 
 // Text returns the choice's value in its standard spelling, or nil if it was not given.
-func (c *Choice) Text(v Values) []string {
+func (c *Choice) Text(v Values) []string { return c.text(&v) }
+
+// text and set take a pointer, since each copy of the values that a field sees is allocated.
+func (c *Choice) text(v *Values) []string {
 	if c.Field.Get == nil {
 		return v.named[c.Name]
 	}
-	if text := c.Field.Get(&v); text != "" {
+	if text := c.Field.Get(v); text != "" {
 		return []string{text}
 	}
 	return nil
@@ -90,12 +93,17 @@ func (c *Choice) Text(v Values) []string {
 
 // With returns v with this choice's value replaced, or for a list added to. The text must be in the standard spelling.
 func (c *Choice) With(v Values, text string) Values {
+	c.set(&v, text)
+	return v
+}
+
+func (c *Choice) set(v *Values, text string) {
 	if c.Kind == Select && text == Auto {
 		text = ""
 	}
 	if c.Field.Set != nil {
-		c.Field.Set(&v, text)
-		return v
+		c.Field.Set(v, text)
+		return
 	}
 	named := map[string][]string{c.Name: nil}
 	maps.Copy(named, v.named)
@@ -107,7 +115,6 @@ func (c *Choice) With(v Values, text string) Values {
 	default:
 		named[c.Name] = []string{text}
 	}
-	return v
 }
 
 // Assumed returns the value that generating takes if none is given, as a form shows it.
@@ -129,8 +136,8 @@ type Table []*Choice
 // WithDefaults fills in what generating assumes.
 func (t Table) WithDefaults(v Values) Values {
 	for _, c := range t {
-		if c.Default != nil && c.Text(v) == nil {
-			v = c.With(v, c.Default(v))
+		if c.Default != nil && c.text(&v) == nil {
+			c.set(&v, c.Default(v))
 		}
 	}
 	return v
@@ -140,7 +147,7 @@ func (t Table) WithDefaults(v Values) Values {
 func (t Table) Map(v Values) map[string][]string {
 	given := map[string][]string{}
 	for _, c := range t {
-		if text := c.Text(v); text != nil {
+		if text := c.text(&v); text != nil {
 			given[c.Name] = slices.Clone(text)
 		}
 	}

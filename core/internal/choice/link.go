@@ -12,8 +12,8 @@ import (
 func (t Table) Pinned(v Values) Values {
 	v = t.WithDefaults(v)
 	for _, c := range t {
-		if text := c.Text(v); c.Group != GroupMain && len(text) == 1 && text[0] == c.Assumed(v) {
-			v = c.With(v, "")
+		if text := c.text(&v); c.Group != GroupMain && len(text) == 1 && text[0] == c.Assumed(v) {
+			c.set(&v, "")
 		}
 	}
 	return v
@@ -23,7 +23,7 @@ func (t Table) Pinned(v Values) Values {
 func (t Table) Flags(v Values) string {
 	flags := ""
 	for _, c := range t {
-		for _, text := range c.Text(v) {
+		for _, text := range c.text(&v) {
 			if flags += " --" + c.Name; c.Kind != Switch {
 				flags += " " + quote.Shell(text)
 			}
@@ -43,7 +43,7 @@ func (t Table) Link(v Values) string {
 	var pairs []string
 	v = t.Pinned(v)
 	for _, c := range t {
-		for _, text := range c.Text(v) {
+		for _, text := range c.text(&v) {
 			pairs = append(pairs, c.Name+"="+readable.Replace(url.QueryEscape(text)))
 		}
 	}

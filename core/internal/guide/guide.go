@@ -5,6 +5,7 @@
 package guide
 
 import (
+	"slices"
 	"strconv"
 )
 
@@ -36,18 +37,18 @@ type Step struct {
 
 // Blocks returns the guide with its steps numbered.
 func (g Guide) Blocks() Blocks {
-	all, number := Join(heading(1, g.Title), g.Intro), 0
+	all, number := []Blocks{heading(1, g.Title), g.Intro}, 0
 	for _, part := range g.Parts {
-		content := part.Body
-		for _, step := range part.Steps {
-			if step.Title != "" {
-				number++
-				content = Join(content, heading(3, strconv.Itoa(number)+". "+step.Title), step.Blocks())
-			}
+		steps := slices.DeleteFunc(slices.Clone(part.Steps), func(step Step) bool { return step.Title == "" })
+		if len(steps)+len(part.Body) > 0 {
+			all = append(all, heading(2, part.Title), part.Intro, part.Body)
 		}
-		all = append(all, If(len(content) > 0, Join(heading(2, part.Title), part.Intro, content))...)
+		for _, step := range steps {
+			number++
+			all = append(all, heading(3, strconv.Itoa(number)+". "+step.Title), step.Blocks())
+		}
 	}
-	return all
+	return Join(all...)
 }
 
 // Blocks returns the step without its title.

@@ -22,7 +22,8 @@ func (h Host) usesInstaller() bool { return h.Kubeadm && !h.openRC() && h.Kubern
 func (h Host) PrepareInstaller() Step {
 	return If(h.usesInstaller(), Step{
 		Title: "Save the script that installs packages",
-		Do: Join(P("This script adds one minor's package repository, installs from it, and holds the packages so that a routine update cannot move them.",
+		Do: Join(P("This script installs the newest patch of one minor. It leaves no repository on the node, so a routine update cannot move the packages.",
+			If(cmp.Or(h.From, h.Kubernetes).MayHaveOldSignatures(), "Debian 13 refuses the signatures of some old minors, such as 1.30: use Debian 12 for those."),
 			If(h.From != 0, "If the node still lists `apt.kubernetes.io` or `yum.kubernetes.io`, comment that out: they are shut down, and every update would fail.")),
 			Sh(save(installerName, installerScript))),
 	})

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/kgen-project/kgen/core"
+	"github.com/kgen-project/kgen/core/internal/tools/harness"
 	"github.com/kgen-project/kgen/core/internal/tools/need"
 	"github.com/kgen-project/kgen/core/internal/tools/steps"
 )
@@ -36,6 +37,9 @@ func on(t *testing.T, systems []system, test func(*node)) {
 	t.Parallel()
 	for _, s := range systems {
 		t.Run(s.name, func(t *testing.T) {
+			if s.suite == dnf5.suite && !harness.Full() {
+				t.Skip("Debian's testing suite changes daily, so only KGEN_RELEASES=all runs its dnf5")
+			}
 			t.Parallel()
 			test(newNode(t, s))
 		})
