@@ -156,10 +156,8 @@ func (d document) toV1Beta1() {
 
 func (d document) clusterToV1Beta1() {
 	for _, component := range []string{"apiServer", "controllerManager", "scheduler"} {
-		if volumes := d.get(component + "ExtraVolumes"); volumes != nil {
-			for i := range volumes.Items {
-				d.invertWritable(component + "ExtraVolumes/" + strconv.Itoa(i))
-			}
+		for i := range d.get(component + "ExtraVolumes").ItemsAt() {
+			d.invertWritable(component + "ExtraVolumes/" + strconv.Itoa(i))
 		}
 		d.move(component+"ExtraArgs", component+"/extraArgs", component+"ExtraVolumes", component+"/extraVolumes")
 	}

@@ -188,8 +188,8 @@ func (c *Containerd) tablesFor(path []string) []*Table {
 func (c *Containerd) Keys(path ...string) []string {
 	var keys []string
 	for _, table := range c.tablesFor(path) {
-		if place := Place(table.names(), path...); place[1] == table.Name && table.Doc.Root.Get(place...) != nil {
-			for _, entry := range table.Doc.Root.Get(place...).Entries {
+		if place := Place(table.names(), path...); place[1] == table.Name {
+			for _, entry := range table.Doc.Root.EntriesAt(place...) {
 				keys = append(keys, entry.Key)
 			}
 		}

@@ -52,7 +52,7 @@ func (c *Containerd) addPlugins(values map[string]Value) {
 	}
 	last := map[string]*tree.Doc{}
 	for _, doc := range c.Docs {
-		for _, entry := range entriesOf(doc.Root.Get("plugins")) {
+		for _, entry := range doc.Root.EntriesAt("plugins") {
 			last[entry.Key] = doc
 		}
 	}

@@ -172,7 +172,7 @@ func (f HostFolder) registry() Registry {
 		return registry
 	}
 	registry.From = Value{At: f.Doc.Span.Slice(0, 0), Doc: f.Doc}
-	mirrors := entriesOf(f.Doc.Root.Get("host"))
+	mirrors := f.Doc.Root.EntriesAt("host")
 	for _, entry := range mirrors[:min(len(mirrors), maxRegistries)] {
 		registry.add(f.endpoint(entry.Key, entry.Value, registry))
 	}

@@ -17,22 +17,19 @@ func ReadCrictlInfo(doc *tree.Doc) *Runtime {
 	// Only 1.x prints the legacy switch.
 	legacy := settingAt(doc, "config", "systemdCgroup")
 	r.ReportsDriver = !legacy.Written() && !r.SandboxImage.Written()
-	runtimes := doc.Root.Get("config", "containerd", "runtimes")
-	if runtimes == nil {
-		return r
-	}
-	for _, entry := range runtimes.Entries[:min(len(runtimes.Entries), MaxHandlers)] {
+	runtimes := doc.Root.EntriesAt("config", "containerd", "runtimes")
+	for _, entry := range runtimes[:min(len(runtimes), MaxHandlers)] {
 		runtimeType := entry.Value.Get("runtimeType").Text()
 		if !isRunc(runtimeType) {
 			continue
 		}
 		h := Handler{Name: entry.Key, Driver: choice.DriverCgroupfs}
 		h.Setting = settingAt(doc, "config", "containerd", "runtimes", entry.Key, "options", "SystemdCgroup")
-		Walk(entry.Value.Get("options"), nil, func(keys []string, _ *tree.Entry) {
-			if len(keys) == 1 && strings.EqualFold(keys[0], "SystemdCgroup") {
-				h.Setting = settingAt(doc, "config", "containerd", "runtimes", entry.Key, "options", keys[0])
+		for _, option := range entry.Value.EntriesAt("options") {
+			if strings.EqualFold(option.Key, "SystemdCgroup") {
+				h.Setting = settingAt(doc, "config", "containerd", "runtimes", entry.Key, "options", option.Key)
 			}
-		})
+		}
 		if runtimeType == catalog.LegacyRuntimeType {
 			h.Setting = legacy
 		}

@@ -69,12 +69,12 @@ func monitors(version catalog.CRIO, docs []*tree.Doc, conmon Setting) []Setting 
 	seen := map[string]bool{}
 	for i := len(docs) - 1; i >= 0 && version.HasMonitorCgroup(); i-- {
 		// A later file's handler replaces the whole of an earlier one.
-		Walk(docs[i].Root.Get("crio", "runtime", "runtimes"), nil, func(keys []string, _ *tree.Entry) {
-			if len(keys) == 1 && !seen[keys[0]] && len(seen) < MaxHandlers {
-				seen[keys[0]] = true
-				settings = append(settings, settingAt(docs[i], "crio", "runtime", "runtimes", keys[0], "monitor_cgroup"))
+		for _, handler := range docs[i].Root.EntriesAt("crio", "runtime", "runtimes") {
+			if !seen[handler.Key] && len(seen) < MaxHandlers {
+				seen[handler.Key] = true
+				settings = append(settings, settingAt(docs[i], "crio", "runtime", "runtimes", handler.Key, "monitor_cgroup"))
 			}
-		})
+		}
 	}
 	if len(settings) == 0 && !version.ClearsConmonCgroup() {
 		conmon.Node, conmon.Default = nil, "system.slice"

@@ -100,7 +100,7 @@ type DockerRuntime struct {
 // Runtimes returns those that were added to Docker, but for runc under the names that packages give it.
 func (d *Docker) Runtimes() []DockerRuntime {
 	var runtimes []DockerRuntime
-	for _, entry := range entriesOf(settingAt(d.Doc, "runtimes").Node) {
+	for _, entry := range settingAt(d.Doc, "runtimes").Node.EntriesAt() {
 		program := settingAt(d.Doc, "runtimes", entry.Key, "path")
 		isPlain := program.Text() != "" && len(itemsOf(entry.Value.Get("runtimeArgs"))) == 0
 		runtime := DockerRuntime{entry.Key, program.as(program.Text()), isPlain}

@@ -91,7 +91,7 @@ func addCRIO(values map[string]Value, docs []*tree.Doc) {
 	// A later file's handler replaces the whole of an earlier one.
 	owners := map[string]*tree.Doc{}
 	for _, doc := range docs {
-		for _, entry := range entriesOf(doc.Root.Get("crio", "runtime", "runtimes")) {
+		for _, entry := range doc.Root.EntriesAt("crio", "runtime", "runtimes") {
 			owners[entry.Key] = doc
 		}
 	}
@@ -141,11 +141,4 @@ func omit(values map[string]Value, name, usual string) {
 	if value := values[name].Value; value == usual || value == "" || value == nil {
 		delete(values, name)
 	}
-}
-
-func entriesOf(node *tree.Node) []tree.Entry {
-	if node == nil {
-		return nil
-	}
-	return node.Entries
 }

@@ -60,11 +60,7 @@ type Registries map[string]Registry
 
 // Sorted returns them in the order of their hosts.
 func (r Registries) Sorted() []Registry {
-	var sorted []Registry
-	for _, host := range slices.Sorted(maps.Keys(r)) {
-		sorted = append(sorted, r[host])
-	}
-	return sorted
+	return slices.SortedFunc(maps.Values(r), func(a, b Registry) int { return strings.Compare(a.Host, b.Host) })
 }
 
 // Serve reports whether each endpoint of a registry is here too, and would accept the same connections.
@@ -225,11 +221,10 @@ func (r Registries) addEffective(values map[string]Value) {
 	}
 }
 
+// itemsOf returns a list's items, up to the limit on registries.
 func itemsOf(node *tree.Node) []*tree.Node {
-	if node == nil {
-		return nil
-	}
-	return node.Items[:min(len(node.Items), maxRegistries)]
+	items := node.ItemsAt()
+	return items[:min(len(items), maxRegistries)]
 }
 
 func isTrue(node *tree.Node) bool { return node != nil && node.Scalar == true }

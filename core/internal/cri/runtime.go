@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/tree"
@@ -83,10 +82,7 @@ type Handler struct {
 
 // Walk visits every key below a node, parents first. The visitor must not keep the path.
 func Walk(node *tree.Node, keys []string, visit func(keys []string, entry *tree.Entry)) {
-	if node == nil {
-		return
-	}
-	for i := range node.Entries {
+	for i := range node.EntriesAt() {
 		below := append(keys, node.Entries[i].Key)
 		visit(below, &node.Entries[i])
 		Walk(node.Entries[i].Value, below, visit)
@@ -123,9 +119,6 @@ func Owner(endpoint string) choice.Runtime {
 	}
 	return ""
 }
-
-// Endpoint returns where a runtime usually serves the CRI.
-func Endpoint(runtime choice.Runtime) string { return runtime.Endpoint(catalog.Newest) }
 
 // ParseDriver returns the driver with a name, or "" if there is none.
 func ParseDriver(name string) choice.Driver {

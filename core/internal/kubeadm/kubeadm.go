@@ -195,10 +195,6 @@ type ExtraArg struct {
 // ExtraArgs returns kubeletExtraArgs, whichever shape it has.
 func (d *Doc) ExtraArgs() []ExtraArg {
 	keys := d.Path(append(d.Registration(), "kubeletExtraArgs")...)
-	node := d.Root.Get(keys...)
-	if node == nil {
-		return nil
-	}
 	var args []ExtraArg
 	add := func(key, name string, value *tree.Node, span source.Span) {
 		if name == "" || value != nil && (value.Kind == tree.Map || value.Kind == tree.List) {
@@ -210,10 +206,10 @@ func (d *Doc) ExtraArgs() []ExtraArg {
 		}
 		args = append(args, arg)
 	}
-	for _, entry := range node.Entries {
+	for _, entry := range d.Root.EntriesAt(keys...) {
 		add(entry.Key, entry.Key, entry.Value, entry.KeySpan.Through(entry.Value.Span))
 	}
-	for i, item := range node.Items {
+	for i, item := range d.Root.ItemsAt(keys...) {
 		add(fmt.Sprint(i), item.Get("name").Text(), item.Get("value"), item.Span)
 	}
 	return args

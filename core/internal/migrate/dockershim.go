@@ -72,7 +72,7 @@ func (m *migrator) switchRuntime() {
 		return
 	}
 	k := old.Active()[0]
-	m.hop.Switch = &Switch{Runtime: m.newRuntime, Endpoint: cri.Endpoint(m.newRuntime), OldEndpoint: catalog.DockershimSocket}
+	m.hop.Switch = &Switch{Runtime: m.newRuntime, Endpoint: m.newRuntime.Endpoint(catalog.Newest), OldEndpoint: catalog.DockershimSocket}
 	if endpoint, _ := k.Endpoint(); !onDockershim(old, k) && endpoint != "" {
 		m.hop.Switch.OldEndpoint = endpoint
 	}

@@ -1,7 +1,6 @@
 package migrate
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"strings"
@@ -49,7 +48,7 @@ func (f File) Backup() string {
 // importsBackup reports whether a pattern in containerd's imports matches the usual name of a file's backup.
 func importsBackup(docs []*tree.Doc, nodePath string) bool {
 	for _, doc := range docs {
-		for _, item := range cmp.Or(doc.Root.Get("imports"), &tree.Node{}).Items {
+		for _, item := range doc.Root.ItemsAt("imports") {
 			pattern := path.Clean(item.Text())
 			if !path.IsAbs(pattern) {
 				pattern = path.Join(path.Dir(doc.Span.File.Path), pattern)

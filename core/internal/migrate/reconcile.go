@@ -124,7 +124,7 @@ func (m *migrator) bring(index int, want desired.Want) {
 func (m *migrator) bringFlag(index int, flag desired.Flag) {
 	k := m.node.Kubelets[index]
 	if k.Flag(flag.Name).Text() != flag.Value {
-		m.applyOrNote(m.describe(ruleChoice, k.Anchor(""), "Set "+flag.String(), "You asked for it."), setFlag(k, flag.Name, flag.Value))
+		m.applyOrNote(m.describe(ruleChoice, k.Anchor(""), "Set "+flag.String(), "You asked for it."), k.SetFlag(flag.Name, flag.Value))
 	}
 }
 

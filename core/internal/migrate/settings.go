@@ -7,7 +7,6 @@ import (
 	"github.com/kgen-project/kgen/core/internal/desired"
 	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
-	"github.com/kgen-project/kgen/core/internal/node"
 )
 
 func (m *migrator) setField(index int, rule, field string, value any, reason string) bool {
@@ -31,7 +30,7 @@ func (m *migrator) setValue(index int, rule, reason string, value any, field, ke
 			return m.apply(change, edit.Set(patchOf(k), value, keys...))
 		case isOwn && flag != nil:
 			whole := desired.With(k.Value(field), keys[len(strings.Split(field, ".")):], value)
-			return m.applyOrNote(change, setFlag(k, flag.Name, kubelet.FlagText(flag.Name, whole)))
+			return m.applyOrNote(change, k.SetFlag(flag.Name, kubelet.FlagText(flag.Name, whole)))
 		}
 	}
 	if key != "" {
@@ -45,19 +44,4 @@ func (m *migrator) applyOrNote(change Change, ops []edit.Op) bool {
 		m.undeliverable(change, "None of the files that were read can hold it.")
 	}
 	return m.apply(change, ops...)
-}
-
-// setFlag returns the edits that give a kubelet a flag, or none if its command line is unknown.
-func setFlag(k *node.Kubelet, name, value string) []edit.Op {
-	switch doc, text := k.PlanDoc, "--"+name+"="+value; {
-	case k.Flag(name) != nil:
-		return []edit.Op{edit.ReplaceFlag(text, k.Flag(name).Words...)}
-	case doc != nil && doc.API.ExtraArgsAreList():
-		return []edit.Op{edit.Append(doc.Doc, edit.Pairs{{Key: "name", Value: name}, {Key: "value", Value: value}}, doc.Path(append(doc.Registration(), "kubeletExtraArgs")...)...)}
-	case doc != nil:
-		return []edit.Op{edit.Set(doc.Doc, value, doc.Path(append(doc.Registration(), "kubeletExtraArgs", name)...)...)}
-	case len(k.Inputs.Args) > 0:
-		return []edit.Op{edit.AddFlag(k.Inputs.Args[len(k.Inputs.Args)-1], text)}
-	}
-	return nil
 }

@@ -1,7 +1,6 @@
 package node
 
 import (
-	"cmp"
 	"errors"
 	"path"
 	"slices"
@@ -34,7 +33,7 @@ func (s *sorter) sortConfigMap(configMap *tree.Node) {
 	if name := configMap.Get("metadata", "name"); strings.HasPrefix(name.Text(), "kubelet-config-1.") {
 		s.versions = append(s.versions, &tree.Node{Kind: tree.String, Scalar: strings.TrimPrefix(name.Text(), "kubelet-config-"), Span: name.Span})
 	}
-	for _, entry := range cmp.Or(configMap.Get("data"), &tree.Node{}).Entries {
+	for _, entry := range configMap.EntriesAt("data") {
 		// Old releases of kubeadm keep their own list of API servers beside the configuration.
 		if entry.Key != "ClusterStatus" {
 			s.account(Fault{At: entry.KeySpan, Path: "This key"}, func() { s.sortText(entry.Value, fileNameIn(entry.Key)) })
@@ -80,7 +79,7 @@ func (s *sorter) sortFiles(files *tree.Node) {
 
 // filesOfNode returns the files of a list whose path or content is for the kubelet, kubeadm or a runtime.
 func filesOfNode(files *tree.Node) []*tree.Node {
-	return slices.DeleteFunc(slices.Clone(cmp.Or(files, &tree.Node{}).Items), func(file *tree.Node) bool {
+	return slices.DeleteFunc(slices.Clone(files.ItemsAt()), func(file *tree.Node) bool {
 		nodePath := file.Get("path").Text()
 		return nodePath == "" || hasSecretName(path.Base(nodePath)) || containsAny(nodePath, "/modules-load.d/", "/sysctl.d/") ||
 			!containsAny(nodePath, "kubelet", "kubeadm", "containerd", "crio", "docker/") &&

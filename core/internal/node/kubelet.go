@@ -5,6 +5,7 @@ import (
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/cri"
+	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/kubeadm"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/source"
@@ -86,4 +87,19 @@ func (k *Kubelet) AsksForDriver() bool {
 		return k.Release.TakesDriverFromCRI()
 	}
 	return k.Gate(gate)
+}
+
+// SetFlag returns the edits that give a kubelet a flag, or none if its command line is unknown.
+func (k *Kubelet) SetFlag(name, value string) []edit.Op {
+	switch doc, text := k.PlanDoc, "--"+name+"="+value; {
+	case k.Flag(name) != nil:
+		return []edit.Op{edit.ReplaceFlag(text, k.Flag(name).Words...)}
+	case doc != nil && doc.API.ExtraArgsAreList():
+		return []edit.Op{edit.Append(doc.Doc, edit.Pairs{{Key: "name", Value: name}, {Key: "value", Value: value}}, doc.Path(append(doc.Registration(), "kubeletExtraArgs")...)...)}
+	case doc != nil:
+		return []edit.Op{edit.Set(doc.Doc, value, doc.Path(append(doc.Registration(), "kubeletExtraArgs", name)...)...)}
+	case len(k.Inputs.Args) > 0:
+		return []edit.Op{edit.AddFlag(k.Inputs.Args[len(k.Inputs.Args)-1], text)}
+	}
+	return nil
 }

@@ -75,10 +75,10 @@ func IsSnippet(doc *tree.Doc) bool {
 }
 
 func containerdRank(doc *tree.Doc) int {
-	switch imports := doc.Root.Get("imports"); {
+	switch {
 	case baseName(doc.Span.File) == "config.toml":
 		return 0
-	case imports != nil && len(imports.Items) > 0:
+	case len(doc.Root.ItemsAt("imports")) > 0:
 		return 1
 	}
 	return 2

@@ -1,7 +1,6 @@
 package node
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -109,8 +108,7 @@ func (l *loader) discoverContainerd(main string) {
 }
 
 func (l *loader) addImports(queue []string, doc *tree.Doc) []string {
-	imports := cmp.Or(doc.Root.Get("imports"), &tree.Node{})
-	for n, item := range imports.Items {
+	for n, item := range doc.Root.ItemsAt("imports") {
 		pattern := path.Clean(item.Text())
 		if !path.IsAbs(pattern) {
 			pattern = path.Join(path.Dir(doc.Span.File.Path), pattern)

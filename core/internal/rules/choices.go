@@ -62,17 +62,17 @@ func (p *Pass) isPlainFact(choices []string) bool {
 
 // addRanges takes the ranges that were not given from kubeadm's file, unless that also changes how they are shared out.
 func (p *Pass) addRanges(values *choice.Values, places map[string]source.Span) {
-	p.eachKubeadmDoc(func(file *kubeadm.File, doc *kubeadm.Doc) {
-		text := file.Source.Text
-		if doc.Body != file.Cluster() || file.Embedded || strings.Contains(text, "node-cidr") || strings.Contains(text, "MultiCIDRServiceAllocator") {
-			return
+	for _, file := range p.Kubeadm {
+		doc, text := file.Doc(kubeadm.Cluster, kubeadm.Master), file.Source.Text
+		if doc == nil || file.Embedded || strings.Contains(text, "node-cidr") || strings.Contains(text, "MultiCIDRServiceAllocator") {
+			continue
 		}
 		for name, key := range map[string]string{"service-cidr": "serviceSubnet", "pod-cidr": "podSubnet"} {
 			if written := doc.Body.Get("networking", key).Text(); written != "" && plan.Table().Read(values, name, written) == nil {
 				places[name] = doc.At("networking", key)
 			}
 		}
-	})
+	}
 }
 
 var choiceNotCompared = Rule{

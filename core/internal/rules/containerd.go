@@ -21,24 +21,21 @@ var containerdCRIDisabled = Rule{
 	Fix:    "Remove \"cri\" from disabled_plugins, and restart containerd.",
 	Log:    "rpc error: code = Unimplemented desc = unknown service runtime.v1.RuntimeService",
 	Source: "Measured with \"containerd config dump\"; containerd/containerd#4956",
-	Check: func(p *Pass) {
-		p.eachContainerd(func(c *cri.Containerd, report func(Finding)) {
-			for _, doc := range c.Docs {
-				list := cmp.Or(doc.Root.Get("disabled_plugins"), &tree.Node{})
-				for i, item := range list.Items {
-					name := item.Text()
-					if name != "cri" && name != catalog.PortableSchema.CRIPlugin() && !strings.HasPrefix(name, "io.containerd.cri.v1") {
-						continue
-					}
-					report(Finding{
-						At: item.Span, Message: fmt.Sprintf("disabled_plugins lists %q, so containerd does not serve the kubelet.", name),
-						Fix:   fmt.Sprintf("Remove %q from disabled_plugins, and restart containerd.", name),
-						Edits: []edit.Op{edit.Delete(doc, "disabled_plugins", strconv.Itoa(i))},
-					})
+	Check: eachContainerd(func(p *Pass, c *cri.Containerd) {
+		for _, doc := range c.Docs {
+			for i, item := range doc.Root.ItemsAt("disabled_plugins") {
+				name := item.Text()
+				if name != "cri" && name != catalog.PortableSchema.CRIPlugin() && !strings.HasPrefix(name, "io.containerd.cri.v1") {
+					continue
 				}
+				p.Report(Finding{
+					At: item.Span, Message: fmt.Sprintf("disabled_plugins lists %q, so containerd does not serve the kubelet.", name),
+					Fix:   fmt.Sprintf("Remove %q from disabled_plugins, and restart containerd.", name),
+					Edits: []edit.Op{edit.Delete(doc, "disabled_plugins", strconv.Itoa(i))},
+				})
 			}
-		})
-	},
+		}
+	}),
 }
 
 var containerdVersionLine = Rule{
@@ -47,23 +44,21 @@ var containerdVersionLine = Rule{
 	Fix:    "Write the file in a version that this containerd reads; \"kgen migrate\" converts it.",
 	Log:    "failed to load TOML from /etc/containerd/config.toml: unsupported config version `3`",
 	Source: "Measured with \"containerd config dump\" on 1.6, 1.7, 2.0 and 2.4",
-	Check: func(p *Pass) {
-		p.eachContainerd(func(c *cri.Containerd, report func(Finding)) {
-			for _, doc := range c.Docs {
-				checkVersionLine(c, doc, report)
-				checkPluginNames(c, doc, report)
-			}
-		})
-	},
+	Check: eachContainerd(func(p *Pass, c *cri.Containerd) {
+		for _, doc := range c.Docs {
+			p.checkVersionLine(c, doc)
+			p.checkPluginNames(c, doc)
+		}
+	}),
 }
 
-func checkVersionLine(c *cri.Containerd, doc *tree.Doc, report func(Finding)) {
+func (p *Pass) checkVersionLine(c *cri.Containerd, doc *tree.Doc) {
 	entry := doc.Root.Entry("version")
 	if entry == nil {
 		// After a table's header, the line belongs to that table.
 		cri.Walk(doc.Root.Get("plugins"), []string{"plugins"}, func(keys []string, entry *tree.Entry) {
 			if entry.Key == "version" && entry.Value.Kind == tree.Int && c.Docs[0] == doc {
-				report(Finding{
+				p.Report(Finding{
 					At: entry.KeySpan, Message: "The version line comes after a table's header, so it is a key of that table, and the file has no version.",
 					Fix: "Move the version line to the top of the file.", Edits: []edit.Op{edit.Move(doc, slices.Clone(keys), []string{"version"})},
 				})
@@ -85,10 +80,10 @@ func checkVersionLine(c *cri.Containerd, doc *tree.Doc, report func(Finding)) {
 	default:
 		finding.Message = fmt.Sprintf("containerd %s does not know version = %d, and reads the file as version %d without a word.", c.Version, schema, c.Version.Schema())
 	}
-	report(finding)
+	p.Report(finding)
 }
 
-func checkPluginNames(c *cri.Containerd, doc *tree.Doc, report func(Finding)) {
+func (p *Pass) checkPluginNames(c *cri.Containerd, doc *tree.Doc) {
 	// 1.x judges the merged file, and 2.x has by then renamed what it found in a file of version 1.
 	schema := c.Schema
 	if c.Version.SplitsCRIPlugin() {
@@ -98,16 +93,16 @@ func checkPluginNames(c *cri.Containerd, doc *tree.Doc, report func(Finding)) {
 		return
 	}
 	for _, key := range [...]string{"disabled_plugins", "required_plugins"} {
-		for _, item := range cmp.Or(doc.Root.Get(key), &tree.Node{}).Items {
+		for _, item := range doc.Root.ItemsAt(key) {
 			if name := item.Text(); !isPluginURI(name) && (name != "cri" || key != "disabled_plugins") {
-				report(Finding{
+				p.Report(Finding{
 					At: item.Span, Message: fmt.Sprintf("From version 2, %s takes full names, so containerd does not start with %q.", key, name),
 					Fix: "Write the plugin's type and id as \"ctr plugins ls\" prints them, with a dot between.",
 				})
 			}
 		}
 	}
-	for _, entry := range cmp.Or(doc.Root.Get("plugins"), &tree.Node{}).Entries {
+	for _, entry := range doc.Root.EntriesAt("plugins") {
 		if isPluginURI(entry.Key) || !c.Version.RefusesShortPluginKeys() {
 			continue
 		}
@@ -121,7 +116,7 @@ func checkPluginNames(c *cri.Containerd, doc *tree.Doc, report func(Finding)) {
 				finding.Fix, finding.Edits = fmt.Sprintf("Write %s.", cri.TableName(right...)), []edit.Op{edit.Move(doc, table.Keys, right)}
 			}
 		}
-		report(finding)
+		p.Report(finding)
 	}
 }
 
@@ -132,34 +127,32 @@ var containerdHandler = Rule{
 	Fix:    "Give each handler runtime_type = \"" + catalog.RuncType + "\", and declare the one that default_runtime_name names.",
 	Log:    "create container failed validation: container.Runtime.Name must be set: invalid argument",
 	Source: "Measured with \"containerd config dump\"; containerd/containerd, pkg/cri/config/config.go",
-	Check: func(p *Pass) {
-		p.eachContainerd(func(c *cri.Containerd, report func(Finding)) {
-			names := c.HandlerNames()
-			for _, name := range names {
-				if runtimeType := c.RuntimeType(name); runtimeType.Doc != nil && !p.isSnippet(runtimeType.Doc) {
-					checkRuntimeType(c, name, runtimeType, report)
-				}
+	Check: eachContainerd(func(p *Pass, c *cri.Containerd) {
+		names := c.HandlerNames()
+		for _, name := range names {
+			if runtimeType := c.RuntimeType(name); runtimeType.Doc != nil && !p.isSnippet(runtimeType.Doc) {
+				p.checkRuntimeType(c, name, runtimeType)
 			}
-			chosen := c.DefaultHandler()
-			if slices.Contains(names, chosen.Text()) || c.LegacyHandler().Text() != "" || len(names) >= cri.MaxHandlers || p.isSnippet(chosen.Doc) {
-				return
-			}
-			finding := Finding{
-				At: chosen.At, Fix: fmt.Sprintf("Declare the handler %s, or name one of %s.", chosen.Text(), strings.Join(names, ", ")),
-				Message: fmt.Sprintf("default_runtime_name is %q, but there is no such table under runtimes, so the CRI plugin does not load.", chosen.Text()),
-			}
-			if near := suggest.Nearest(chosen.Text(), names); chosen.Text() == "runc" {
-				finding.Message += " On containerd 1.x, declaring any handler removes the built-in one."
-				finding.Fix, finding.Edits = fmt.Sprintf("Declare runtimes.runc with runtime_type = %q.", catalog.RuncType), c.RuntimeType("runc").Set(catalog.RuncType)
-			} else if near != "" {
-				finding.Fix, finding.Edits = fmt.Sprintf("Set default_runtime_name = %q.", near), chosen.Set(near)
-			}
-			report(finding)
-		})
-	},
+		}
+		chosen := c.DefaultHandler()
+		if slices.Contains(names, chosen.Text()) || c.LegacyHandler().Text() != "" || len(names) >= cri.MaxHandlers || p.isSnippet(chosen.Doc) {
+			return
+		}
+		finding := Finding{
+			At: chosen.At, Fix: fmt.Sprintf("Declare the handler %s, or name one of %s.", chosen.Text(), strings.Join(names, ", ")),
+			Message: fmt.Sprintf("default_runtime_name is %q, but there is no such table under runtimes, so the CRI plugin does not load.", chosen.Text()),
+		}
+		if near := suggest.Nearest(chosen.Text(), names); chosen.Text() == "runc" {
+			finding.Message += " On containerd 1.x, declaring any handler removes the built-in one."
+			finding.Fix, finding.Edits = fmt.Sprintf("Declare runtimes.runc with runtime_type = %q.", catalog.RuncType), c.RuntimeType("runc").Set(catalog.RuncType)
+		} else if near != "" {
+			finding.Fix, finding.Edits = fmt.Sprintf("Set default_runtime_name = %q.", near), chosen.Set(near)
+		}
+		p.Report(finding)
+	}),
 }
 
-func checkRuntimeType(c *cri.Containerd, name string, runtimeType cri.Setting, report func(Finding)) {
+func (p *Pass) checkRuntimeType(c *cri.Containerd, name string, runtimeType cri.Setting) {
 	table := cri.TableName(runtimeType.Keys[:len(runtimeType.Keys)-1]...)
 	finding := Finding{At: runtimeType.At, Fix: fmt.Sprintf("Set runtime_type = %q under %s.", catalog.RuncType, table), Edits: runtimeType.Set(catalog.RuncType)}
 	switch text := runtimeType.Text(); {
@@ -174,7 +167,7 @@ func checkRuntimeType(c *cri.Containerd, name string, runtimeType cri.Setting, r
 	default:
 		return
 	}
-	report(finding)
+	p.Report(finding)
 }
 
 var containerdCNIDir = Rule{
@@ -183,18 +176,16 @@ var containerdCNIDir = Rule{
 	Fix:    "Set bin_dir to the folder that holds the plugins.",
 	Log:    "failed to find plugin \"flannel\" in path [/usr/lib/cni]",
 	Source: "Debian 12's containerd package, measured",
-	Check: func(p *Pass) {
-		p.eachContainerd(func(c *cri.Containerd, report func(Finding)) {
-			dir, wanted := c.Get("cni", "bin_dir"), cmp.Or(p.Facts.CNIBinDir, choice.DefaultCNIBinDir)
-			dir.Default = choice.DefaultCNIBinDir
-			actual := strings.TrimSuffix(dir.Text(), "/")
-			if dir.Doc == nil || actual == "" || actual == wanted || c.Get("cni", "bin_dirs").Written() || p.Facts.CNIBinDir == "" && actual != "/usr/lib/cni" {
-				return
-			}
-			report(Finding{
-				At: dir.At, Message: fmt.Sprintf("containerd's cni.bin_dir is %s, but network add-ons install their plugins in %s.", actual, wanted),
-				Fix: fmt.Sprintf("Set bin_dir = %q, unless the plugins are in %s.", wanted, actual), Edits: dir.Set(wanted), ChangesBehaviour: true,
-			})
+	Check: eachContainerd(func(p *Pass, c *cri.Containerd) {
+		dir, wanted := c.Get("cni", "bin_dir"), cmp.Or(p.Facts.CNIBinDir, choice.DefaultCNIBinDir)
+		dir.Default = choice.DefaultCNIBinDir
+		actual := strings.TrimSuffix(dir.Text(), "/")
+		if dir.Doc == nil || actual == "" || actual == wanted || c.Get("cni", "bin_dirs").Written() || p.Facts.CNIBinDir == "" && actual != "/usr/lib/cni" {
+			return
+		}
+		p.Report(Finding{
+			At: dir.At, Message: fmt.Sprintf("containerd's cni.bin_dir is %s, but network add-ons install their plugins in %s.", actual, wanted),
+			Fix: fmt.Sprintf("Set bin_dir = %q, unless the plugins are in %s.", wanted, actual), Edits: dir.Set(wanted), ChangesBehaviour: true,
 		})
-	},
+	}),
 }

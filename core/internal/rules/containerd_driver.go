@@ -71,45 +71,43 @@ var containerdDriverKey = Rule{
 	Fix:    "Write SystemdCgroup = true in the options table of each runc handler.",
 	Log:    "invalid plugin config: `systemd_cgroup` only works for runtime io.containerd.runtime.v1.linux",
 	Source: "Measured with \"containerd config dump\"; containerd/containerd, pkg/cri/config/config.go",
-	Check: func(p *Pass) {
-		p.eachRuntime(func(r *cri.Runtime, report func(Finding)) {
-			c := r.Containerd
-			if c == nil || len(r.Handlers) == 0 {
-				return
+	Check: eachRuntime(func(p *Pass, r *cri.Runtime) {
+		c := r.Containerd
+		if c == nil || len(r.Handlers) == 0 {
+			return
+		}
+		for _, key := range misplacedDriverKeys(c) {
+			if p.IsRoot || len(key.keys) > 1 || key.doc.Root.Get("plugins") != nil {
+				p.Report(misplacedDriver(r, key))
 			}
-			for _, key := range misplacedDriverKeys(c) {
-				if p.IsRoot || len(key.keys) > 1 || key.doc.Root.Get("plugins") != nil {
-					report(misplacedDriver(r, key))
+		}
+		for _, h := range r.Handlers {
+			if h.Driver == "" {
+				finding := Finding{At: h.Setting.At, Fix: "Write true or false, without quotes."}
+				finding.Message = fmt.Sprintf("%s must be a boolean, not %s, so no container of the handler %s starts.", h.Setting.Name, h.Setting.Node.Kind, h.Name)
+				if meant, err := strconv.ParseBool(h.Setting.Text()); err == nil {
+					finding.Edits = h.Setting.Set(meant)
 				}
+				p.Report(finding)
 			}
-			for _, h := range r.Handlers {
-				if h.Driver == "" {
-					finding := Finding{At: h.Setting.At, Fix: "Write true or false, without quotes."}
-					finding.Message = fmt.Sprintf("%s must be a boolean, not %s, so no container of the handler %s starts.", h.Setting.Name, h.Setting.Node.Kind, h.Name)
-					if meant, err := strconv.ParseBool(h.Setting.Text()); err == nil {
-						finding.Edits = h.Setting.Set(meant)
-					}
-					report(finding)
-				}
-			}
-			h, legacy := r.Handlers[0], c.Get("systemd_cgroup")
-			if !legacy.True() || h.Setting.Node == legacy.Node {
-				return
-			}
-			finding := Finding{At: legacy.At, Message: "systemd_cgroup is the switch of a runtime that containerd no longer uses, and stops the CRI plugin from loading."}
-			finding.Fix, finding.Edits = "Remove systemd_cgroup.", []edit.Op{edit.Delete(legacy.Doc, legacy.Keys...)}
-			if c.Version.IgnoresLegacySystemdCgroup() {
-				finding.Message = "containerd 2 ignores systemd_cgroup. The driver is each handler's SystemdCgroup."
-			}
-			if h.Driver != choice.DriverSystemd {
-				finding.Fix = fmt.Sprintf("Remove systemd_cgroup, and set %s.", h.Spell(choice.DriverSystemd))
-				finding.Edits = append(h.Switch(choice.DriverSystemd), finding.Edits...)
-			} else if c.Version.IgnoresLegacySystemdCgroup() {
-				finding.Severity = Warning
-			}
-			report(finding)
-		})
-	},
+		}
+		h, legacy := r.Handlers[0], c.Get("systemd_cgroup")
+		if !legacy.True() || h.Setting.Node == legacy.Node {
+			return
+		}
+		finding := Finding{At: legacy.At, Message: "systemd_cgroup is the switch of a runtime that containerd no longer uses, and stops the CRI plugin from loading."}
+		finding.Fix, finding.Edits = "Remove systemd_cgroup.", []edit.Op{edit.Delete(legacy.Doc, legacy.Keys...)}
+		if c.Version.IgnoresLegacySystemdCgroup() {
+			finding.Message = "containerd 2 ignores systemd_cgroup. The driver is each handler's SystemdCgroup."
+		}
+		if h.Driver != choice.DriverSystemd {
+			finding.Fix = fmt.Sprintf("Remove systemd_cgroup, and set %s.", h.Spell(choice.DriverSystemd))
+			finding.Edits = append(h.Switch(choice.DriverSystemd), finding.Edits...)
+		} else if c.Version.IgnoresLegacySystemdCgroup() {
+			finding.Severity = Warning
+		}
+		p.Report(finding)
+	}),
 }
 
 func misplacedDriver(r *cri.Runtime, key driverKey) Finding {

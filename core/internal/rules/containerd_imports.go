@@ -10,7 +10,6 @@ import (
 	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/node"
-	"github.com/kgen-project/kgen/core/internal/tree"
 )
 
 var containerdImport = Rule{
@@ -19,31 +18,29 @@ var containerdImport = Rule{
 		"And conf.d is read only if config.toml itself lists it under imports, although \"containerd config dump\" always prints that line.",
 	Fix:    "On containerd 1.x, keep all CRI settings in one file.",
 	Source: "Measured with \"containerd config dump\"; containerd/containerd#6389",
-	Check: func(p *Pass) {
-		p.eachContainerd(func(c *cri.Containerd, report func(Finding)) {
-			for _, table := range c.Tables {
-				if lost := lostSettings(c, table); table.ReplacedBy != nil && len(lost) > 0 && p.imports(c) {
-					report(replacedTable(table, lost))
-				}
+	Check: eachContainerd(func(p *Pass, c *cri.Containerd) {
+		for _, table := range c.Tables {
+			if lost := lostSettings(c, table); table.ReplacedBy != nil && len(lost) > 0 && p.imports(c) {
+				p.Report(replacedTable(table, lost))
 			}
-			for _, fault := range p.faults(node.MissingImport) {
-				if c.Version.RefusesMissingImport() {
-					report(Finding{At: fault.At, Message: fmt.Sprintf("imports names %s, which does not exist, so containerd does not start.", fault.Path), Fix: "Create the file, or remove it from imports."})
-				}
+		}
+		for _, fault := range p.faults(node.MissingImport) {
+			if c.Version.RefusesMissingImport() {
+				p.Report(Finding{At: fault.At, Message: fmt.Sprintf("imports names %s, which does not exist, so containerd does not start.", fault.Path), Fix: "Create the file, or remove it from imports."})
 			}
-			for _, fault := range p.faults(node.UnimportedFile) {
-				pattern := path.Dir(fault.Path) + "/*.toml"
-				finding := Finding{At: fault.At, Message: fmt.Sprintf("containerd does not read %s: config.toml does not list it under imports.", fault.Path)}
-				if finding.Fix = fmt.Sprintf("Add %q to imports in config.toml.", pattern); len(c.Docs) > 0 {
-					finding.Edits = []edit.Op{edit.Append(c.Docs[0], pattern, "imports")}
-				} else if c.Version.AtLeast(2, 2) {
-					continue // With no config.toml at all, the default one applies.
-				}
-				report(finding)
+		}
+		for _, fault := range p.faults(node.UnimportedFile) {
+			pattern := path.Dir(fault.Path) + "/*.toml"
+			finding := Finding{At: fault.At, Message: fmt.Sprintf("containerd does not read %s: config.toml does not list it under imports.", fault.Path)}
+			if finding.Fix = fmt.Sprintf("Add %q to imports in config.toml.", pattern); len(c.Docs) > 0 {
+				finding.Edits = []edit.Op{edit.Append(c.Docs[0], pattern, "imports")}
+			} else if c.Version.AtLeast(2, 2) {
+				continue // With no config.toml at all, the default one applies.
 			}
-			p.checkImportPatterns(c, report)
-		})
-	},
+			p.Report(finding)
+		}
+		p.checkImportPatterns(c)
+	}),
 }
 
 // imports reports whether the files are known to be one's imports, and not rival copies.
@@ -68,7 +65,7 @@ func replacedTable(table *cri.Table, lost []lostSetting) Finding {
 	return finding
 }
 
-func (p *Pass) checkImportPatterns(c *cri.Containerd, report func(Finding)) {
+func (p *Pass) checkImportPatterns(c *cri.Containerd) {
 	for _, doc := range c.Docs {
 		if version := cri.SchemaOf(doc); c.Version.RefusesNewerImport() && version > max(cri.SchemaOf(c.Docs[0]), 1) {
 			finding := Finding{
@@ -78,12 +75,12 @@ func (p *Pass) checkImportPatterns(c *cri.Containerd, report func(Finding)) {
 			if c.Version.Patch == catalog.AnyPatch {
 				finding.Severity = Warning
 			}
-			report(finding)
+			p.Report(finding)
 		}
-		for i, item := range cmp.Or(doc.Root.Get("imports"), &tree.Node{}).Items {
+		for i, item := range doc.Root.ItemsAt("imports") {
 			if pattern := item.Text(); strings.Contains(pattern, "*") && !path.IsAbs(pattern) && !c.Version.ResolvesGlobsBesideFile() {
 				right := path.Join(path.Dir(cmp.Or(doc.Span.File.Path, catalog.ContainerdPath)), pattern)
-				report(Finding{
+				p.Report(Finding{
 					At: item.Span, Severity: Warning, Fix: fmt.Sprintf("Write %q.", right), Edits: []edit.Op{edit.Set(doc, right, "imports", fmt.Sprint(i))}, ChangesBehaviour: true,
 					Message: "Before containerd 1.6.29 and 1.7.16, a relative pattern in imports starts at the working directory, and so matches nothing.",
 				})

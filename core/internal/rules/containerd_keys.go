@@ -19,31 +19,29 @@ var containerdKeyIgnored = Rule{
 	Fix:    "Write the key under its own table.",
 	Log:    "Ignoring unknown key in TOML",
 	Source: "Measured with \"containerd config dump\" on 1.6, 1.7, 2.0 and 2.4",
-	Check: func(p *Pass) {
-		p.eachContainerd(func(c *cri.Containerd, report func(Finding)) {
-			for _, table := range c.Tables {
-				if !table.Ignored && table.ReplacedBy == nil {
-					checkContainerdKeys(c, table, report)
+	Check: eachContainerd(func(p *Pass, c *cri.Containerd) {
+		for _, table := range c.Tables {
+			if !table.Ignored && table.ReplacedBy == nil {
+				p.checkContainerdKeys(c, table)
+			}
+		}
+		for _, doc := range c.Docs {
+			for _, home := range containerdHomes() {
+				if entry := doc.Root.Entry(home[len(home)-1]); entry != nil && (p.IsRoot || doc.Root.Get("version") != nil) {
+					p.Report(strayContainerdKey(c, doc, []string{entry.Key}, entry, home))
 				}
 			}
-			for _, doc := range c.Docs {
-				for _, home := range containerdHomes() {
-					if entry := doc.Root.Entry(home[len(home)-1]); entry != nil && (p.IsRoot || doc.Root.Get("version") != nil) {
-						report(strayContainerdKey(c, doc, []string{entry.Key}, entry, home))
-					}
-				}
-			}
-			checkRemovedKeys(c, report)
-			dir := c.Get("cni", "bin_dir")
-			if dir.Text() != "" && dir.Text() != choice.DefaultCNIBinDir && dir.Keys[1] == catalog.NewestSchema.RuntimePlugin() && c.Version.IgnoresCNIBinDir() {
-				dirs := append(slices.Clone(dir.Keys[:len(dir.Keys)-1]), "bin_dirs")
-				report(Finding{
-					At: dir.At, Message: fmt.Sprintf("containerd %s ignores cni.bin_dir, and reads bin_dirs.", c.Version), Fix: fmt.Sprintf("Write bin_dirs = [%q].", dir.Text()),
-					Edits: []edit.Op{edit.Set(dir.Doc, []string{dir.Text()}, dirs...), edit.Delete(dir.Doc, dir.Keys...)},
-				})
-			}
-		})
-	},
+		}
+		p.checkRemovedKeys(c)
+		dir := c.Get("cni", "bin_dir")
+		if dir.Text() != "" && dir.Text() != choice.DefaultCNIBinDir && dir.Keys[1] == catalog.NewestSchema.RuntimePlugin() && c.Version.IgnoresCNIBinDir() {
+			dirs := append(slices.Clone(dir.Keys[:len(dir.Keys)-1]), "bin_dirs")
+			p.Report(Finding{
+				At: dir.At, Message: fmt.Sprintf("containerd %s ignores cni.bin_dir, and reads bin_dirs.", c.Version), Fix: fmt.Sprintf("Write bin_dirs = [%q].", dir.Text()),
+				Edits: []edit.Op{edit.Set(dir.Doc, []string{dir.Text()}, dirs...), edit.Delete(dir.Doc, dir.Keys...)},
+			})
+		}
+	}),
 }
 
 // containerdHomes are the paths, in schema 2, of the CRI settings that people write by hand.
@@ -54,7 +52,7 @@ func containerdHomes() [][]string {
 	}
 }
 
-func checkContainerdKeys(c *cri.Containerd, table *cri.Table, report func(Finding)) {
+func (p *Pass) checkContainerdKeys(c *cri.Containerd, table *cri.Table) {
 	homes := containerdHomes()
 	cri.Walk(table.Entry.Value, nil, func(keys []string, entry *tree.Entry) {
 		at := slices.IndexFunc(homes, func(home []string) bool { return suggest.Fold(home[len(home)-1]) == suggest.Fold(entry.Key) })
@@ -64,7 +62,7 @@ func checkContainerdKeys(c *cri.Containerd, table *cri.Table, report func(Findin
 		}
 		if !slices.EqualFunc(keys, homes[at], strings.EqualFold) && entry.Value.Scalar != "" {
 			finding := strayContainerdKey(c, table.Doc, slices.Concat(table.Keys, keys), entry, homes[at])
-			report(unlessParked(finding, entry.Key, homes[at][len(homes[at])-1]))
+			p.Report(unlessParked(finding, entry.Key, homes[at][len(homes[at])-1]))
 		}
 	})
 }

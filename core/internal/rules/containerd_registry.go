@@ -22,21 +22,19 @@ var containerdRegistry = Rule{
 	Fix:    "Describe each registry in a hosts.toml under config_path, and delete the registry.mirrors and tls tables.",
 	Log:    "invalid plugin config: `mirrors` cannot be set when `config_path` is provided",
 	Source: "Measured by pulls with containerd 1.6, 1.7, 2.0 and 2.4; containerd/containerd, docs/hosts.md",
-	Check: func(p *Pass) {
-		p.eachContainerd(func(c *cri.Containerd, report func(Finding)) {
-			findings := inlineRegistryFindings(c)
-			if len(findings) > 0 {
-				edits, err := p.moveToHosts(c)
-				suitsAll := err == nil && p.movesAlikeForEveryVersion(edits)
-				for _, finding := range findings {
-					finding.Edits, finding.Fix = edits, finding.Fix+whyByHand(err)
-					finding.suitsEveryVersion = suitsAll
-					report(finding)
-				}
+	Check: eachContainerd(func(p *Pass, c *cri.Containerd) {
+		findings := inlineRegistryFindings(c)
+		if len(findings) > 0 {
+			edits, err := p.moveToHosts(c)
+			suitsAll := err == nil && p.movesAlikeForEveryVersion(edits)
+			for _, finding := range findings {
+				finding.Edits, finding.Fix = edits, finding.Fix+whyByHand(err)
+				finding.suitsEveryVersion = suitsAll
+				p.Report(finding)
 			}
-			p.checkConfigPath(c, report)
-		})
-	},
+		}
+		p.checkConfigPath(c)
+	}),
 }
 
 func inlineRegistryFindings(c *cri.Containerd) []Finding {
@@ -113,7 +111,7 @@ func whyByHand(err error) string {
 	return " kgen leaves that to you: " + err.Error() + "."
 }
 
-func (p *Pass) checkConfigPath(c *cri.Containerd, report func(Finding)) {
+func (p *Pass) checkConfigPath(c *cri.Containerd) {
 	if !c.MisreadsConfigPath() || p.IsRoot && len(c.RegistriesIn(c.HostDirs())) == 0 {
 		return
 	}
@@ -127,5 +125,5 @@ func (p *Pass) checkConfigPath(c *cri.Containerd, report func(Finding)) {
 	if !p.IsRoot {
 		finding.Severity = Warning // The folders may be empty.
 	}
-	report(finding)
+	p.Report(finding)
 }

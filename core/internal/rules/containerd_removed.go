@@ -10,13 +10,13 @@ import (
 )
 
 // checkRemovedKeys reports the settings that work on containerd 1.x and that 2.x does without. They were read in its RELEASES.md.
-func checkRemovedKeys(c *cri.Containerd, report func(Finding)) {
+func (p *Pass) checkRemovedKeys(c *cri.Containerd) {
 	if !c.Version.SplitsCRIPlugin() {
 		return
 	}
 	removed := func(setting cri.Setting, name, fix string) {
 		if setting.True() || setting.Text() != "" {
-			report(Finding{At: setting.At, Message: fmt.Sprintf("containerd 2 ignores %s, which 1.x reads.", name), Fix: fix})
+			p.Report(Finding{At: setting.At, Message: fmt.Sprintf("containerd 2 ignores %s, which 1.x reads.", name), Fix: fix})
 		}
 	}
 	removed(c.Get("disable_cgroup"), "disable_cgroup", "Delegate a cgroup v2 tree to containerd, and delete the key.")
@@ -29,7 +29,7 @@ func checkRemovedKeys(c *cri.Containerd, report func(Finding)) {
 		removed(criu, "CriuPath", "Put criu in the PATH of containerd's service, and delete the key.")
 	}
 	if snapshotter := c.Get("containerd", "snapshotter"); snapshotter.Text() == "aufs" {
-		report(Finding{
+		p.Report(Finding{
 			At: snapshotter.At, Message: "containerd 2 has no aufs snapshotter, so the CRI plugin does not load.",
 			Fix: "Drain the node and set snapshotter = \"overlayfs\". Images are pulled again.",
 		})

@@ -14,15 +14,6 @@ import (
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
 
-// eachContainerd is eachRuntime for a node that runs containerd.
-func (p *Pass) eachContainerd(check func(c *cri.Containerd, report func(Finding))) {
-	p.eachRuntime(func(r *cri.Runtime, report func(Finding)) {
-		if r.Containerd != nil {
-			check(r.Containerd, report)
-		}
-	})
-}
-
 // A lostSetting is a value in a CRI table that containerd does not end up with.
 type lostSetting struct {
 	// keys lead to it from its table, and path is its path in schema 2.
@@ -79,17 +70,13 @@ var containerdTableIgnored = Rule{
 	Fix:    "Use the table names that go with the file's version line.",
 	Log:    "Ignoring unknown key in TOML for plugin",
 	Source: "Measured with \"containerd config dump\" on 1.6, 1.7, 2.0 and 2.4",
-	Check: func(p *Pass) {
-		p.eachContainerd(func(c *cri.Containerd, report func(Finding)) {
-			for _, table := range c.Tables {
-				lost := lostSettings(c, table)
-				if len(lost) == 0 || table.ReplacedBy != nil {
-					continue
-				}
-				report(ignoredTable(c, table, lost))
+	Check: eachContainerd(func(p *Pass, c *cri.Containerd) {
+		for _, table := range c.Tables {
+			if lost := lostSettings(c, table); len(lost) > 0 && table.ReplacedBy == nil {
+				p.Report(ignoredTable(c, table, lost))
 			}
-		})
-	},
+		}
+	}),
 }
 
 // isSnippet reports whether a document is a pasted part of a file, whose version line was left behind.

@@ -20,28 +20,26 @@ var crioConmonCgroup = Rule{
 	Fix:    "Set conmon_cgroup = \"pod\" under [crio.runtime].",
 	Log:    "cgroupfs manager conmon cgroup should be 'pod' or empty",
 	Source: "cri-o/cri-o, pkg/config/config.go; not measured",
-	Check: func(p *Pass) {
-		for _, r := range p.Runtimes {
-			if r.CRIO == nil || len(r.Docs) == 0 || r.Handlers[0].Driver == "" {
+	Check: eachRuntime(func(p *Pass, r *cri.Runtime) {
+		if r.CRIO == nil || len(r.Docs) == 0 || r.Handlers[0].Driver == "" {
+			return
+		}
+		manager := r.Handlers[0]
+		for _, monitor := range r.CRIO.Monitors {
+			if r.CRIO.Allows(manager.Driver, monitor.Text()) {
 				continue
 			}
-			manager := r.Handlers[0]
-			for _, monitor := range r.CRIO.Monitors {
-				if r.CRIO.Allows(manager.Driver, monitor.Text()) {
-					continue
-				}
-				verb := "is"
-				if !monitor.Written() {
-					verb = "defaults to"
-				}
-				p.Report(Finding{
-					At: monitor.At, Fix: fmt.Sprintf("Set %s = \"pod\".", monitor.Name), Edits: monitor.Set("pod"),
-					Message: fmt.Sprintf("cgroup_manager is %s, but %s %s %q, so CRI-O does not start.", manager.Driver, monitor.Name, verb, monitor.Text()),
-					Related: []Related{{manager.Setting.At, "the cgroup manager"}},
-				})
+			verb := "is"
+			if !monitor.Written() {
+				verb = "defaults to"
 			}
+			p.Report(Finding{
+				At: monitor.At, Fix: fmt.Sprintf("Set %s = \"pod\".", monitor.Name), Edits: monitor.Set("pod"),
+				Message: fmt.Sprintf("cgroup_manager is %s, but %s %s %q, so CRI-O does not start.", manager.Driver, monitor.Name, verb, monitor.Text()),
+				Related: []Related{{manager.Setting.At, "the cgroup manager"}},
+			})
 		}
-	},
+	}),
 }
 
 var crioSetting = Rule{
@@ -50,32 +48,30 @@ var crioSetting = Rule{
 	Fix:    "Write the key under its own table, with a value that CRI-O knows.",
 	Log:    "unable to update cgroup manager: invalid cgroup manager",
 	Source: "cri-o/cri-o, pkg/config/config.go and docs/crio.conf.d.5.md; not measured",
-	Check: func(p *Pass) {
-		for _, r := range p.Runtimes {
-			if r.CRIO == nil {
-				continue
-			}
-			manager := r.Handlers[0]
-			if manager.Driver == "" {
-				right := cmp.Or(suggest.Nearest(manager.Setting.Text(), []string{"systemd", "cgroupfs"}), string(p.Facts.Driver()))
-				p.Report(Finding{
-					At: manager.Setting.At, Message: fmt.Sprintf("cgroup_manager is %s, but must be \"systemd\" or \"cgroupfs\".", kubelet.Format(manager.Setting.Node.Value())),
-					Fix: fmt.Sprintf("Set cgroup_manager = %q.", right), Edits: manager.Setting.Set(right),
-				})
-			}
-			for _, doc := range r.Docs {
-				p.checkCRIOKeys(doc)
-				if name := doc.Span.File.Path; strings.HasPrefix(name, cri.CRIODir+"/") && !strings.HasSuffix(name, ".conf") && node.IsBackup(name) {
-					finding := Finding{At: doc.Span.Slice(0, 0), Severity: Warning, Fix: "Move it out of " + cri.CRIODir + "."}
-					finding.Message = fmt.Sprintf("CRI-O reads every file in crio.conf.d, whatever its suffix, so %s is in force.", fileName(doc.Span.File))
-					if manager.Setting.Doc == doc && manager.Setting.Written() {
-						finding.Message += " It decides cgroup_manager."
-					}
-					p.Report(finding)
+	Check: eachRuntime(func(p *Pass, r *cri.Runtime) {
+		if r.CRIO == nil {
+			return
+		}
+		manager := r.Handlers[0]
+		if manager.Driver == "" {
+			right := cmp.Or(suggest.Nearest(manager.Setting.Text(), []string{"systemd", "cgroupfs"}), string(p.Facts.Driver()))
+			p.Report(Finding{
+				At: manager.Setting.At, Message: fmt.Sprintf("cgroup_manager is %s, but must be \"systemd\" or \"cgroupfs\".", kubelet.Format(manager.Setting.Node.Value())),
+				Fix: fmt.Sprintf("Set cgroup_manager = %q.", right), Edits: manager.Setting.Set(right),
+			})
+		}
+		for _, doc := range r.Docs {
+			p.checkCRIOKeys(doc)
+			if name := doc.Span.File.Path; strings.HasPrefix(name, cri.CRIODir+"/") && !strings.HasSuffix(name, ".conf") && node.IsBackup(name) {
+				finding := Finding{At: doc.Span.Slice(0, 0), Severity: Warning, Fix: "Move it out of " + cri.CRIODir + "."}
+				finding.Message = fmt.Sprintf("CRI-O reads every file in crio.conf.d, whatever its suffix, so %s is in force.", fileName(doc.Span.File))
+				if manager.Setting.Doc == doc && manager.Setting.Written() {
+					finding.Message += " It decides cgroup_manager."
 				}
+				p.Report(finding)
 			}
 		}
-	},
+	}),
 }
 
 func (p *Pass) checkCRIOKeys(doc *tree.Doc) {

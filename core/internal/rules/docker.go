@@ -16,14 +16,12 @@ var dockerSetting = Rule{
 	Fix:    "Write \"exec-opts\": [\"native.cgroupdriver=systemd\"], in daemon.json or as a flag but not both.",
 	Log:    "unable to configure the Docker daemon with file /etc/docker/daemon.json: the following directives don't match any configuration option",
 	Source: "moby/moby, daemon/config/config.go and daemon/daemon_unix.go; moby/moby#48979; not measured",
-	Check: func(p *Pass) {
-		for _, r := range p.Runtimes {
-			if r.Docker != nil && r.Docker.Doc != nil {
-				p.checkDockerKeys(r.Docker)
-				p.checkExecOptions(r.Docker.Doc)
-			}
+	Check: eachRuntime(func(p *Pass, r *cri.Runtime) {
+		if r.Docker != nil && r.Docker.Doc != nil {
+			p.checkDockerKeys(r.Docker)
+			p.checkExecOptions(r.Docker.Doc)
 		}
-	},
+	}),
 }
 
 func (p *Pass) checkDockerKeys(docker *cri.Docker) {

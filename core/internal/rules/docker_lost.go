@@ -35,7 +35,7 @@ var dockerSettingLost = Rule{
 
 // LostFromDocker returns a finding for each setting that pods have under Docker, and lack under the node's runtime.
 func LostFromDocker(n *node.Node, docker *cri.Runtime) []Finding {
-	p := &Pass{Node: n, rule: &dockerSettingLost, reported: map[report]bool{}}
+	p := newPass(n, &dockerSettingLost)
 	p.checkLostFromDocker(docker)
 	return p.findings
 }

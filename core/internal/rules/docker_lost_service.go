@@ -19,7 +19,6 @@ func (h handover) unit() string { return h.next.Name.Program() + ".service" }
 func (h handover) checkEnvironment() {
 	isProxy := func(v cri.Variable) bool { return v.Name == "HTTP_PROXY" || v.Name == "HTTPS_PROXY" }
 	var missing []cri.Variable
-	var names []string
 	var err error
 	for _, variable := range h.docker.Environment {
 		at := slices.IndexFunc(h.next.Environment, func(own cri.Variable) bool { return own.Name == variable.Name })
@@ -28,7 +27,7 @@ func (h handover) checkEnvironment() {
 		case at >= 0 && h.next.Environment[at].Text() == variable.Text():
 		case at >= 0 && variable.Name == "NO_PROXY" && listsAll(h.next.Environment[at].Text(), variable.Text()):
 		default:
-			if missing, names = append(missing, variable), append(names, variable.Name); at >= 0 {
+			if missing = append(missing, variable); at >= 0 {
 				err = fmt.Errorf("%s has another %s", h.next.Environment[at].At.Name(), variable.Name)
 			}
 		}
@@ -36,7 +35,7 @@ func (h handover) checkEnvironment() {
 	if len(missing) == 0 {
 		return
 	}
-	list := strings.Join(names, ", ")
+	list := strings.Join(textsOf(missing, func(v cri.Variable) string { return v.Name }), ", ")
 	finding := Finding{At: missing[0].At, Message: fmt.Sprintf("Docker pulls with %s, and %s lacks those values.", list, h.name)}
 	if err == nil {
 		finding.Edits, err = h.environmentFiles(missing)

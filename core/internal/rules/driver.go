@@ -100,32 +100,29 @@ var driverMismatch = Rule{
 	Fix:    "Use one driver on both sides: systemd under systemd, and cgroupfs under OpenRC.",
 	Log:    "misconfiguration: kubelet cgroup driver: \"systemd\" is different from docker cgroup driver: \"cgroupfs\"",
 	Source: "Measured on booted nodes; kubernetes/kubeadm#2376",
-	Check: func(p *Pass) {
-		sides := p.driverSides()
-		p.eachRuntime(func(r *cri.Runtime, report func(Finding)) {
-			if len(r.Handlers) == 0 || len(r.Docs) == 0 && !p.IsRoot {
-				return
+	Check: eachRuntime(func(p *Pass, r *cri.Runtime) {
+		if len(r.Handlers) == 0 || len(r.Docs) == 0 && !p.IsRoot {
+			return
+		}
+		known := false
+		for _, side := range p.driverSides() {
+			if side.driver != "" && !p.follows(side, r) {
+				p.compareDrivers(side, r)
 			}
-			known := false
-			for _, side := range sides {
-				if side.driver != "" && !p.follows(side, r) {
-					p.compareDrivers(side, r, report)
-				}
-				known = known || side.driver != "" || r.ReportsDriver && side.AsksForDriver() || side.Plan != nil && side.Inputs.ViaKubeadm
-			}
-			p.compareHandlers(r, report)
-			if h := r.Handlers[0]; !known && len(r.Docs) > 0 && h.Driver == choice.DriverCgroupfs && p.Facts.Driver() != h.Driver && p.Release.KubeadmDefaultsToSystemd() {
-				finding := Finding{At: h.Setting.At, Severity: Warning, ChangesBehaviour: true}
-				finding.Message = runtimeSays(r, h) + ". The kubelet's cgroupDriver is unknown here, but kubeadm makes it systemd."
-				switchHandler(&finding, r, h, choice.DriverSystemd)
-				report(finding)
-			}
-		})
-	},
+			known = known || side.driver != "" || r.ReportsDriver && side.AsksForDriver() || side.Plan != nil && side.Inputs.ViaKubeadm
+		}
+		p.compareHandlers(r)
+		if h := r.Handlers[0]; !known && len(r.Docs) > 0 && h.Driver == choice.DriverCgroupfs && p.Facts.Driver() != h.Driver && p.Release.KubeadmDefaultsToSystemd() {
+			finding := Finding{At: h.Setting.At, Severity: Warning, ChangesBehaviour: true}
+			finding.Message = runtimeSays(r, h) + ". The kubelet's cgroupDriver is unknown here, but kubeadm makes it systemd."
+			switchHandler(&finding, r, h, choice.DriverSystemd)
+			p.Report(finding)
+		}
+	}),
 }
 
 // compareDrivers compares the kubelet with the runtime's default handler.
-func (p *Pass) compareDrivers(side driverSide, r *cri.Runtime, report func(Finding)) {
+func (p *Pass) compareDrivers(side driverSide, r *cri.Runtime) {
 	h := r.Handlers[0]
 	finding := Finding{At: cmp.Or(h.Setting.At, side.at), Related: []Related{{side.at, "the kubelet's driver"}}}
 	switch {
@@ -134,7 +131,7 @@ func (p *Pass) compareDrivers(side driverSide, r *cri.Runtime, report func(Findi
 		finding.Message = fmt.Sprintf("The kubelet uses %s (%s), and Docker has no %s. It then takes systemd on cgroup v2 and cgroupfs on v1, and the host's version is unknown.",
 			side.driver, side.says, cri.DockerDriverOption)
 		finding.Fix = fmt.Sprintf("Set %s, or say what the host has with --cgroup.", h.Spell(side.driver))
-		report(finding)
+		p.Report(finding)
 		return
 	case h.Driver == "" || h.Driver == side.driver:
 		return
@@ -152,11 +149,11 @@ func (p *Pass) compareDrivers(side driverSide, r *cri.Runtime, report func(Findi
 		finding.At, finding.Related = side.at, []Related{{h.Setting.At, "the runtime's driver"}}
 		finding.Fix, finding.Edits = fmt.Sprintf("Set cgroupDriver: %s, then drain the node and restart the kubelet.", h.Driver), side.set(h.Driver)
 	}
-	report(finding)
+	p.Report(finding)
 }
 
 // compareHandlers compares the other handlers with the driver that the default one will end up with.
-func (p *Pass) compareHandlers(r *cri.Runtime, report func(Finding)) {
+func (p *Pass) compareHandlers(r *cri.Runtime) {
 	first := r.Handlers[0]
 	wanted := first.Driver
 	for _, side := range p.driverSides() {
@@ -175,7 +172,7 @@ func (p *Pass) compareHandlers(r *cri.Runtime, report func(Finding)) {
 			finding.Severity = Warning
 		}
 		switchHandler(&finding, r, h, wanted)
-		report(finding)
+		p.Report(finding)
 	}
 }
 
@@ -186,33 +183,31 @@ var driverOverridden = Rule{
 	Fix:    "Choose the driver in the runtime's file, and keep cgroupDriver the same.",
 	Log:    "Using cgroup driver setting received from the CRI runtime",
 	Source: "Measured on a booted node; kubernetes/kubernetes, cmd/kubelet/app/server.go",
-	Check: func(p *Pass) {
-		p.eachRuntime(func(r *cri.Runtime, report func(Finding)) {
-			for _, side := range p.driverSides() {
-				if !p.follows(side, r) || len(r.Handlers) == 0 || len(r.Docs) == 0 && !p.IsRoot {
-					continue
-				}
-				h := r.Handlers[0]
-				if h.Driver == "" || side.driver == "" || side.driver == h.Driver || !side.written && h.Driver == p.Facts.Driver() {
-					continue
-				}
-				finding := Finding{At: cmp.Or(h.Setting.At, side.at), Related: []Related{{side.at, "this is ignored"}}}
-				finding.Message = fmt.Sprintf("The kubelet's %s, but %s, and the kubelet takes the runtime's driver.", side.own(), runtimeSays(r, h))
-				switch {
-				case h.Driver == p.Facts.Driver():
-					finding.Severity, finding.At, finding.Related = Warning, side.at, []Related{{h.Setting.At, "this decides"}}
-					finding.Fix, finding.Edits = fmt.Sprintf("Set cgroupDriver: %s, which is what runs.", h.Driver), side.set(h.Driver)
-				default:
-					if p.unseen(&finding, r, h); !side.written {
-						finding.Severity = Warning
-					}
-					finding.ChangesBehaviour = true
-					switchHandler(&finding, r, h, side.driver)
-				}
-				report(finding)
+	Check: eachRuntime(func(p *Pass, r *cri.Runtime) {
+		for _, side := range p.driverSides() {
+			if !p.follows(side, r) || len(r.Handlers) == 0 || len(r.Docs) == 0 && !p.IsRoot {
+				continue
 			}
-		})
-	},
+			h := r.Handlers[0]
+			if h.Driver == "" || side.driver == "" || side.driver == h.Driver || !side.written && h.Driver == p.Facts.Driver() {
+				continue
+			}
+			finding := Finding{At: cmp.Or(h.Setting.At, side.at), Related: []Related{{side.at, "this is ignored"}}}
+			finding.Message = fmt.Sprintf("The kubelet's %s, but %s, and the kubelet takes the runtime's driver.", side.own(), runtimeSays(r, h))
+			switch {
+			case h.Driver == p.Facts.Driver():
+				finding.Severity, finding.At, finding.Related = Warning, side.at, []Related{{h.Setting.At, "this decides"}}
+				finding.Fix, finding.Edits = fmt.Sprintf("Set cgroupDriver: %s, which is what runs.", h.Driver), side.set(h.Driver)
+			default:
+				if p.unseen(&finding, r, h); !side.written {
+					finding.Severity = Warning
+				}
+				finding.ChangesBehaviour = true
+				switchHandler(&finding, r, h, side.driver)
+			}
+			p.Report(finding)
+		}
+	}),
 }
 
 // own is says, with the setting as its subject.
@@ -269,12 +264,12 @@ func (p *Pass) checkOpenRCDriver() {
 			})
 		}
 	}
-	p.eachRuntime(func(r *cri.Runtime, report func(Finding)) {
+	p.checkReadings(func(p *Pass, r *cri.Runtime) {
 		for _, h := range r.Handlers {
 			if h.Driver == choice.DriverSystemd && len(r.Docs) > 0 {
 				finding := Finding{At: h.Setting.At, Message: fmt.Sprintf("The host runs OpenRC, but %s, which needs systemd.", runtimeSays(r, h))}
 				switchHandler(&finding, r, h, choice.DriverCgroupfs)
-				report(finding)
+				p.Report(finding)
 			}
 		}
 	})

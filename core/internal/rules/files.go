@@ -120,9 +120,9 @@ func (p *Pass) checkEncoding(file *source.File) {
 		finding.Message = fmt.Sprintf("%s starts with a byte order mark (BOM), so %s ignores its first line.", fileName(file), p.reader(file))
 		p.Report(finding)
 	case kind == node.ContainerdFile:
-		p.eachRuntime(func(r *cri.Runtime, report func(Finding)) {
+		p.checkReadings(func(p *Pass, r *cri.Runtime) {
 			if r.Containerd != nil && r.Containerd.Version.RefusesByteOrderMark() {
-				report(finding)
+				p.Report(finding)
 			}
 		})
 	}
@@ -183,10 +183,7 @@ var inputSkipped = Rule{
 	Source: "kgen's own readers",
 	Check: func(p *Pass) {
 		if companions := p.faults(node.Companion); len(companions) > 0 {
-			var names []string
-			for _, fault := range companions {
-				names = append(names, fileName(fault.At.File))
-			}
+			names := textsOf(companions, func(fault node.Fault) string { return fileName(fault.At.File) })
 			p.Report(Finding{
 				At: companions[0].At, Severity: Info, Fix: "Nothing, unless you have edited them.",
 				Message: "No rule is about these files of kgen's own: " + strings.Join(names, ", ") + ".",
@@ -227,11 +224,8 @@ var releaseAssumed = Rule{
 		case p.ReleaseShown.File != nil:
 			p.Report(Finding{At: p.ReleaseShown, Message: fmt.Sprintf("Checked for Kubernetes %s, which this file names.", p.Release)})
 		default:
-			finding := Finding{Message: fmt.Sprintf("Checked for Kubernetes %s, the default: the files name no release.", p.Release)}
-			if len(p.Files) > 0 {
-				finding.At = p.Files[0].Span(0, 0)
-			}
-			p.Report(finding)
+			message := fmt.Sprintf("Checked for Kubernetes %s, the default: the files name no release.", p.Release)
+			p.Report(Finding{At: p.firstPlace(), Message: message})
 		}
 	},
 }

@@ -16,25 +16,23 @@ var reservedAboveCapacity = Rule{
 	Fix:    "Reserve less; \"kgen generate --reserve\" sizes the amounts to the node.",
 	Log:    "invalid Node Allocatable configuration. Resource \"memory\" has a reservation of {...} but capacity of {...}. Expected capacity >= reservation.",
 	Source: "kubernetes/kubernetes, pkg/kubelet/cm/node_container_manager_linux.go",
-	Check: func(p *Pass) {
-		for _, k := range p.Active() {
-			if memory := p.Facts.Memory; memory > 0 {
-				p.checkCapacity(k, memory, quantity.Quantity.Value, quantity.FormatBytes,
-					k.Entry("kubeReserved", "memory"), k.Entry("systemReserved", "memory"), k.Entry("evictionHard", "memory.available"))
-			}
-			cpus, err := kubelet.ParseCPUSet(k.Text("reservedSystemCPUs"))
-			switch milli := p.Facts.MilliCPUs; {
-			case milli == 0:
-			case err != nil || cpus.Count == 0:
-				p.checkCapacity(k, milli, quantity.Quantity.Milli, quantity.FormatMilli, k.Entry("kubeReserved", "cpu"), k.Entry("systemReserved", "cpu"))
-			case int64(cpus.Highest)*1000 >= milli || int64(cpus.Count)*1000 >= milli:
-				p.Report(Finding{
-					At: k.Anchor("reservedSystemCPUs"), Fix: "List fewer CPUs, numbered from 0.",
-					Message: fmt.Sprintf("reservedSystemCPUs is %q, but the node has only %s CPUs.", k.Text("reservedSystemCPUs"), quantity.FormatMilli(milli)),
-				})
-			}
+	Check: eachActive(func(p *Pass, k *node.Kubelet) {
+		if memory := p.Facts.Memory; memory > 0 {
+			p.checkCapacity(k, memory, quantity.Quantity.Value, quantity.FormatBytes,
+				k.Entry("kubeReserved", "memory"), k.Entry("systemReserved", "memory"), k.Entry("evictionHard", "memory.available"))
 		}
-	},
+		cpus, err := kubelet.ParseCPUSet(k.Text("reservedSystemCPUs"))
+		switch milli := p.Facts.MilliCPUs; {
+		case milli == 0:
+		case err != nil || cpus.Count == 0:
+			p.checkCapacity(k, milli, quantity.Quantity.Milli, quantity.FormatMilli, k.Entry("kubeReserved", "cpu"), k.Entry("systemReserved", "cpu"))
+		case int64(cpus.Highest)*1000 >= milli || int64(cpus.Count)*1000 >= milli:
+			p.Report(Finding{
+				At: k.Anchor("reservedSystemCPUs"), Fix: "List fewer CPUs, numbered from 0.",
+				Message: fmt.Sprintf("reservedSystemCPUs is %q, but the node has only %s CPUs.", k.Text("reservedSystemCPUs"), quantity.FormatMilli(milli)),
+			})
+		}
+	}),
 }
 
 func (p *Pass) checkCapacity(k *node.Kubelet, capacity int64, amountOf func(quantity.Quantity) int64, format func(int64) string, parts ...*kubelet.Setting) {

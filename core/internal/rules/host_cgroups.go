@@ -17,32 +17,30 @@ var cgroupVersionRefused = Rule{
 	Fix:    "Boot the host with cgroup v2 (systemd.unified_cgroup_hierarchy=1), or set failCgroupV1: false until it can be.",
 	Log:    "kubelet is configured to not run on a host using cgroup v1",
 	Source: "Measured on the kubelet, 1.18 to 1.37",
-	Check: func(p *Pass) {
-		for _, k := range p.Active() {
-			finding := Finding{At: k.Anchor("failCgroupV1")}
-			refuses := k.Bool("failCgroupV1") && knows(k, "failCgroupV1")
-			setting := "failCgroupV1 " + isOrDefaults(k, "failCgroupV1") + " true"
-			switch cgroup := p.Facts.Cgroup; {
-			case cgroup == choice.CgroupV2 && !p.Release.RunsOnCgroupV2():
-				finding.Message = fmt.Sprintf("The host has cgroup v2, on which the kubelet of %s does not start.", p.Release)
-				finding.Fix = fmt.Sprintf("Boot the host with systemd.unified_cgroup_hierarchy=0, or use %s or later.", catalog.First(catalog.Release.RunsOnCgroupV2))
-			case cgroup == choice.CgroupV1 && refuses:
-				finding.Message = fmt.Sprintf("The host has cgroup v1 and %s, so the kubelet exits.", setting)
-				finding.Fix = "Set failCgroupV1: false until the host can boot with cgroup v2."
-				finding.Edits = setField(k, "failCgroupV1", false)
-			case cgroup == choice.CgroupV1 && p.Release.HasFailCgroupV1() && k.Complete():
-				finding.Severity, finding.Fix = Warning, "Boot the host with cgroup v2 (systemd.unified_cgroup_hierarchy=1)."
-				finding.Message = fmt.Sprintf("The host has cgroup v1, which is deprecated: from %s the kubelet needs failCgroupV1: false to start on it.",
-					catalog.First(catalog.Release.RefusesCgroupV1))
-			case cgroup == "" && refuses && !k.Inputs.Dump:
-				finding.Severity, finding.Message = Info, fmt.Sprintf("The host's cgroup version is unknown. On v1 the kubelet exits, since %s.", setting)
-				finding.Fix = "Say what the host has with --cgroup; \"stat -fc %T /sys/fs/cgroup\" prints cgroup2fs for v2."
-			default:
-				continue
-			}
-			p.Report(finding)
+	Check: eachActive(func(p *Pass, k *node.Kubelet) {
+		finding := Finding{At: k.Anchor("failCgroupV1")}
+		refuses := k.Bool("failCgroupV1") && knows(k, "failCgroupV1")
+		setting := "failCgroupV1 " + isOrDefaults(k, "failCgroupV1") + " true"
+		switch cgroup := p.Facts.Cgroup; {
+		case cgroup == choice.CgroupV2 && !p.Release.RunsOnCgroupV2():
+			finding.Message = fmt.Sprintf("The host has cgroup v2, on which the kubelet of %s does not start.", p.Release)
+			finding.Fix = fmt.Sprintf("Boot the host with systemd.unified_cgroup_hierarchy=0, or use %s or later.", catalog.First(catalog.Release.RunsOnCgroupV2))
+		case cgroup == choice.CgroupV1 && refuses:
+			finding.Message = fmt.Sprintf("The host has cgroup v1 and %s, so the kubelet exits.", setting)
+			finding.Fix = "Set failCgroupV1: false until the host can boot with cgroup v2."
+			finding.Edits = setField(k, "failCgroupV1", false)
+		case cgroup == choice.CgroupV1 && p.Release.HasFailCgroupV1() && k.Complete():
+			finding.Severity, finding.Fix = Warning, "Boot the host with cgroup v2 (systemd.unified_cgroup_hierarchy=1)."
+			finding.Message = fmt.Sprintf("The host has cgroup v1, which is deprecated: from %s the kubelet needs failCgroupV1: false to start on it.",
+				catalog.First(catalog.Release.RefusesCgroupV1))
+		case cgroup == "" && refuses && !k.Inputs.Dump:
+			finding.Severity, finding.Message = Info, fmt.Sprintf("The host's cgroup version is unknown. On v1 the kubelet exits, since %s.", setting)
+			finding.Fix = "Say what the host has with --cgroup; \"stat -fc %T /sys/fs/cgroup\" prints cgroup2fs for v2."
+		default:
+			return
 		}
-	},
+		p.Report(finding)
+	}),
 }
 
 var reservedCgroupMissing = Rule{
@@ -51,17 +49,15 @@ var reservedCgroupMissing = Rule{
 	Fix:    "Create the cgroup before the kubelet starts, as \"kgen generate --enforce-reserved\" does, or enforce only pods.",
 	Log:    "Failed to enforce Kube Reserved Cgroup Limits on \"/kube.slice\"",
 	Source: "kubernetes/kubernetes, pkg/kubelet/cm/node_container_manager_linux.go",
-	Check: func(p *Pass) {
-		for _, k := range p.Active() {
-			for _, enforced := range k.Strings("enforceNodeAllocatable") {
-				owner, _, _ := strings.Cut(enforced, "-")
-				field := owner + "ReservedCgroup"
-				if name := strings.TrimSuffix(strings.Trim(k.Text(field), "/"), ".slice"); p.IsRoot && name != "" && !p.makesCgroup(name) {
-					p.Report(Finding{At: k.Anchor(field), Message: fmt.Sprintf("%s is %s, and none of the node's files creates that cgroup. Without it, the kubelet exits.", field, k.Text(field))})
-				}
+	Check: eachActive(func(p *Pass, k *node.Kubelet) {
+		for _, enforced := range k.Strings("enforceNodeAllocatable") {
+			owner, _, _ := strings.Cut(enforced, "-")
+			field := owner + "ReservedCgroup"
+			if name := strings.TrimSuffix(strings.Trim(k.Text(field), "/"), ".slice"); p.IsRoot && name != "" && !p.makesCgroup(name) {
+				p.Report(Finding{At: k.Anchor(field), Message: fmt.Sprintf("%s is %s, and none of the node's files creates that cgroup. Without it, the kubelet exits.", field, k.Text(field))})
 			}
 		}
-	},
+	}),
 }
 
 // makesCgroup reports whether a cgroup is there, or whether a unit or a script seems to make it.

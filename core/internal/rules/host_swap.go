@@ -16,28 +16,26 @@ var swapOn = Rule{
 	Fix:    "Set failSwapOn: false, or turn swap off on the host.",
 	Log:    "running with swap on is not supported, please disable swap or set --fail-swap-on flag to false",
 	Source: "Measured on the kubelet, 1.17 to 1.37",
-	Check: func(p *Pass) {
-		for _, k := range p.Active() {
-			if !k.Bool("failSwapOn") || !knows(k, "failSwapOn") {
-				continue
-			}
-			finding := Finding{At: k.Anchor("failSwapOn"), Related: []Related{{p.SwapEntry, "swap is turned on here"}}}
-			setting := "failSwapOn " + isOrDefaults(k, "failSwapOn") + " true"
-			switch {
-			case p.Facts.Swap.OnHost():
-				finding.Message, finding.Edits = fmt.Sprintf("The host has swap and %s, so the kubelet exits.", setting), setField(k, "failSwapOn", false)
-			case p.SwapEntry.File != nil:
-				finding.Severity, finding.Message = Warning, fmt.Sprintf("/etc/fstab turns swap on at boot and %s, so the kubelet will exit after a reboot.", setting)
-				finding.Fix = "Comment out the swap line in /etc/fstab, or set failSwapOn: false."
-			case p.Facts.Swap == "" && !k.Inputs.Dump:
-				finding.Severity, finding.Message = Info, fmt.Sprintf("It is unknown whether the host has swap. If it has, the kubelet exits, since %s.", setting)
-				finding.Fix = "Say what the host has with --swap. With swap, set failSwapOn: false."
-			default:
-				continue
-			}
-			p.Report(finding)
+	Check: eachActive(func(p *Pass, k *node.Kubelet) {
+		if !k.Bool("failSwapOn") || !knows(k, "failSwapOn") {
+			return
 		}
-	},
+		finding := Finding{At: k.Anchor("failSwapOn"), Related: []Related{{p.SwapEntry, "swap is turned on here"}}}
+		setting := "failSwapOn " + isOrDefaults(k, "failSwapOn") + " true"
+		switch {
+		case p.Facts.Swap.OnHost():
+			finding.Message, finding.Edits = fmt.Sprintf("The host has swap and %s, so the kubelet exits.", setting), setField(k, "failSwapOn", false)
+		case p.SwapEntry.File != nil:
+			finding.Severity, finding.Message = Warning, fmt.Sprintf("/etc/fstab turns swap on at boot and %s, so the kubelet will exit after a reboot.", setting)
+			finding.Fix = "Comment out the swap line in /etc/fstab, or set failSwapOn: false."
+		case p.Facts.Swap == "" && !k.Inputs.Dump:
+			finding.Severity, finding.Message = Info, fmt.Sprintf("It is unknown whether the host has swap. If it has, the kubelet exits, since %s.", setting)
+			finding.Fix = "Say what the host has with --swap. With swap, set failSwapOn: false."
+		default:
+			return
+		}
+		p.Report(finding)
+	}),
 }
 
 const swapBehaviorPath = "memorySwap.swapBehavior"
@@ -56,14 +54,12 @@ var swapNotAsMeant = Rule{
 	Why:    "failSwapOn: false only lets the kubelet start. Whether pods may swap is decided by memorySwap.swapBehavior, which from 1.30 defaults to NoSwap.",
 	Fix:    "Set memorySwap.swapBehavior to match the intent.",
 	Source: "Measured on booted nodes; kubernetes/website, swap-memory-management.md",
-	Check: func(p *Pass) {
+	Check: eachActive(func(p *Pass, k *node.Kubelet) {
 		wanted := p.Facts.Swap.Behavior()
-		for _, k := range p.Active() {
-			if actual := podSwap(k); p.Facts.Swap.OnHost() && !p.Facts.SwapFromHost && knows(k, swapBehaviorPath) && actual != wanted {
-				p.Report(p.swapFinding(k, actual, wanted))
-			}
+		if actual := podSwap(k); p.Facts.Swap.OnHost() && !p.Facts.SwapFromHost && knows(k, swapBehaviorPath) && actual != wanted {
+			p.Report(p.swapFinding(k, actual, wanted))
 		}
-	},
+	}),
 }
 
 func (p *Pass) swapFinding(k *node.Kubelet, actual, wanted string) Finding {
@@ -105,24 +101,22 @@ var swapNeedsCgroupV2 = Rule{
 	Fix:    "Boot the host with cgroup v2, or set memorySwap.swapBehavior: NoSwap.",
 	Log:    "swap feature is enabled and LimitedSwap but it is only supported with cgroupv2",
 	Source: "Measured on the kubelet; kubernetes/kubernetes#123738",
-	Check: func(p *Pass) {
-		for _, k := range p.Active() {
-			if podSwap(k) != catalog.LimitedSwap || p.Facts.Cgroup == choice.CgroupV2 {
-				continue
-			}
-			finding := Finding{At: k.Anchor(swapBehaviorPath), Message: "swapBehavior is LimitedSwap and the host has cgroup v1, so the kubelet exits."}
-			switch {
-			case p.Facts.Cgroup == "":
-				finding.Severity, finding.Message = Info, "LimitedSwap needs cgroup v2, and the host's cgroup version is unknown."
-				finding.Fix = "Say what the host has with --cgroup; \"stat -fc %T /sys/fs/cgroup\" prints cgroup2fs for v2."
-			case !p.Release.RefusesLimitedSwapOnCgroupV1():
-				finding.Severity, finding.Fix = Warning, "Boot the host with cgroup v2."
-				finding.Message = fmt.Sprintf("LimitedSwap needs cgroup v2, and the host has v1. From %s the kubelet exits on that.",
-					catalog.First(catalog.Release.RefusesLimitedSwapOnCgroupV1))
-			case !p.Facts.Swap.ForPods() && p.Facts.Swap != "" && !p.Facts.SwapFromHost:
-				finding.Fix, finding.Edits = "Set memorySwap.swapBehavior: NoSwap.", k.Set(swapBehaviorPath, catalog.NoSwap)
-			}
-			p.Report(finding)
+	Check: eachActive(func(p *Pass, k *node.Kubelet) {
+		if podSwap(k) != catalog.LimitedSwap || p.Facts.Cgroup == choice.CgroupV2 {
+			return
 		}
-	},
+		finding := Finding{At: k.Anchor(swapBehaviorPath), Message: "swapBehavior is LimitedSwap and the host has cgroup v1, so the kubelet exits."}
+		switch {
+		case p.Facts.Cgroup == "":
+			finding.Severity, finding.Message = Info, "LimitedSwap needs cgroup v2, and the host's cgroup version is unknown."
+			finding.Fix = "Say what the host has with --cgroup; \"stat -fc %T /sys/fs/cgroup\" prints cgroup2fs for v2."
+		case !p.Release.RefusesLimitedSwapOnCgroupV1():
+			finding.Severity, finding.Fix = Warning, "Boot the host with cgroup v2."
+			finding.Message = fmt.Sprintf("LimitedSwap needs cgroup v2, and the host has v1. From %s the kubelet exits on that.",
+				catalog.First(catalog.Release.RefusesLimitedSwapOnCgroupV1))
+		case !p.Facts.Swap.ForPods() && p.Facts.Swap != "" && !p.Facts.SwapFromHost:
+			finding.Fix, finding.Edits = "Set memorySwap.swapBehavior: NoSwap.", k.Set(swapBehaviorPath, catalog.NoSwap)
+		}
+		p.Report(finding)
+	}),
 }

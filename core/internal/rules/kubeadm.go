@@ -23,28 +23,26 @@ var kubeadmAPIUnsupported = Rule{
 	Fix:    "Convert the file with \"kgen migrate\".",
 	Log:    "your configuration file uses an old API spec: \"kubeadm.k8s.io/v1beta2\". Please use kubeadm v1.22 instead",
 	Source: "Measured on kubeadm; kubernetes/kubernetes, cmd/kubeadm/app/util/config/common.go",
-	Check: func(p *Pass) {
-		p.eachKubeadmDoc(func(file *kubeadm.File, doc *kubeadm.Doc) {
-			if file.Embedded || p.Release.KubeadmReads(doc.API) {
-				return
-			}
-			right := p.Release.KubeadmAPI().APIVersion()
-			finding := Finding{At: doc.At("apiVersion"), Fix: fmt.Sprintf("Convert the file to %s; \"kgen migrate\" does that.", right)}
-			switch first, _, last := doc.API.Span(); {
-			case first == 0:
-				finding.Message = fmt.Sprintf("%q is no version of kubeadm's format.", brief(doc.Body.Get("apiVersion").Text()))
-				finding.Fix = fmt.Sprintf("Write apiVersion: %s.", right)
-				finding.Edits = []edit.Op{edit.Set(doc.Doc, right, "apiVersion")}
-			case p.Release < first:
-				finding.Message = fmt.Sprintf("kubeadm %s does not read %s, which came with %s.", p.Release, doc.API.APIVersion(), first)
-				finding.Fix = fmt.Sprintf("Write the file in %s.", right)
-				finding.Edits = []edit.Op{edit.Set(doc.Doc, right, "apiVersion")}
-			default:
-				finding.Message = fmt.Sprintf("kubeadm %s no longer reads %s: the last to do so was %s.", p.Release, doc.API.APIVersion(), last)
-			}
-			p.Report(finding)
-		})
-	},
+	Check: eachKubeadmDoc(func(p *Pass, file *kubeadm.File, doc *kubeadm.Doc) {
+		if file.Embedded || p.Release.KubeadmReads(doc.API) {
+			return
+		}
+		right := p.Release.KubeadmAPI().APIVersion()
+		finding := Finding{At: doc.At("apiVersion"), Fix: fmt.Sprintf("Convert the file to %s; \"kgen migrate\" does that.", right)}
+		switch first, _, last := doc.API.Span(); {
+		case first == 0:
+			finding.Message = fmt.Sprintf("%q is no version of kubeadm's format.", brief(doc.Body.Get("apiVersion").Text()))
+			finding.Fix = fmt.Sprintf("Write apiVersion: %s.", right)
+			finding.Edits = []edit.Op{edit.Set(doc.Doc, right, "apiVersion")}
+		case p.Release < first:
+			finding.Message = fmt.Sprintf("kubeadm %s does not read %s, which came with %s.", p.Release, doc.API.APIVersion(), first)
+			finding.Fix = fmt.Sprintf("Write the file in %s.", right)
+			finding.Edits = []edit.Op{edit.Set(doc.Doc, right, "apiVersion")}
+		default:
+			finding.Message = fmt.Sprintf("kubeadm %s no longer reads %s: the last to do so was %s.", p.Release, doc.API.APIVersion(), last)
+		}
+		p.Report(finding)
+	}),
 }
 
 var kubeadmAPIDeprecated = Rule{
@@ -53,16 +51,14 @@ var kubeadmAPIDeprecated = Rule{
 	Fix:    "Convert the file with \"kgen migrate\".",
 	Log:    "your configuration file uses a deprecated API spec: \"kubeadm.k8s.io/v1beta3\"",
 	Source: "Measured on kubeadm, 1.17 to 1.37",
-	Check: func(p *Pass) {
-		p.eachKubeadmDoc(func(_ *kubeadm.File, doc *kubeadm.Doc) {
-			if _, _, last := doc.API.Span(); p.Release.KubeadmDeprecates(doc.API) {
-				p.Report(Finding{
-					At: doc.At("apiVersion"), Message: fmt.Sprintf("%s is deprecated, and kubeadm %s no longer reads it.", doc.API.APIVersion(), last+1),
-					Fix: fmt.Sprintf("Convert the file to %s; \"kgen migrate\" does that.", p.Release.KubeadmAPI().APIVersion()),
-				})
-			}
-		})
-	},
+	Check: eachKubeadmDoc(func(p *Pass, _ *kubeadm.File, doc *kubeadm.Doc) {
+		if _, _, last := doc.API.Span(); p.Release.KubeadmDeprecates(doc.API) {
+			p.Report(Finding{
+				At: doc.At("apiVersion"), Message: fmt.Sprintf("%s is deprecated, and kubeadm %s no longer reads it.", doc.API.APIVersion(), last+1),
+				Fix: fmt.Sprintf("Convert the file to %s; \"kgen migrate\" does that.", p.Release.KubeadmAPI().APIVersion()),
+			})
+		}
+	}),
 }
 
 var kubeadmDocument = Rule{
@@ -71,13 +67,11 @@ var kubeadmDocument = Rule{
 	Fix:    "Give each document its own apiVersion and kind, with a \"---\" line between them.",
 	Log:    "invalid configuration: kind and apiVersion is mandatory information that must be specified",
 	Source: "Measured on kubeadm",
-	Check: func(p *Pass) {
-		for _, file := range p.Kubeadm {
-			if !file.Embedded {
-				p.checkKubeadmDocuments(file)
-			}
+	Check: eachKubeadmFile(func(p *Pass, file *kubeadm.File) {
+		if !file.Embedded {
+			p.checkKubeadmDocuments(file)
 		}
-	},
+	}),
 }
 
 func (p *Pass) checkKubeadmDocuments(file *kubeadm.File) {
@@ -145,20 +139,18 @@ var kubeadmVersionSkew = Rule{
 	Fix:    "Set kubernetesVersion to the release that is installed.",
 	Log:    "this version of kubeadm only supports deploying clusters with the control plane version >= 1.33.0",
 	Source: "Measured on kubeadm",
-	Check: func(p *Pass) {
-		for _, file := range p.Kubeadm {
-			asked, ok := node.ReleaseIn(file.Version)
-			if !ok || asked == p.Release || file.Embedded {
-				continue
-			}
-			finding := Finding{At: file.Version.Span, Severity: Warning, Fix: fmt.Sprintf("Set kubernetesVersion to the v%s release that is installed.", p.Release)}
-			finding.Message = fmt.Sprintf("kubernetesVersion asks for %s, but the node's release is %s.", asked, p.Release)
-			if asked < p.Release-1 && !p.hasRun() {
-				finding.Severity, finding.Message = Error, fmt.Sprintf("kubernetesVersion asks for %s, but kubeadm %s sets up nothing older than %s.", asked, p.Release, p.Release-1)
-			}
-			p.Report(finding)
+	Check: eachKubeadmFile(func(p *Pass, file *kubeadm.File) {
+		asked, ok := node.ReleaseIn(file.Version)
+		if !ok || asked == p.Release || file.Embedded {
+			return
 		}
-	},
+		finding := Finding{At: file.Version.Span, Severity: Warning, Fix: fmt.Sprintf("Set kubernetesVersion to the v%s release that is installed.", p.Release)}
+		finding.Message = fmt.Sprintf("kubernetesVersion asks for %s, but the node's release is %s.", asked, p.Release)
+		if asked < p.Release-1 && !p.hasRun() {
+			finding.Severity, finding.Message = Error, fmt.Sprintf("kubernetesVersion asks for %s, but kubeadm %s sets up nothing older than %s.", asked, p.Release, p.Release-1)
+		}
+		p.Report(finding)
+	}),
 }
 
 var kubeadmNetworking = Rule{
@@ -168,9 +160,10 @@ var kubeadmNetworking = Rule{
 	Log:    "networking.podSubnet: Invalid value: \"10.244.0.0\": couldn't parse subnet",
 	Source: "Measured on kubeadm",
 	Check: func(p *Pass) {
-		p.eachKubeadmDoc(func(file *kubeadm.File, doc *kubeadm.Doc) {
-			if doc.Body != file.Cluster() || file.Embedded {
-				return
+		for _, file := range p.Kubeadm {
+			doc := file.Doc(kubeadm.Cluster, kubeadm.Master)
+			if doc == nil || file.Embedded {
+				continue
 			}
 			services, pods := p.ranges(doc, "serviceSubnet", choice.DefaultServiceCIDR), p.ranges(doc, "podSubnet", "")
 			if slices.ContainsFunc(pods, func(pod netip.Prefix) bool { return slices.ContainsFunc(services, pod.Overlaps) }) {
@@ -184,7 +177,7 @@ var kubeadmNetworking = Rule{
 					p.checkClusterDNS(k, doc.At("networking", "serviceSubnet"), services)
 				}
 			}
-		})
+		}
 		if given, _, _ := strings.Cut(p.Facts.ServiceCIDR, ","); len(p.Kubeadm) == 0 && given == p.Facts.ServiceCIDR {
 			for _, k := range p.Kubelets {
 				if services, err := netip.ParsePrefix(given); err == nil {

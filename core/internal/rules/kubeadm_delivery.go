@@ -23,31 +23,29 @@ var kubeadmExtraArg = Rule{
 	Fix:    "Write the name without dashes, and the value without spaces.",
 	Log:    "bad flag syntax: ----max-pods=50",
 	Source: "Measured on kubeadm",
-	Check: func(p *Pass) {
-		p.eachKubeadmDoc(func(_ *kubeadm.File, doc *kubeadm.Doc) {
-			for _, arg := range doc.ExtraArgs() {
-				nameKeys, valueKeys := append(slices.Clip(arg.Keys), "name"), append(slices.Clip(arg.Keys), "value")
-				isItem := doc.Root.Get(arg.Keys[:len(arg.Keys)-1]...).Kind == tree.List
-				if !isItem {
-					valueKeys = arg.Keys
-				}
-				if name := strings.TrimLeft(arg.Name, "-"); name != arg.Name {
-					finding := Finding{At: arg.Span, Message: fmt.Sprintf("kubeadm adds the dashes itself, so %s in kubeletExtraArgs becomes --%[1]s.", brief(arg.Name)), Fix: "Write " + name + "."}
-					if finding.Edits = []edit.Op{edit.Rename(doc.Doc, name, arg.Keys...)}; isItem {
-						finding.Edits = []edit.Op{edit.Set(doc.Doc, name, nameKeys...)}
-					}
-					p.Report(finding)
-				}
-				if len(strings.Fields(arg.Value)) > 1 && !kubeadm.IsPlaceholder(arg.Value) && !strings.ContainsAny(arg.Value, `"'`) {
-					finding := Finding{At: arg.Span, Message: fmt.Sprintf("The value of %s in kubeletExtraArgs has a space, where systemd splits it in two.", brief(arg.Name)), Fix: "Remove the spaces."}
-					if joined := strings.ReplaceAll(arg.Value, ", ", ","); !strings.Contains(joined, " ") {
-						finding.Edits = []edit.Op{edit.Set(doc.Doc, joined, valueKeys...)}
-					}
-					p.Report(finding)
-				}
+	Check: eachKubeadmDoc(func(p *Pass, _ *kubeadm.File, doc *kubeadm.Doc) {
+		for _, arg := range doc.ExtraArgs() {
+			nameKeys, valueKeys := append(slices.Clip(arg.Keys), "name"), append(slices.Clip(arg.Keys), "value")
+			isItem := doc.Root.Get(arg.Keys[:len(arg.Keys)-1]...).Kind == tree.List
+			if !isItem {
+				valueKeys = arg.Keys
 			}
-		})
-	},
+			if name := strings.TrimLeft(arg.Name, "-"); name != arg.Name {
+				finding := Finding{At: arg.Span, Message: fmt.Sprintf("kubeadm adds the dashes itself, so %s in kubeletExtraArgs becomes --%[1]s.", brief(arg.Name)), Fix: "Write " + name + "."}
+				if finding.Edits = []edit.Op{edit.Rename(doc.Doc, name, arg.Keys...)}; isItem {
+					finding.Edits = []edit.Op{edit.Set(doc.Doc, name, nameKeys...)}
+				}
+				p.Report(finding)
+			}
+			if len(strings.Fields(arg.Value)) > 1 && !kubeadm.IsPlaceholder(arg.Value) && !strings.ContainsAny(arg.Value, `"'`) {
+				finding := Finding{At: arg.Span, Message: fmt.Sprintf("The value of %s in kubeletExtraArgs has a space, where systemd splits it in two.", brief(arg.Name)), Fix: "Remove the spaces."}
+				if joined := strings.ReplaceAll(arg.Value, ", ", ","); !strings.Contains(joined, " ") {
+					finding.Edits = []edit.Op{edit.Set(doc.Doc, joined, valueKeys...)}
+				}
+				p.Report(finding)
+			}
+		}
+	}),
 }
 
 var kubeadmJoinIgnores = Rule{
@@ -56,32 +54,30 @@ var kubeadmJoinIgnores = Rule{
 	Fix:    "Move the settings to a kubeletconfiguration patch, and name its folder in patches.directory.",
 	Log:    "WARNING: Ignored configuration document with GroupVersionKind kubelet.config.k8s.io/v1beta1, Kind=KubeletConfiguration",
 	Source: "kubernetes/kubeadm#2465",
-	Check: func(p *Pass) {
-		for _, file := range p.Kubeadm {
-			join := file.Doc(kubeadm.Join)
-			if join == nil || file.Doc(kubeadm.Init) != nil || len(file.Kubelets) == 0 {
-				continue
-			}
-			doc := file.Kubelets[0]
-			finding := Finding{
-				At: doc.Root.Span, Related: []Related{{join.At(), "this makes it a file for joining"}},
-				Message: "With a JoinConfiguration, kubeadm ignores the KubeletConfiguration document and takes the cluster's settings.",
-			}
-			dir := cmp.Or(join.PatchDir().Text(), catalog.PatchesDir)
-			patch := path.Join(dir, catalog.PatchName)
-			switch {
-			case file.Initializes():
-				finding.Severity = Warning
-			case !p.Release.HasKubeletPatches():
-				finding.Fix = "Give the settings as flags, in nodeRegistration.kubeletExtraArgs."
-			case join.API.HasPatchesField() && path.IsAbs(dir) && !p.Exists(patch) && len(file.Patches) == 0:
-				text := strings.TrimLeft(strings.TrimPrefix(doc.Span.Text(), "---"), " \r\n")
-				finding.Fix = fmt.Sprintf("Move the settings to the patch %s, and set patches.directory: %s.", patch, dir)
-				finding.Edits = []edit.Op{edit.CreateFile(patch, text), edit.Set(join.Doc, dir, "patches", "directory"), edit.Replace(doc.Span, "")}
-			}
-			p.Report(finding)
+	Check: eachKubeadmFile(func(p *Pass, file *kubeadm.File) {
+		join := file.Doc(kubeadm.Join)
+		if join == nil || file.Doc(kubeadm.Init) != nil || len(file.Kubelets) == 0 {
+			return
 		}
-	},
+		doc := file.Kubelets[0]
+		finding := Finding{
+			At: doc.Root.Span, Related: []Related{{join.At(), "this makes it a file for joining"}},
+			Message: "With a JoinConfiguration, kubeadm ignores the KubeletConfiguration document and takes the cluster's settings.",
+		}
+		dir := cmp.Or(join.PatchDir().Text(), catalog.PatchesDir)
+		patch := path.Join(dir, catalog.PatchName)
+		switch {
+		case file.Initializes():
+			finding.Severity = Warning
+		case !p.Release.HasKubeletPatches():
+			finding.Fix = "Give the settings as flags, in nodeRegistration.kubeletExtraArgs."
+		case join.API.HasPatchesField() && path.IsAbs(dir) && !p.Exists(patch) && len(file.Patches) == 0:
+			text := strings.TrimLeft(strings.TrimPrefix(doc.Span.Text(), "---"), " \r\n")
+			finding.Fix = fmt.Sprintf("Move the settings to the patch %s, and set patches.directory: %s.", patch, dir)
+			finding.Edits = []edit.Op{edit.CreateFile(patch, text), edit.Set(join.Doc, dir, "patches", "directory"), edit.Replace(doc.Span, "")}
+		}
+		p.Report(finding)
+	}),
 }
 
 var kubeadmPatchIgnored = Rule{
@@ -192,18 +188,16 @@ var kubeadmSharedResolver = Rule{
 	Fix:    "Remove resolvConf: kubeadm fills it in on each node that runs systemd-resolved.",
 	Log:    "open /run/systemd/resolve/resolv.conf: no such file or directory",
 	Source: "Measured on kubeadm; kubernetes/kubeadm#3034",
-	Check: func(p *Pass) {
-		for _, file := range p.Kubeadm {
-			for _, doc := range file.Kubelets {
-				if entry := doc.Root.Entry("resolvConf"); entry != nil && entry.Value.Text() == catalog.ResolvedConfPath && file.Initializes() {
-					p.Report(Finding{
-						At: entry.KeySpan, Message: "resolvConf names systemd-resolved's file for every node of the cluster, those without it included.",
-						Edits: []edit.Op{edit.Delete(doc, entry.Key)}, ChangesBehaviour: true,
-					})
-				}
+	Check: eachKubeadmFile(func(p *Pass, file *kubeadm.File) {
+		for _, doc := range file.Kubelets {
+			if entry := doc.Root.Entry("resolvConf"); entry != nil && entry.Value.Text() == catalog.ResolvedConfPath && file.Initializes() {
+				p.Report(Finding{
+					At: entry.KeySpan, Message: "resolvConf names systemd-resolved's file for every node of the cluster, those without it included.",
+					Edits: []edit.Op{edit.Delete(doc, entry.Key)}, ChangesBehaviour: true,
+				})
 			}
 		}
-	},
+	}),
 }
 
 var kubeadmPreflight = Rule{
@@ -212,24 +206,22 @@ var kubeadmPreflight = Rule{
 	Fix:    "List the check in nodeRegistration.ignorePreflightErrors.",
 	Log:    "[ERROR Swap]: running with swap on is not supported. Please disable swap",
 	Source: "Measured on kubeadm; kubernetes/kubernetes, CHANGELOG-1.35.md",
-	Check: func(p *Pass) {
-		for _, k := range p.Active() {
-			if doc := k.PlanDoc; doc == nil || doc.Kind == kubeadm.Cluster || k.Plan.Embedded || doc.API < catalog.V1Beta2 {
-				continue
-			}
-			if p.Facts.Swap.OnHost() && p.Release.SwapFailsPreflight() {
-				p.checkPreflight(k.PlanDoc, "Swap", "swap")
-			}
-			if p.Facts.Cgroup == choice.CgroupV1 && p.Release.CgroupV1FailsPreflight() {
-				p.checkPreflight(k.PlanDoc, "SystemVerification", "cgroup v1")
-			}
+	Check: eachActive(func(p *Pass, k *node.Kubelet) {
+		if doc := k.PlanDoc; doc == nil || doc.Kind == kubeadm.Cluster || k.Plan.Embedded || doc.API < catalog.V1Beta2 {
+			return
 		}
-	},
+		if p.Facts.Swap.OnHost() && p.Release.SwapFailsPreflight() {
+			p.checkPreflight(k.PlanDoc, "Swap", "swap")
+		}
+		if p.Facts.Cgroup == choice.CgroupV1 && p.Release.CgroupV1FailsPreflight() {
+			p.checkPreflight(k.PlanDoc, "SystemVerification", "cgroup v1")
+		}
+	}),
 }
 
 func (p *Pass) checkPreflight(doc *kubeadm.Doc, check, cause string) {
 	keys := []string{"nodeRegistration", "ignorePreflightErrors"}
-	if slices.ContainsFunc(cmp.Or(doc.Body.Get(keys...), &tree.Node{}).Items, func(item *tree.Node) bool { return strings.EqualFold(item.Text(), check) }) {
+	if slices.ContainsFunc(doc.Body.ItemsAt(keys...), func(item *tree.Node) bool { return strings.EqualFold(item.Text(), check) }) {
 		return
 	}
 	p.Report(Finding{

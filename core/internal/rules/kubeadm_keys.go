@@ -15,17 +15,6 @@ import (
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
 
-// eachKubeadmDoc calls check with each of kubeadm's own documents.
-func (p *Pass) eachKubeadmDoc(check func(file *kubeadm.File, doc *kubeadm.Doc)) {
-	for _, file := range p.Kubeadm {
-		for _, doc := range file.Docs {
-			if len(p.reported) < maxFindings {
-				check(file, doc)
-			}
-		}
-	}
-}
-
 // isKubeletSetting reports whether an unknown key of kubeadm's is a field of the kubelet, or a map of them.
 func (p *Pass) isKubeletSetting(doc *kubeadm.Doc, fault kubeadm.Fault) bool {
 	key := fault.Entry.Key
@@ -44,30 +33,25 @@ var kubeadmUnknownKey = Rule{
 	Fix:    "Correct the key's name or place, or delete it.",
 	Log:    "error unmarshaling configuration schema.GroupVersionKind{...}: strict decoding error: unknown field",
 	Source: "Measured on kubeadm, 1.17 to 1.37",
-	Check: func(p *Pass) {
-		p.eachKubeadmDoc(func(file *kubeadm.File, doc *kubeadm.Doc) {
-			for _, fault := range doc.Faults {
-				switch {
-				case fault.Kind == tree.RepeatedKey:
-					p.Report(Finding{
-						At: fault.Entry.KeySpan, Message: fmt.Sprintf("%s is written twice, and kubeadm takes the later one.", dotted(fault.Keys)), Fix: "Merge the two.",
-						Related: []Related{{doc.At(fault.Keys...), "this one wins"}},
-					})
-				case fault.Kind == tree.UnknownKey && !p.isKubeletSetting(doc, fault):
-					p.Report(unknownKubeadmKey(file, doc, fault))
-				}
+	Check: eachKubeadmDoc(func(p *Pass, file *kubeadm.File, doc *kubeadm.Doc) {
+		for _, fault := range doc.Faults {
+			switch {
+			case fault.Kind == tree.RepeatedKey:
+				p.Report(Finding{
+					At: fault.Entry.KeySpan, Message: fmt.Sprintf("%s is written twice, and kubeadm takes the later one.", dotted(fault.Keys)), Fix: "Merge the two.",
+					Related: []Related{{doc.At(fault.Keys...), "this one wins"}},
+				})
+			case fault.Kind == tree.UnknownKey && !p.isKubeletSetting(doc, fault):
+				p.Report(unknownKubeadmKey(file, doc, fault))
 			}
-		})
-	},
+		}
+	}),
 }
 
 func unknownKubeadmKey(file *kubeadm.File, doc *kubeadm.Doc, fault kubeadm.Fault) Finding {
 	key, parent := fault.Entry.Key, fault.Keys[:len(fault.Keys)-1]
 	finding := Finding{At: fault.Entry.KeySpan, Message: fmt.Sprintf("%s of %s has no %s, so kubeadm ignores it.", doc.Kind, doc.API, dotted(fault.Keys))}
-	var siblings []string
-	for _, sibling := range kubeadm.Keys(doc.API, fault.Type) {
-		siblings = append(siblings, sibling.Name)
-	}
+	siblings := textsOf(kubeadm.Keys(doc.API, fault.Type), func(sibling kubeadm.Key) string { return sibling.Name })
 	near := suggest.Nearest(key, siblings)
 	if suggest.Fold(near) != suggest.Fold(key) {
 		if kind, home := homeOf(doc, fault.Keys); home != nil {
@@ -128,15 +112,13 @@ var kubeadmWrongType = Rule{
 	Fix:    "Write the value in the form that this apiVersion takes.",
 	Log:    "json: cannot unmarshal object into Go struct field NodeRegistrationOptions.nodeRegistration.kubeletExtraArgs of type []v1beta4.Arg",
 	Source: "Measured on kubeadm, 1.17 to 1.37",
-	Check: func(p *Pass) {
-		p.eachKubeadmDoc(func(_ *kubeadm.File, doc *kubeadm.Doc) {
-			for _, fault := range doc.Faults {
-				if fault.Kind == tree.WrongType && !kubeadm.IsPlaceholder(fault.Entry.Value.Text()) {
-					p.Report(wrongKubeadmType(doc, fault))
-				}
+	Check: eachKubeadmDoc(func(p *Pass, _ *kubeadm.File, doc *kubeadm.Doc) {
+		for _, fault := range doc.Faults {
+			if fault.Kind == tree.WrongType && !kubeadm.IsPlaceholder(fault.Entry.Value.Text()) {
+				p.Report(wrongKubeadmType(doc, fault))
 			}
-		})
-	},
+		}
+	}),
 }
 
 func wrongKubeadmType(doc *kubeadm.Doc, fault kubeadm.Fault) Finding {
@@ -191,24 +173,22 @@ var kubeadmWrongDocument = Rule{
 		"Anywhere else, the kubelet never sees them.",
 	Fix:    "Move the setting to the KubeletConfiguration document.",
 	Source: "Measured on kubeadm; kubernetes/kubeadm, \"MasterConfiguration parameters not propagated\"",
-	Check: func(p *Pass) {
-		p.eachKubeadmDoc(func(file *kubeadm.File, doc *kubeadm.Doc) {
-			for _, fault := range doc.Faults {
-				if p.isKubeletSetting(doc, fault) {
-					p.Report(p.strayKubeletSetting(file, doc, fault))
-				}
+	Check: eachKubeadmDoc(func(p *Pass, file *kubeadm.File, doc *kubeadm.Doc) {
+		for _, fault := range doc.Faults {
+			if p.isKubeletSetting(doc, fault) {
+				p.Report(p.strayKubeletSetting(file, doc, fault))
 			}
-			for _, entry := range cmp.Or(doc.Body.Get("kubeletConfiguration"), &tree.Node{}).Entries {
-				if doc.Kind == kubeadm.Master && entry.Key != "baseConfig" {
-					p.Report(Finding{
-						At: entry.KeySpan, Message: fmt.Sprintf("%s is directly under kubeletConfiguration, not under its baseConfig, so kubeadm loses it.", entry.Key),
-						Fix:   fmt.Sprintf("Move %s under kubeletConfiguration.baseConfig.", entry.Key),
-						Edits: []edit.Op{edit.Move(doc.Doc, []string{"kubeletConfiguration", entry.Key}, []string{"kubeletConfiguration", "baseConfig", entry.Key})},
-					})
-				}
+		}
+		for _, entry := range doc.Body.EntriesAt("kubeletConfiguration") {
+			if doc.Kind == kubeadm.Master && entry.Key != "baseConfig" {
+				p.Report(Finding{
+					At: entry.KeySpan, Message: fmt.Sprintf("%s is directly under kubeletConfiguration, not under its baseConfig, so kubeadm loses it.", entry.Key),
+					Fix:   fmt.Sprintf("Move %s under kubeletConfiguration.baseConfig.", entry.Key),
+					Edits: []edit.Op{edit.Move(doc.Doc, []string{"kubeletConfiguration", entry.Key}, []string{"kubeletConfiguration", "baseConfig", entry.Key})},
+				})
 			}
-		})
-	},
+		}
+	}),
 }
 
 func (p *Pass) strayKubeletSetting(file *kubeadm.File, doc *kubeadm.Doc, fault kubeadm.Fault) Finding {
@@ -255,19 +235,17 @@ var kubeadmFeatureGate = Rule{
 	Fix:    "Remove the gate from ClusterConfiguration.",
 	Log:    "featureGates: Invalid value: map[string]bool{\"MemoryQoS\":true}: MemoryQoS is not a valid feature name.",
 	Source: "Measured on kubeadm, 1.17 to 1.37",
-	Check: func(p *Pass) {
-		p.eachKubeadmDoc(func(file *kubeadm.File, doc *kubeadm.Doc) {
-			gates := doc.Body.Get("featureGates")
-			if gates == nil || doc.Kind != kubeadm.Cluster || p.Release < catalog.OldestTarget {
-				return
+	Check: eachKubeadmDoc(func(p *Pass, file *kubeadm.File, doc *kubeadm.Doc) {
+		gates := doc.Body.EntriesAt("featureGates")
+		if doc.Kind != kubeadm.Cluster || p.Release < catalog.OldestTarget {
+			return
+		}
+		for _, gate := range gates[:min(len(gates), maxSettings)] {
+			if p.Release.KubeadmGate(gate.Key) == nil {
+				p.Report(p.foreignGate(file, doc, gate))
 			}
-			for _, gate := range gates.Entries[:min(len(gates.Entries), maxSettings)] {
-				if p.Release.KubeadmGate(gate.Key) == nil {
-					p.Report(p.foreignGate(file, doc, gate))
-				}
-			}
-		})
-	},
+		}
+	}),
 }
 
 func (p *Pass) foreignGate(file *kubeadm.File, doc *kubeadm.Doc, gate tree.Entry) Finding {
@@ -292,11 +270,7 @@ func (p *Pass) foreignGate(file *kubeadm.File, doc *kubeadm.Doc, gate tree.Entry
 			finding.Edits = []edit.Op{addKubeletDocument(file, nest(home, gate.Value)), edit.Delete(doc.Doc, keys...)}
 		}
 	default:
-		var names []string
-		for _, own := range p.Release.KubeadmGates() {
-			names = append(names, own.Name)
-		}
-		finding.Message += suggest.Hint(gate.Key, names)
+		finding.Message += suggest.Hint(gate.Key, gateNames(p.Release.KubeadmGates()))
 	}
 	return finding
 }

@@ -205,11 +205,7 @@ func describeType(field *catalog.Field) string {
 }
 
 func fieldNames(object *catalog.Field) []string {
-	names := make([]string, len(object.Fields))
-	for i, field := range object.Fields {
-		names[i] = field.Name
-	}
-	return names
+	return textsOf(object.Fields, func(field *catalog.Field) string { return field.Name })
 }
 
 var settingIgnored = Rule{

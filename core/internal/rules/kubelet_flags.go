@@ -110,10 +110,7 @@ func unknownFlagFinding(k kubeletPass, arg *kubelet.Arg) Finding {
 		finding.Message += " That setting has no flag: it is only the field " + fields[0] + "."
 		finding.Fix = "Remove the flag, and set " + fields[0] + " in the config file."
 	default:
-		var names []string
-		for _, flag := range k.Release.Flags() {
-			names = append(names, flag.Name)
-		}
+		names := textsOf(k.Release.Flags(), func(flag *catalog.Flag) string { return flag.Name })
 		if meant = suggest.Nearest(arg.Name, names); meant == "" && !k.Release.FlagsComplete() {
 			finding.Severity = Warning
 			finding.Message = fmt.Sprintf("kgen knows no flag %s, but its list for %s may have gaps. An unknown flag stops the kubelet.", showValue("--"+arg.Name), k.Release)

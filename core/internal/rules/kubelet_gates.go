@@ -68,7 +68,7 @@ var unknownGate = Rule{
 func unknownGateFinding(k kubeletPass, entry *kubelet.Setting) Finding {
 	finding := Finding{At: entry.Span, Message: showValue(entry.Key) + " is an unknown feature gate."}
 	history, isKnown := catalog.GateHistory(entry.Key)
-	switch meant := suggest.Nearest(entry.Key, gateNames(k.Release)); {
+	switch meant := suggest.Nearest(entry.Key, gateNames(k.Release.Gates())); {
 	case isKnown:
 		finding.Message = fmt.Sprintf("%s is a feature gate from %s on, and %s lacks it.", entry.Key, history.Added, k.Release)
 		finding.Fix = fmt.Sprintf("Remove %s until the node runs %s.", entry.Key, history.Added)
@@ -91,12 +91,8 @@ func unknownGateFinding(k kubeletPass, entry *kubelet.Setting) Finding {
 	return finding
 }
 
-func gateNames(release catalog.Release) []string {
-	names := make([]string, len(release.Gates()))
-	for i, gate := range release.Gates() {
-		names[i] = gate.Name
-	}
-	return names
+func gateNames(gates []*catalog.Gate) []string {
+	return textsOf(gates, func(gate *catalog.Gate) string { return gate.Name })
 }
 
 var lockedGate = Rule{

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
-	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 )
 
@@ -184,8 +183,8 @@ func checkEndpoint(k kubeletPass, path, flag string) {
 	case hasScheme && scheme == "unix" && !strings.HasPrefix(rest, "/"):
 		finding.Message = fmt.Sprintf("%s is %s, which lacks the slash that starts the socket's path.", path, showValue(endpoint))
 		finding.Fix, finding.Edits = "Write unix:///"+rest+".", k.Set(path, "unix:///"+rest)
-		if arg := k.Flag(flag); arg != nil {
-			finding.Edits = []edit.Op{edit.ReplaceFlag(path+"=unix:///"+rest, arg.Words...)}
+		if k.Flag(flag) != nil {
+			finding.Edits = k.SetFlag(flag, "unix:///"+rest)
 		}
 	case scheme != "unix" && endpoint != "" && !strings.HasPrefix(strings.TrimPrefix(endpoint, "unix:"), "/"):
 		finding.Message = fmt.Sprintf("%s is %s, but a Linux kubelet takes only a socket's path, as unix:///PATH.", path, showValue(endpoint))

@@ -20,15 +20,6 @@ type kubeletPass struct {
 	pass *Pass
 }
 
-// eachKubelet makes a rule's Check from a check of one kubelet.
-func eachKubelet(check func(kubeletPass)) func(*Pass) {
-	return func(p *Pass) {
-		for _, k := range p.Kubelets {
-			check(kubeletPass{k, p})
-		}
-	}
-}
-
 // report adds a finding. One that has no place of its own goes to the kubelet's file.
 func (k kubeletPass) report(finding Finding) {
 	if finding.At.File == nil {

@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/edit"
+	"github.com/kgen-project/kgen/core/internal/kubeadm"
 	"github.com/kgen-project/kgen/core/internal/node"
 	"github.com/kgen-project/kgen/core/internal/source"
 )
@@ -76,6 +78,10 @@ type Pass struct {
 	reported map[report]bool
 }
 
+func newPass(n *node.Node, rule *Rule) *Pass {
+	return &Pass{Node: n, rule: rule, reported: map[report]bool{}}
+}
+
 // Kubelets can share a file, and then share its findings.
 type report struct {
 	at      source.Span
@@ -100,7 +106,7 @@ func (p *Pass) Report(finding Finding) {
 
 // Run returns every rule's findings: the worst first, then by file and line.
 func Run(n *node.Node) []Finding {
-	pass := &Pass{Node: n, reported: map[report]bool{}}
+	pass := newPass(n, nil)
 	for _, topic := range Topics() {
 		for _, rule := range topic.Rules {
 			pass.rule = rule
@@ -115,4 +121,54 @@ func Run(n *node.Node) []Finding {
 		return cmp.Compare(a.At.Line(), b.At.Line())
 	})
 	return pass.findings
+}
+
+// eachKubelet makes a rule's Check from a check of one kubelet. The functions below do the same for other parts of a node.
+func eachKubelet(check func(kubeletPass)) func(*Pass) {
+	return func(p *Pass) {
+		for _, k := range p.Kubelets {
+			check(kubeletPass{k, p})
+		}
+	}
+}
+
+// eachActive is for the kubelets that run, or will run, on this host.
+func eachActive(check func(*Pass, *node.Kubelet)) func(*Pass) {
+	return func(p *Pass) {
+		for _, k := range p.Active() {
+			check(p, k)
+		}
+	}
+}
+
+func eachKubeadmFile(check func(*Pass, *kubeadm.File)) func(*Pass) {
+	return func(p *Pass) {
+		for _, file := range p.Kubeadm {
+			check(p, file)
+		}
+	}
+}
+
+// eachKubeadmDoc is for kubeadm's own documents.
+func eachKubeadmDoc(check func(*Pass, *kubeadm.File, *kubeadm.Doc)) func(*Pass) {
+	return eachKubeadmFile(func(p *Pass, file *kubeadm.File) {
+		for _, doc := range file.Docs {
+			if len(p.reported) < maxFindings {
+				check(p, file, doc)
+			}
+		}
+	})
+}
+
+// eachRuntime is for each version that the runtime may be; see [Pass.checkReadings].
+func eachRuntime(check func(*Pass, *cri.Runtime)) func(*Pass) {
+	return func(p *Pass) { p.checkReadings(check) }
+}
+
+func eachContainerd(check func(*Pass, *cri.Containerd)) func(*Pass) {
+	return eachRuntime(func(p *Pass, r *cri.Runtime) {
+		if r.Containerd != nil {
+			check(p, r.Containerd)
+		}
+	})
 }

@@ -9,47 +9,41 @@ import (
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/edit"
-	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/node"
 	"github.com/kgen-project/kgen/core/internal/source"
 	"github.com/kgen-project/kgen/core/internal/suggest"
 )
 
-// eachRuntime runs a check on every reading of the runtime's files. What only some of them
+// checkReadings runs a check on every reading of the runtime's files. What only some of them
 // report depends on a version that is unknown, and so is no error.
-func (p *Pass) eachRuntime(check func(r *cri.Runtime, report func(Finding))) {
-	type sighting struct {
-		Finding
-		readings []*cri.Runtime
-	}
+func (p *Pass) checkReadings(check func(*Pass, *cri.Runtime)) {
 	type key struct {
 		at  source.Span
 		nth int
 	}
-	var sightings []*sighting
-	seen := map[key]*sighting{}
+	var keys []key
+	findings, readings := map[key]Finding{}, map[key][]*cri.Runtime{}
 	for _, r := range p.Runtimes {
-		count := map[source.Span]int{}
-		check(r, func(finding Finding) {
+		own, count := newPass(p.Node, p.rule), map[source.Span]int{}
+		check(own, r)
+		for _, finding := range own.findings {
 			at := key{finding.At, count[finding.At]}
 			count[finding.At]++
-			if seen[at] == nil {
-				seen[at] = &sighting{Finding: finding}
-				sightings = append(sightings, seen[at])
+			if readings[at] == nil {
+				keys, findings[at] = append(keys, at), finding
 			}
-			seen[at].readings = append(seen[at].readings, r)
-		})
-	}
-	for _, s := range sightings {
-		if len(s.readings) < len(p.Runtimes) {
-			var families []string
-			for _, r := range s.readings {
-				families = append(families, r.Containerd.Version.Family())
-			}
-			s.Severity, s.ChangesBehaviour = min(cmp.Or(s.Severity, p.rule.Severity), Warning), !s.suitsEveryVersion
-			s.Message += fmt.Sprintf(" That holds for containerd %s; the version is unknown, and --runtime-version gives it.", strings.Join(families, " and "))
+			readings[at] = append(readings[at], r)
 		}
-		p.Report(s.Finding)
+	}
+	for _, at := range keys {
+		finding := findings[at]
+		if len(readings[at]) < len(p.Runtimes) {
+			families := textsOf(readings[at], func(r *cri.Runtime) string { return r.Containerd.Version.Family() })
+			finding.Severity, finding.ChangesBehaviour = min(finding.Severity, Warning), !finding.suitsEveryVersion
+			finding.Message += fmt.Sprintf(" That holds for containerd %s; the version is unknown, and --runtime-version gives it.",
+				strings.Join(families, " and "))
+		}
+		p.Report(finding)
 	}
 }
 
@@ -82,7 +76,7 @@ func (p *Pass) runtimeEndpoint() string {
 	if len(p.Runtimes) > 0 && p.Runtimes[0].Socket.Written() {
 		return "unix://" + strings.TrimPrefix(p.Runtimes[0].Socket.Text(), "unix://")
 	}
-	return cri.Endpoint(p.Facts.Runtime)
+	return p.Facts.Runtime.Endpoint(catalog.Newest)
 }
 
 func (p *Pass) checkSocket(k *node.Kubelet) {
@@ -145,8 +139,8 @@ func endpointName(k *node.Kubelet) string {
 }
 
 func setEndpoint(k *node.Kubelet, endpoint string) []edit.Op {
-	if flag := k.Flag("container-runtime-endpoint"); flag != nil {
-		return []edit.Op{edit.ReplaceFlag("--container-runtime-endpoint="+endpoint, flag.Words...)}
+	if k.Flag("container-runtime-endpoint") != nil {
+		return k.SetFlag("container-runtime-endpoint", endpoint)
 	}
 	if doc := k.PlanDoc; doc != nil && doc.Socket() != nil {
 		return []edit.Op{edit.Set(doc.Doc, endpoint, doc.Path(append(doc.Registration(), "criSocket")...)...)}
@@ -158,23 +152,7 @@ func useRemoteRuntime(k *node.Kubelet, endpoint string) []edit.Op {
 	if k.Plan != nil || len(k.Inputs.Args) == 0 {
 		return setEndpoint(k, endpoint)
 	}
-	var edits []edit.Op
-	for _, arg := range []*kubelet.Arg{{Name: "container-runtime", Value: "remote"}, {Name: "container-runtime-endpoint", Value: endpoint}} {
-		if flag := k.Flag(arg.Name); flag != nil {
-			edits = append(edits, edit.ReplaceFlag(arg.String(), flag.Words...))
-		} else {
-			edits = append(edits, edit.AddFlag(k.Inputs.Args[len(k.Inputs.Args)-1], arg.String()))
-		}
-	}
-	return edits
-}
-
-// runtimeAnchor returns a place for a finding about the runtime as a whole.
-func (p *Pass) runtimeAnchor(r *cri.Runtime) source.Span {
-	if len(r.Docs) > 0 {
-		return r.Docs[0].Span.Slice(0, 0)
-	}
-	return p.Files[0].Span(0, 0)
+	return append(k.SetFlag("container-runtime", "remote"), k.SetFlag("container-runtime-endpoint", endpoint)...)
 }
 
 var runtimeVersion = Rule{
@@ -189,7 +167,10 @@ var runtimeVersion = Rule{
 			return
 		}
 		r := p.Runtimes[0]
-		finding := Finding{At: p.runtimeAnchor(r), Severity: Warning}
+		finding := Finding{At: p.firstPlace(), Severity: Warning}
+		if len(r.Docs) > 0 {
+			finding.At = r.Docs[0].Span.Slice(0, 0)
+		}
 		switch c := (catalog.Containerd{Version: version}); {
 		case r.Name == choice.Containerd && !p.Release.RunsContainerd(c):
 			finding.Severity, finding.Message = Error, fmt.Sprintf("containerd %s and the kubelet of %s share no version of the CRI.", version, p.Release)

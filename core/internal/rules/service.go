@@ -185,11 +185,7 @@ func (p *Pass) lostFlags(words []source.Word) []*kubelet.Arg {
 }
 
 func flagList(args []*kubelet.Arg) string {
-	var texts []string
-	for _, arg := range args[:min(len(args), 5)] {
-		texts = append(texts, arg.String())
-	}
-	return brief(strings.Join(texts, " "))
+	return brief(strings.Join(textsOf(args[:min(len(args), 5)], (*kubelet.Arg).String), " "))
 }
 
 // maxVariables bounds the variables that a rule compares with the command line.

@@ -75,3 +75,12 @@ func isOrDefaults(k *node.Kubelet, path string) string {
 	}
 	return "defaults to"
 }
+
+// textsOf returns a text, such as the name, for each item.
+func textsOf[T any](items []T, text func(T) string) []string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = text(item)
+	}
+	return texts
+}

@@ -90,6 +90,22 @@ func (n *Node) child(key string) *Node {
 	return nil
 }
 
+// ItemsAt returns the items of the list at a path of keys; none if there is no list.
+func (n *Node) ItemsAt(path ...string) []*Node {
+	if n = n.Get(path...); n == nil {
+		return nil
+	}
+	return n.Items
+}
+
+// EntriesAt returns the entries of the map at a path of keys; none if there is no map.
+func (n *Node) EntriesAt(path ...string) []Entry {
+	if n = n.Get(path...); n == nil {
+		return nil
+	}
+	return n.Entries
+}
+
 // Value returns the node without positions: a map[string]any, an []any, a scalar or nil.
 func (n *Node) Value() any {
 	switch {
