@@ -66,7 +66,7 @@ func TestKubeletAndRuntimeAgreeOnTheDriver(t *testing.T) {
 
 func TestNothingIsAFlagIfAFieldCanDoTheJob(t *testing.T) {
 	flagName := regexp.MustCompile(`--([a-z-]+)=`)
-	for _, r := range catalog.Targets() {
+	for _, r := range catalog.Between(catalog.OldestTarget, catalog.Newest) {
 		common := "harden&resolver=plain&max-pods=50&swap=node-only&runtime=docker&kubernetes=" + r.String()
 		systemd, openRC := contents(generate(t, common+"&installer=manual")), contents(generate(t, common+"&installer=manual&init=openrc"))
 		for _, match := range flagName.FindAllStringSubmatch(systemd["kubelet.service"]+strings.Split(openRC["kubelet.confd"], "start_pre")[0], -1) {

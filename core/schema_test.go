@@ -43,7 +43,7 @@ func schemaValidator(t *testing.T, release string) func(text string) error {
 }
 
 func TestSchemaAcceptsGeneratedFilesAndRefusesAMisspeltKey(t *testing.T) {
-	for _, release := range catalog.Targets() {
+	for _, release := range catalog.Between(catalog.OldestTarget, catalog.Newest) {
 		validate := schemaValidator(t, release.String())
 		result, err := Generate(Choices{
 			"kubernetes": {release.String()}, "installer": {"manual"}, "harden": {"true"}, "enforce-reserved": {"true"}, "swap": {"node-only"},

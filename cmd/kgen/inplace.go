@@ -74,7 +74,7 @@ func (m *migrateCommand) writeInPlace(target node, result *core.Result) error {
 		why := "The files need no change"
 		if slices.ContainsFunc(result.Actions, func(action core.Change) bool { return action.Rule == "not-migrated" }) {
 			why = "Some files could not be migrated and no other needs a change"
-		} else if slices.ContainsFunc(result.Findings, func(finding core.Finding) bool { return finding.Severity == core.Error }) {
+		} else if slices.ContainsFunc(result.Findings, isError) {
 			why = "Errors are left and kgen has no edit that it can make alone"
 		}
 		m.say("%s, so nothing was written. -o DIR writes the guide.", why)
@@ -180,8 +180,7 @@ func (n node) resolve(name string, followLink bool) (string, error) {
 	if followLink {
 		return root.Resolve(name)
 	}
-	folder, err := root.Resolve(filepath.ToSlash(filepath.Dir(name)))
-	return filepath.Join(folder, filepath.Base(name)), err
+	return root.ResolveFolder(name)
 }
 
 // realRoot returns a file system whose paths hold no link, even if the folder's own does.

@@ -60,9 +60,8 @@ func (o outcome) locatedFindings() []core.Finding {
 		at.File, at.Source = o.locate(at.File), strings.Clone(at.Source)
 		return at
 	}
-	findings := make([]core.Finding, len(o.Findings))
-	for i, finding := range o.Findings {
-		findings[i] = finding
+	findings := slices.Clone(o.Findings)
+	for i, finding := range findings {
 		findings[i].Location = located(finding.Location)
 		findings[i].Related = make([]core.Related, len(finding.Related))
 		for j, related := range finding.Related {

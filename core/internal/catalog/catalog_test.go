@@ -142,7 +142,7 @@ func TestEveryReleaseIsWhole(t *testing.T) {
 
 // The capabilities are curated and the tables measured, so each checks the other.
 func TestCapabilitiesAgreeWithTables(t *testing.T) {
-	for _, r := range Targets() {
+	for _, r := range Between(OldestTarget, Newest) {
 		on := func(gate *Gate) bool { return gate != nil && gate.Default }
 		for name, pair := range map[string][2]bool{
 			"HasPodSwap":         {r.HasPodSwap(), r.HasField("memorySwap.swapBehavior")},
@@ -165,9 +165,8 @@ func TestCapabilitiesAgreeWithTables(t *testing.T) {
 
 func BenchmarkDecodeOneRelease(b *testing.B) {
 	for b.Loop() {
-		cache[NewestVerified] = decoded{}
-		NewestVerified.Fields()
-		NewestVerified.Flags()
-		NewestVerified.Gates()
+		decodeFields(NewestVerified)
+		decodeFlags(NewestVerified)
+		gateTable.decodeGates(NewestVerified)
 	}
 }

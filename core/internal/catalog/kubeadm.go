@@ -1,5 +1,7 @@
 package catalog
 
+import "cmp"
+
 // A KubeadmAPI is a version of kubeadm's configuration format. Later ones sort higher as strings.
 type KubeadmAPI string
 
@@ -164,8 +166,5 @@ func (r Release) PauseTag() string {
 
 // PauseImage returns the pause image in a repository, or in the release's own if that is empty.
 func (r Release) PauseImage(repository string) string {
-	if repository == "" {
-		repository = r.ImageRepository()
-	}
-	return repository + "/pause:" + r.PauseTag()
+	return cmp.Or(repository, r.ImageRepository()) + "/pause:" + r.PauseTag()
 }

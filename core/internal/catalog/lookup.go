@@ -8,50 +8,53 @@ import (
 	"sync"
 )
 
-// decoded holds what has been asked of one release so far. Callers share it, and must not change it.
-type decoded struct {
-	fieldsOnce, flagsOnce, gatesOnce, kubeadmOnce sync.Once
-
-	root         Field
-	byPath       map[string]*Field
-	flags        []*Flag
-	gates        []*Gate
-	kubeadmGates []*Gate
-}
-
-var cache [Newest + 1]decoded
-
-// decoded returns an empty release's entry for a number outside the catalog.
-func (r Release) decoded() (*decoded, Release) {
-	if r < OldestSource || r > Newest {
-		r = 0
+// perRelease returns a function that decodes a release's part of a table when it is first asked for.
+// Callers share the result, and must not change it. A number outside the catalog gives an empty release's.
+func perRelease[T any](decode func(Release) T) func(Release) T {
+	var cache [Newest + 1]struct {
+		once  sync.Once
+		value T
 	}
-	return &cache[r], r
-}
-
-func (r Release) decodedFields() *decoded {
-	d, r := r.decoded()
-	d.fieldsOnce.Do(func() {
-		d.root = Field{Type: Object, KeepsZero: true}
-		d.byPath = map[string]*Field{"": &d.root}
-		for row := range fieldTable.in(r) {
-			d.addField(decodeField(row))
+	return func(r Release) T {
+		if r < OldestSource || r > Newest {
+			r = 0
 		}
-	})
-	return d
+		cache[r].once.Do(func() { cache[r].value = decode(r) })
+		return cache[r].value
+	}
 }
 
-// addField relies on a parent's path sorting before its children's.
-func (d *decoded) addField(field *Field) {
-	d.byPath[field.Path] = field
-	if container, ok := strings.CutSuffix(field.Path, "[]"); ok {
-		d.byPath[container].Elem = field
-		return
+var (
+	fieldsOf       = perRelease(decodeFields)
+	flagsOf        = perRelease(decodeFlags)
+	gatesOf        = perRelease(gateTable.decodeGates)
+	kubeadmGatesOf = perRelease(kubeadmGateTable.decodeGates)
+)
+
+// findByName searches items that are sorted by name. It returns nil if none has the name.
+func findByName[T any](items []*T, name string, nameOf func(*T) string) *T {
+	if i, ok := slices.BinarySearchFunc(items, name, func(item *T, name string) int { return strings.Compare(nameOf(item), name) }); ok {
+		return items[i]
 	}
-	dot := strings.LastIndexByte(field.Path, '.')
-	field.Name = field.Path[dot+1:]
-	parent := d.byPath[field.Path[:max(dot, 0)]]
-	parent.Fields = append(parent.Fields, field)
+	return nil
+}
+
+// decodeFields returns the fields by path. It relies on a parent's path sorting before its children's.
+func decodeFields(r Release) map[string]*Field {
+	byPath := map[string]*Field{"": {Type: Object, KeepsZero: true}}
+	for row := range fieldTable.in(r) {
+		field := decodeField(row)
+		byPath[field.Path] = field
+		if container, ok := strings.CutSuffix(field.Path, "[]"); ok {
+			byPath[container].Elem = field
+			continue
+		}
+		dot := strings.LastIndexByte(field.Path, '.')
+		field.Name = field.Path[dot+1:]
+		parent := byPath[field.Path[:max(dot, 0)]]
+		parent.Fields = append(parent.Fields, field)
+	}
+	return byPath
 }
 
 func decodeField(r row) *Field {
@@ -86,13 +89,13 @@ func decodeDefault(kind Type, text string) any {
 }
 
 // Root returns KubeletConfiguration itself, as an object. It lacks apiVersion and kind.
-func (r Release) Root() *Field { return &r.decodedFields().root }
+func (r Release) Root() *Field { return r.Field("") }
 
 // Fields returns the top-level fields, sorted by name.
 func (r Release) Fields() []*Field { return r.Root().Fields }
 
 // Field returns the field at a dotted path, or nil. The items of a list or a map are at its path plus "[]".
-func (r Release) Field(path string) *Field { return r.decodedFields().byPath[path] }
+func (r Release) Field(path string) *Field { return fieldsOf(r)[path] }
 
 // HasField reports whether the release has the field.
 func (r Release) HasField(path string) bool { return r.Field(path) != nil }
@@ -102,39 +105,28 @@ func (f *Field) Field(name string) *Field {
 	if f == nil {
 		return nil
 	}
-	if i, ok := slices.BinarySearchFunc(f.Fields, name, func(f *Field, name string) int {
-		return strings.Compare(f.Name, name)
-	}); ok {
-		return f.Fields[i]
-	}
-	return nil
+	return findByName(f.Fields, name, func(f *Field) string { return f.Name })
 }
 
 // Flags returns the kubelet's flags, hidden ones included, sorted by name.
-func (r Release) Flags() []*Flag {
-	d, r := r.decoded()
-	d.flagsOnce.Do(func() {
-		for row := range flagTable.in(r) {
-			flag := &Flag{Name: row.name, Type: row.next(), Field: row.next()}
-			marks := row.next()
-			flag.Deprecated = strings.Contains(marks, "deprecated")
-			flag.Hidden = strings.Contains(marks, "hidden")
-			flag.Bare = flag.Type == "bool" || strings.Contains(marks, "bare")
-			d.flags = append(d.flags, flag)
-		}
-	})
-	return d.flags
+func (r Release) Flags() []*Flag { return flagsOf(r) }
+
+func decodeFlags(r Release) []*Flag {
+	var flags []*Flag
+	for row := range flagTable.in(r) {
+		flag := &Flag{Name: row.name, Type: row.next(), Field: row.next()}
+		marks := row.next()
+		flag.Deprecated = strings.Contains(marks, "deprecated")
+		flag.Hidden = strings.Contains(marks, "hidden")
+		flag.Bare = flag.Type == "bool" || strings.Contains(marks, "bare")
+		flags = append(flags, flag)
+	}
+	return flags
 }
 
 // Flag returns the flag of that name, or nil. Like the kubelet, it takes underscores for dashes.
 func (r Release) Flag(name string) *Flag {
-	flags := r.Flags()
-	if i, ok := slices.BinarySearchFunc(flags, strings.ReplaceAll(name, "_", "-"), func(f *Flag, name string) int {
-		return strings.Compare(f.Name, name)
-	}); ok {
-		return flags[i]
-	}
-	return nil
+	return findByName(r.Flags(), strings.ReplaceAll(name, "_", "-"), func(f *Flag) string { return f.Name })
 }
 
 // FlagFor returns the flag that sets a field, or nil. Of two, it prefers the one that is not experimental.
@@ -150,26 +142,18 @@ func (r Release) FlagFor(path string) *Flag {
 
 // Gates returns the gates that the kubelet knows, sorted by name. They include other components' gates,
 // which it accepts and ignores, and AllAlpha and AllBeta.
-func (r Release) Gates() []*Gate {
-	d, r := r.decoded()
-	d.gatesOnce.Do(func() { d.gates = decodeGates(gateTable, r) })
-	return d.gates
-}
+func (r Release) Gates() []*Gate { return gatesOf(r) }
 
 // Gate returns the kubelet's gate of that name, or nil.
 func (r Release) Gate(name string) *Gate { return findGate(r.Gates(), name) }
 
 // KubeadmGates returns the gates of ClusterConfiguration.featureGates, sorted by name.
-func (r Release) KubeadmGates() []*Gate {
-	d, r := r.decoded()
-	d.kubeadmOnce.Do(func() { d.kubeadmGates = decodeGates(kubeadmGateTable, r) })
-	return d.kubeadmGates
-}
+func (r Release) KubeadmGates() []*Gate { return kubeadmGatesOf(r) }
 
 // KubeadmGate returns kubeadm's gate of that name, or nil.
 func (r Release) KubeadmGate(name string) *Gate { return findGate(r.KubeadmGates(), name) }
 
-func decodeGates(t table, r Release) []*Gate {
+func (t table) decodeGates(r Release) []*Gate {
 	var gates []*Gate
 	for row := range t.in(r) {
 		gate := &Gate{Name: row.name, Stage: Stage(row.next())}
@@ -185,12 +169,7 @@ func decodeGates(t table, r Release) []*Gate {
 }
 
 func findGate(gates []*Gate, name string) *Gate {
-	if i, ok := slices.BinarySearchFunc(gates, name, func(g *Gate, name string) int {
-		return strings.Compare(g.Name, name)
-	}); ok {
-		return gates[i]
-	}
-	return nil
+	return findByName(gates, name, func(g *Gate) string { return g.Name })
 }
 
 // FieldsComplete reports whether a field that the release's list lacks is surely unknown to its kubelet.

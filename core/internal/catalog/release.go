@@ -61,9 +61,6 @@ func Between(first, last Release) []Release {
 // Releases returns every release that can be checked, oldest first.
 func Releases() []Release { return Between(OldestSource, Newest) }
 
-// Targets returns every release that files are written for, oldest first.
-func Targets() []Release { return Between(OldestTarget, Newest) }
-
 // First returns the oldest release with a capability, or 0: First(Release.HasDropInDir).
 func First(has func(Release) bool) Release {
 	for r := OldestSource; r <= Newest; r++ {

@@ -3,6 +3,7 @@ package catalog
 import (
 	_ "embed"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -104,11 +105,9 @@ func (t table) history(name string) (History, bool) {
 func (t table) names() []string {
 	var names []string
 	for r := range t.rows() {
-		if len(names) == 0 || names[len(names)-1] != r.name {
-			names = append(names, r.name)
-		}
+		names = append(names, r.name)
 	}
-	return names
+	return slices.Compact(names)
 }
 
 // FieldHistory returns when a field was added and removed, and false if no release has it.

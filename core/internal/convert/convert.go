@@ -64,13 +64,7 @@ func newEditor(file *source.File, format tree.Format) *editor {
 
 func (e *editor) read(file *source.File) {
 	var docs []*tree.Doc
-	if e.format == tree.TOML {
-		docs = make([]*tree.Doc, 1)
-		docs[0], e.err = parse.TOML(file.All())
-	} else {
-		docs, e.err = parse.YAML(file.All())
-	}
-	if e.err == nil {
+	if docs, e.err = parse.All(e.format, file.All()); e.err == nil {
 		e.file, e.docs = file, docs
 	}
 }

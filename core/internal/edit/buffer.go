@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/source"
@@ -20,12 +21,7 @@ type buffer struct {
 
 // commit makes splices, whose offsets all refer to the text before them.
 func (b *buffer) commit(splices []splice) {
-	// Splices come few or nearly in order, and a generic sort would cost the engine 6 KB.
-	for i := range splices {
-		for ; i > 0 && splices[i].start < splices[i-1].start; i-- {
-			splices[i], splices[i-1] = splices[i-1], splices[i]
-		}
-	}
+	slices.SortStableFunc(splices, func(a, b splice) int { return a.start - b.start })
 	var text strings.Builder
 	at := 0
 	for _, s := range splices {

@@ -100,10 +100,6 @@ func (m member) start() int {
 
 func (m member) end() int { return m.value().Span.End }
 
-func lastOf(parent *tree.Node) member {
-	return member{parent, len(parent.Items) + len(parent.Entries) - 1}
-}
-
 // walk returns the members along a path, as far as it exists.
 func (d *document) walk(path []string) ([]member, error) {
 	var members []member

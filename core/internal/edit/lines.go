@@ -1,6 +1,10 @@
 package edit
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/parse"
+)
 
 // lines is a file's text, seen as lines.
 type lines string
@@ -43,16 +47,7 @@ func (l lines) eol() string {
 }
 
 // skip returns the next offset that is no white space or comment.
-func (l lines) skip(at int) int {
-	for at < len(l) && (l[at] <= ' ' || l[at] == '#') {
-		if l[at] == '#' {
-			at = l.end(at)
-		} else {
-			at++
-		}
-	}
-	return at
-}
+func (l lines) skip(at int) int { return parse.SkipFiller(string(l), at, "") }
 
 // commentsAbove returns the start of the comment lines right above the line that holds an offset.
 func (l lines) commentsAbove(at int) int {

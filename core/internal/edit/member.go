@@ -44,11 +44,10 @@ func (d *document) removeLines(start, end int) splice {
 }
 
 func (d *document) replaceRoot(value *tree.Node) []splice {
-	if d.Root == nil {
-		last := d.Span.Start + len(strings.TrimRight(d.Span.Text(), "\r\n"))
-		return []splice{d.text.below(last, "", blockLines(value, "  "))}
-	}
 	texts := blockLines(value, "  ")
+	if d.Root == nil {
+		return []splice{d.atEnd(texts)}
+	}
 	if d.Format == tree.JSON {
 		texts = jsonLines(value, "  ")
 	}
@@ -60,11 +59,9 @@ func (d *document) continued(indent string, texts []string) string {
 	return strings.TrimSuffix(strings.TrimPrefix(d.text.join(indent, texts), indent), d.text.eol())
 }
 
-func (d *document) spansLines(node *tree.Node) bool { return strings.Contains(node.Span.Text(), "\n") }
-
 // bracketed returns a value for a place in brackets or braces, on the line that holds an offset.
 func (d *document) bracketed(value *tree.Node, at int) string {
-	if d.Format == tree.JSON && d.spansLines(d.Root) {
+	if d.Format == tree.JSON && strings.Contains(d.Root.Span.Text(), "\n") {
 		return d.continued(d.text.indent(at), jsonLines(value, d.step()))
 	}
 	return inlineText(value, d.Format)
@@ -111,7 +108,7 @@ func (d *document) addMember(parent, added *tree.Node) []splice {
 	if !parent.Inline {
 		return []splice{d.addBlock(parent, blockLines(added, d.step()))}
 	}
-	last := lastOf(parent)
+	last := member{parent, len(parent.Items) + len(parent.Entries) - 1}
 	text := d.bracketed(member{added, 0}.value(), last.start())
 	if added.Kind == tree.Map {
 		text = keyText(added.Entries[0].Key, d.Format) + assignment(d.Format) + text

@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"reflect"
@@ -18,10 +19,7 @@ func nodeOf(value any) *tree.Node {
 	case nil:
 		return &tree.Node{}
 	case *tree.Node:
-		if value == nil {
-			return &tree.Node{}
-		}
-		return value
+		return cmp.Or(value, &tree.Node{})
 	case Pairs:
 		node := &tree.Node{Kind: tree.Map}
 		for _, pair := range value {
@@ -47,15 +45,11 @@ func nodeOf(value any) *tree.Node {
 		}
 		return node
 	case v.Kind() == reflect.Map:
-		var keys []string
+		var pairs Pairs
 		for _, key := range v.MapKeys() {
-			keys = append(keys, key.String())
+			pairs = append(pairs, Pair{key.String(), v.MapIndex(key).Interface()})
 		}
-		slices.Sort(keys)
-		pairs := make(Pairs, len(keys))
-		for i, key := range keys {
-			pairs[i] = Pair{key, v.MapIndex(reflect.ValueOf(key)).Interface()}
-		}
+		slices.SortFunc(pairs, func(a, b Pair) int { return strings.Compare(a.Key, b.Key) })
 		return nodeOf(pairs)
 	}
 	return &tree.Node{Kind: tree.String, Scalar: fmt.Sprint(value)}

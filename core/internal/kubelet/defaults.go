@@ -101,7 +101,7 @@ func (m *merger) applyEvictionDefaults() {
 func (m *merger) fillInAsKubeadm() {
 	m.dropEmptyCollections()
 	facts := m.Inputs.Kubeadm
-	m.fillIn("staticPodPath", "/etc/kubernetes/manifests")
+	m.fillIn("staticPodPath", catalog.ManifestsDir)
 	m.fillIn("clusterDNS", []any{DNSAddress(facts.ServiceSubnet)})
 	m.fillIn("clusterDomain", cmp.Or(facts.DNSDomain, "cluster.local"))
 	m.fillIn("authentication.x509.clientCAFile", path.Join(cmp.Or(facts.CertificatesDir, "/etc/kubernetes/pki"), "ca.crt"))

@@ -51,7 +51,7 @@ func (s *Settings) withLostDefault(entry *Setting) *Setting {
 		return entry
 	}
 	copied := *entry
-	copied.Beat = append(entry.Beat[:len(entry.Beat):len(entry.Beat)], Origin{Kind: FromDefault, Value: defaults[entry.Key]})
+	copied.Beat = append(slices.Clip(entry.Beat), Origin{Kind: FromDefault, Value: defaults[entry.Key]})
 	return &copied
 }
 

@@ -3,6 +3,7 @@ package kubelet
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"maps"
 	"net/netip"
 	"strconv"
@@ -197,13 +198,15 @@ func parseList(text string) (any, error) {
 	return items, nil
 }
 
+// commaItems splits a text at its commas, and skips the empty items.
+func commaItems(text string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' })
+}
+
 // parsePairs reads "a=1,b=2", with the given separator in place of "=".
 func parsePairs(text, separator string, parse func(string) (any, error)) (any, error) {
 	pairs := map[string]any{}
-	for pair := range strings.SplitSeq(text, ",") {
-		if pair == "" {
-			continue
-		}
+	for pair := range commaItems(text) {
 		key, value, found := strings.Cut(pair, separator)
 		if !found {
 			return nil, fmt.Errorf("%q must have the form key%svalue", pair, separator)
@@ -229,20 +232,16 @@ func parseOnePair(text string) (any, error) {
 // parseLabels is parsePairs, but takes a key without a value.
 func parseLabels(text string) map[string]any {
 	labels := map[string]any{}
-	for pair := range strings.SplitSeq(text, ",") {
-		if key, value, _ := strings.Cut(pair, "="); pair != "" {
-			labels[strings.TrimSpace(key)] = strings.TrimSpace(value)
-		}
+	for pair := range commaItems(text) {
+		key, value, _ := strings.Cut(pair, "=")
+		labels[strings.TrimSpace(key)] = strings.TrimSpace(value)
 	}
 	return labels
 }
 
 func parseHeaders(text string) (any, error) {
 	headers := map[string]any{}
-	for pair := range strings.SplitSeq(text, ",") {
-		if pair == "" {
-			continue
-		}
+	for pair := range commaItems(text) {
 		name, value, found := strings.Cut(pair, ":")
 		if !found {
 			return nil, errors.New("each header must have the form name:value")
@@ -256,10 +255,7 @@ func parseHeaders(text string) (any, error) {
 
 func parseVModule(text string) (any, error) {
 	items := []any{}
-	for item := range strings.SplitSeq(text, ",") {
-		if item == "" {
-			continue
-		}
+	for item := range commaItems(text) {
 		pattern, level, _ := strings.Cut(item, "=")
 		verbosity, err := strconv.ParseUint(level, 10, 31)
 		if pattern == "" || err != nil {

@@ -26,15 +26,18 @@ func IsLabelValue(text string) bool {
 	return text == "" || len(text) <= maxNameLength && spelledWith(text, alphanumerics, "-_.")
 }
 
-// IsDomain reports whether text is a DNS name in lower case.
-func IsDomain(text string) bool {
-	for label := range strings.SplitSeq(text, ".") {
-		if !spelledWith(label, lowerAndDigits, "-") {
+// isDottedName reports whether each part of a text, between its dots, is in lower case with only some marks inside.
+func isDottedName(text, marks string) bool {
+	for part := range strings.SplitSeq(text, ".") {
+		if !spelledWith(part, lowerAndDigits, marks) {
 			return false
 		}
 	}
 	return len(text) <= maxDomainBytes
 }
+
+// IsDomain reports whether text is a DNS name in lower case.
+func IsDomain(text string) bool { return isDottedName(text, "-") }
 
 // IsLabelKey reports whether text can be the key of a label or a taint.
 func IsLabelKey(text string) bool {
@@ -45,14 +48,7 @@ func IsLabelKey(text string) bool {
 }
 
 // IsSysctlName reports whether text is spelt as a kernel parameter, with dots or slashes.
-func IsSysctlName(text string) bool {
-	for segment := range strings.SplitSeq(strings.ReplaceAll(text, "/", "."), ".") {
-		if !spelledWith(segment, lowerAndDigits, "-_") {
-			return false
-		}
-	}
-	return len(text) <= maxDomainBytes
-}
+func IsSysctlName(text string) bool { return isDottedName(strings.ReplaceAll(text, "/", "."), "-_") }
 
 // IsMemoryResource reports whether the memory manager can reserve the resource.
 func IsMemoryResource(name string) bool {

@@ -241,7 +241,7 @@ func (m *merger) anchorPaths() {
 	switch config := m.Inputs.Config; {
 	case file != "":
 	case m.Inputs.ViaKubeadm:
-		file = "/var/lib/kubelet/config.yaml"
+		file = catalog.KubeletConfigPath
 	case config != nil && config.Span.File != nil:
 		file = config.Span.File.Path
 	}

@@ -238,8 +238,11 @@ func (s *Settings) GateOrigin(name string) Origin {
 func (s *Settings) Feature(gate string) bool { return s.Release.Gate(gate) == nil || s.Gate(gate) }
 
 // Flag returns the last use of a flag, whether or not the release has it, or nil.
-func (s *Settings) Flag(name string) *Arg {
-	for _, arg := range slices.Backward(s.Args) {
+func (s *Settings) Flag(name string) *Arg { return LastUse(s.Args, name) }
+
+// LastUse returns the last of some arguments that has a name, or nil.
+func LastUse(args []*Arg, name string) *Arg {
+	for _, arg := range slices.Backward(args) {
 		if arg.Name == name {
 			return arg
 		}

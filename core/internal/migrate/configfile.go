@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/desired"
 	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/node"
@@ -57,18 +58,18 @@ func (m *migrator) firstConfigFile(k *node.Kubelet) ([]edit.Op, []Change) {
 	changes := []Change{m.describe(ruleFlags, anchor.Span, "Add --config="+file+", and create that file", "The kubelet had no config file.")}
 	inputs := k.Inputs
 	inputs.Config = &tree.Doc{Root: &tree.Node{Kind: tree.Map}}
-	text, kept := edit.Render(kubelet.Header()), map[string]any{}
+	text, kept := edit.Render(kubelet.Header()), any(nil)
 	for _, field := range differences(k, &node.Kubelet{Settings: kubelet.Resolve(k.Release, inputs)}) {
 		value := k.Value(field)
 		if value == nil {
 			value = map[string]any{}
 		}
-		setPath(kept, strings.Split(field, "."), value)
+		kept = desired.With(kept, strings.Split(field, "."), value)
 		keep := m.describe(ruleFlags, anchor.Span, "Keep "+field+": "+edit.Inline(value),
 			"It was the default without a config file, and a file flips it. It is unsafe: "+riskOf(field))
 		changes = append(changes, keep)
 	}
-	if len(kept) > 0 {
+	if kept != nil {
 		text += "\n# The defaults of a kubelet without a config file, kept so that nothing changes.\n# They are unsafe: take each out once nothing depends on it.\n" + edit.Render(kept)
 	}
 	return []edit.Op{edit.CreateFile(file, text), edit.AddFlag(anchor.Words[len(anchor.Words)-1], "--config="+file)}, changes
@@ -84,16 +85,4 @@ func riskOf(field string) string {
 		return "clients cannot prove who they are with a token."
 	}
 	return "with anonymous requests and AlwaysAllow, anyone who reaches the kubelet's port can run commands in its pods."
-}
-
-func setPath(object map[string]any, keys []string, value any) {
-	for _, key := range keys[:len(keys)-1] {
-		inner, ok := object[key].(map[string]any)
-		if !ok {
-			inner = map[string]any{}
-			object[key] = inner
-		}
-		object = inner
-	}
-	object[keys[len(keys)-1]] = value
 }

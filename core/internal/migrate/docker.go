@@ -86,11 +86,9 @@ func (m *migrator) prepareRuntimeFile() {
 	switch {
 	case m.newRuntime == choice.CRIO || len(m.node.ContainerdDocs) == 0:
 		m.createRuntimeFile(ruleDockershim, crioDropIn)
-	default:
+	case cri.SchemaOf(m.node.ContainerdDocs[0]) < catalog.PortableSchema:
 		// Docker's packages ship a file of schema 1, whose table names containerd 2 does not read.
-		if cri.SchemaOf(m.node.ContainerdDocs[0]) < catalog.PortableSchema {
-			m.convertContainerd()
-		}
+		m.convertContainerd()
 	}
 }
 

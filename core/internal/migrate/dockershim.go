@@ -85,18 +85,13 @@ func (m *migrator) switchRuntime() {
 		m.setHandlers(ruleDriver, driver, "The node runs "+string(driver)+" today, and the new runtime must agree with the kubelet.")
 	}
 	for index := range m.node.Kubelets {
-		for _, name := range dockershimFlags() {
+		for _, name := range catalog.DockershimFlags() {
 			k := m.node.Kubelets[index]
 			if arg := k.Flag(name); arg != nil {
 				m.apply(m.describe(ruleDockershim, arg.Span, "Remove "+arg.String(), "Only dockershim read it."), k.RemoveFlag(name)...)
 			}
 		}
 	}
-}
-
-// dockershimFlags are the kubelet's flags that cri-dockerd has taken over.
-func dockershimFlags() []string {
-	return []string{"network-plugin", "network-plugin-mtu", "cni-bin-dir", "cni-conf-dir", "cni-cache-dir", "docker-endpoint", "image-pull-progress-deadline"}
 }
 
 func (m *migrator) pointAtRuntime(index int) {
@@ -151,7 +146,7 @@ func runtimeName(runtime choice.Runtime) string {
 func (m *migrator) noteForCRIDockerd(k *node.Kubelet, docker *cri.Docker) {
 	var flags []string
 	var at source.Span
-	for _, name := range append(dockershimFlags(), "pod-infra-container-image") {
+	for _, name := range append(catalog.DockershimFlags(), "pod-infra-container-image") {
 		if arg := k.Flag(name); arg != nil {
 			flags, at = append(flags, arg.String()), arg.Span
 		}

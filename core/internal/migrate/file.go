@@ -8,11 +8,10 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/source"
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
-
-const backupSuffix = ".kgen-backup"
 
 // A File is one file before and after. Before is nil for a new file, and After for a removed one.
 type File struct {
@@ -36,13 +35,13 @@ func (f File) Backup() string {
 	for _, place := range [][2]string{{"/etc/crio/", ""}, {"/etc/containerd/", ""}, {"/", "crio.conf.d/"}, {"/etc/kubernetes/", "manifests/"}} {
 		if at := strings.Index(name, place[0]+place[1]); at >= 0 {
 			at += len(place[0])
-			return name[1:at] + strings.ReplaceAll(name[at:], "/", "-") + backupSuffix
+			return name[1:at] + strings.ReplaceAll(name[at:], "/", "-") + catalog.BackupSuffix
 		}
 	}
 	if folder := path.Dir(f.Name); f.amongImports && folder != "." {
-		return folder + "-" + path.Base(f.Name) + backupSuffix
+		return folder + "-" + path.Base(f.Name) + catalog.BackupSuffix
 	}
-	return f.Name + backupSuffix
+	return f.Name + catalog.BackupSuffix
 }
 
 // importsBackup reports whether a pattern in containerd's imports matches the usual name of a file's backup.
@@ -53,7 +52,7 @@ func importsBackup(docs []*tree.Doc, nodePath string) bool {
 			if !path.IsAbs(pattern) {
 				pattern = path.Join(path.Dir(doc.Span.File.Path), pattern)
 			}
-			if matches, _ := path.Match(pattern, nodePath+backupSuffix); matches {
+			if matches, _ := path.Match(pattern, nodePath+catalog.BackupSuffix); matches {
 				return true
 			}
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/node"
+	"github.com/kgen-project/kgen/core/internal/proof"
 	"github.com/kgen-project/kgen/core/internal/source"
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
@@ -54,7 +55,7 @@ func (m *migrator) whyItStays(k *node.Kubelet, arg *kubelet.Arg) string {
 	shared := k.Plan != nil && !k.PlanDoc.Joins()
 	overwritten := k.Plan == nil && m.node.Facts.Installer == choice.Kubeadm && !k.Release.HasKubeletPatches()
 	switch {
-	case len(k.Uses(arg.Name)) != countUses(k, arg.Name):
+	case slices.ContainsFunc(k.Args, func(use *kubelet.Arg) bool { return use.Name == arg.Name && use.Fault != kubelet.ArgOK }):
 		return "The kubelet refuses one of its values."
 	case m.node.WhyFlagIsUnsure(k, arg) != "":
 		return m.node.WhyFlagIsUnsure(k, arg)
@@ -82,21 +83,10 @@ func (m *migrator) whyItStays(k *node.Kubelet, arg *kubelet.Arg) string {
 		return "It describes this one node, and kubeadm would share the field with every node."
 	case k.Plan == nil && k.Inputs.Config == nil && !k.FlagsOnly():
 		return "The kubelet's config file was not among the files read. Give it too, or use --root."
-	case len(source.Secrets(arg.String())) > 0:
-		return "It holds a secret, and more users may be able to read the config file."
 	case k.Inputs.Dump:
 		return "A /configz dump is not the file that the kubelet reads."
 	}
 	return ""
-}
-
-func countUses(k *node.Kubelet, name string) (count int) {
-	for _, arg := range k.Args {
-		if arg.Name == name {
-			count++
-		}
-	}
-	return count
 }
 
 // whyItStayed is whyItStays after the attempt to move the flag.
@@ -281,7 +271,4 @@ func differences(a, b *node.Kubelet) []string {
 	return fields
 }
 
-func isEmpty(value any) bool {
-	v := reflect.ValueOf(value)
-	return value == nil || value == "0s" || v.IsZero() || (v.Kind() == reflect.Map || v.Kind() == reflect.Slice) && v.Len() == 0
-}
+func isEmpty(value any) bool { return proof.NilIfEmpty(value) == nil }

@@ -7,10 +7,15 @@ import (
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
 
-// The limits on what the files of one node amount to.
+// The limits on what is read for one node, and on what its files amount to.
 const (
-	MaxKubelets = 200
-	MaxValues   = 300_000
+	MaxFileSize  = 4 << 20
+	MaxTotalSize = 16 << 20
+	MaxFiles     = 1000
+	MaxKubelets  = 200
+	MaxValues    = 300_000
+	// MaxImports bounds the files that containerd's config.toml imports.
+	MaxImports = 200
 )
 
 // admit counts a file against the limits, and reports whether it may be read.
@@ -52,13 +57,3 @@ func (l *loader) count(node *tree.Node) {
 		l.count(entry.Value)
 	}
 }
-
-// The limits on what is read for one node.
-const (
-	MaxFileSize  = 4 << 20
-	MaxTotalSize = 16 << 20
-	MaxFiles     = 1000
-)
-
-// MaxImports bounds the files that containerd's config.toml imports.
-const MaxImports = 200

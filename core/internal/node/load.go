@@ -42,7 +42,7 @@ func Load(sources *Sources, facts Facts) (*Node, error) {
 	if l.err != nil {
 		return nil, l.err
 	}
-	if len(l.Kinds) == 0 && !l.hasFault(PastLimit) {
+	if len(l.Kinds) == 0 && !slices.ContainsFunc(l.Faults, func(fault Fault) bool { return fault.Kind == PastLimit }) {
 		return nil, l.nothingFound()
 	}
 	l.chooseRelease()
@@ -91,10 +91,6 @@ type loader struct {
 
 func (l *loader) fault(fault Fault) { l.Faults = append(l.Faults, fault) }
 
-func (l *loader) hasFault(kind FaultKind) bool {
-	return slices.ContainsFunc(l.Faults, func(fault Fault) bool { return fault.Kind == kind })
-}
-
 func (l *loader) nothingFound() error {
 	// A file that was opened says more than one that was not.
 	at := max(0, slices.IndexFunc(l.Faults, func(fault Fault) bool { return fault.Kind != NotOpened }))
@@ -124,18 +120,11 @@ func (l *loader) use(file *source.File, kind Kind) {
 }
 
 // parse returns a file's documents, and its first error.
-func (l *loader) parse(file *source.File, format tree.Format) (docs []*tree.Doc, err error) {
-	switch {
-	case l.full:
+func (l *loader) parse(file *source.File, format tree.Format) ([]*tree.Doc, error) {
+	if l.full {
 		return nil, nil
-	case format == tree.YAML:
-		docs, err = parse.YAML(file.All())
-	default:
-		var doc *tree.Doc
-		if doc, err = parse.As(format, file.All()); err == nil {
-			docs = []*tree.Doc{doc}
-		}
 	}
+	docs, err := parse.All(format, file.All())
 	for _, doc := range docs {
 		if l.sources.asKubelet && doc.Format == tree.YAML && err == nil {
 			doc.Root, err = parse.AsKubelet(doc.Span)

@@ -41,7 +41,7 @@ func (l *loader) recognise() {
 	var copies []*source.File
 	for _, file := range l.sources.inputs() {
 		switch {
-		case strings.Contains(file.Name, ".kgen-backup") && len(l.sources.loose) > 1:
+		case strings.Contains(file.Name, catalog.BackupSuffix) && len(l.sources.loose) > 1:
 			l.notUsed(file, "it is a backup, and was given with other files", false)
 		case !l.admit(file):
 		case strings.HasSuffix(file.Name, ".md") || strings.HasPrefix(file.Text, "#cloud-config"):
@@ -194,21 +194,19 @@ func (s *sorter) sortTOML(file *source.File) {
 
 // sortData sorts the documents of a YAML or JSON file.
 func (s *sorter) sortData(file *source.File, dialect paste.Dialect) {
-	format := tree.YAML
-	isDocker := dialect == paste.JSON && (strings.Contains(baseName(file), "daemon") || looksLikeDocker(file.Text))
-	if isDocker {
+	if dialect == paste.JSON && (strings.Contains(baseName(file), "daemon") || looksLikeDocker(file.Text)) {
 		if docs := s.read(file, DockerFile, tree.JSON); docs != nil {
 			s.useAs("daemon.json", file, DockerFile)
 			s.DockerDoc = docs[0]
 		}
 		return
 	}
-	docs, err := s.parse(file, format)
+	docs, err := s.parse(file, tree.YAML)
 	switch {
 	case err != nil && containsAny(file.Text, kubeadm.Group, "nodeRegistration"):
-		s.refuse(file, KubeadmFile, format, err)
+		s.refuse(file, KubeadmFile, tree.YAML, err)
 	case err != nil && (s.mentionsKubelet(file.Text) || containsAny(strings.ToLower(baseName(file)), "kubelet", "config.yaml") || parse.IsLimit(err)):
-		s.refuse(file, KubeletFile, format, err)
+		s.refuse(file, KubeletFile, tree.YAML, err)
 	case err != nil:
 		s.unsure = cmp.Or(s.unsure, &source.Error{Span: errorSpan(file, err), Cause: err.Error()})
 	case slices.ContainsFunc(docs, kubeadm.IsDoc):

@@ -64,13 +64,8 @@ func (s *sorter) splitDropIns(args []source.Word) (configs, dropIns []*tree.Doc)
 }
 
 // lastFlag returns the last use of a flag among some words, or nil.
-func (l *loader) lastFlag(args []source.Word, name string) (last *kubelet.Arg) {
-	for _, arg := range kubelet.ParseArgs(l.Release, args) {
-		if arg.Name == name {
-			last = arg
-		}
-	}
-	return last
+func (l *loader) lastFlag(args []source.Word, name string) *kubelet.Arg {
+	return kubelet.LastUse(kubelet.ParseArgs(l.Release, args), name)
 }
 
 // withEach returns a kubelet's inputs once with each config file, or as they are if there is none.

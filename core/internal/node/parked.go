@@ -5,12 +5,14 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/kgen-project/kgen/core/internal/catalog"
 )
 
 // IsBackup reports whether a name is one that editors and tools give to a copy that is not meant to be read.
 func IsBackup(name string) bool {
 	name = strings.ToLower(path.Base(name))
-	return containsAny(name, ".kgen-backup", ".bak", ".backup", ".orig", ".old", ".dpkg-", ".rpm", ".ucf-", ".disabled", ".save",
+	return containsAny(name, catalog.BackupSuffix, ".bak", ".backup", ".orig", ".old", ".dpkg-", ".rpm", ".ucf-", ".disabled", ".save",
 		".swp", ".swo", ".example", ".sample", ".tmp", "readme") ||
 		strings.HasPrefix(name, ".") || strings.HasSuffix(name, "~") || strings.HasSuffix(name, ".off") || strings.HasSuffix(name, ".md")
 }
@@ -73,13 +75,4 @@ func (l *loader) skipped(fault Fault, right string) {
 		fault.Kind = ParkedFile
 	}
 	l.fault(fault)
-}
-
-// leaveParkedImports takes a file in containerd's conf.d for parked if its name says so.
-func (l *loader) leaveParkedImports() {
-	for i, fault := range l.Faults {
-		if name := path.Base(fault.Path); fault.Kind == UnimportedFile && (IsBackup(name) || SaysParked(name)) {
-			l.Faults[i].Kind = ParkedFile
-		}
-	}
 }

@@ -23,7 +23,6 @@ func (l *loader) discover() {
 	l.seeksKubelet = false
 	l.discoverKubeadm()
 	l.discoverRuntimes()
-	l.leaveParkedImports()
 }
 
 // open returns the file at a path, or nil. Unless the file is absent, a fault or the loader's error then says why.

@@ -34,10 +34,6 @@ type entry struct {
 	isFolder bool
 }
 
-func newRoot(fsys fs.FS) *root {
-	return &root{fsys: fsys, files: map[string]*source.File{}, nearest: map[string]entry{}}
-}
-
 func (r *root) open(name string) (*source.File, error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()

@@ -102,7 +102,11 @@ func (l *loader) discoverContainerd(main string) {
 		}
 		if file := l.open(nodePath); file != nil && strings.Contains(file.Text, "=") {
 			l.use(file, ContainerdFile)
-			l.fault(Fault{Kind: UnimportedFile, At: file.Span(0, 0), Path: nodePath})
+			fault := Fault{Kind: UnimportedFile, At: file.Span(0, 0), Path: nodePath}
+			if IsBackup(nodePath) || SaysParked(path.Base(nodePath)) {
+				fault.Kind = ParkedFile
+			}
+			l.fault(fault)
 		}
 	}
 }

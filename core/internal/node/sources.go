@@ -34,7 +34,7 @@ type Sources struct {
 func NewSources(fsys fs.FS, inputs []Input, skipped ...Skipped) *Sources {
 	s := &Sources{skipped: skipped, changed: map[string]*source.File{}}
 	if fsys != nil {
-		s.root = newRoot(fsys)
+		s.root = &root{fsys: fsys, files: map[string]*source.File{}, nearest: map[string]entry{}}
 	}
 	for _, input := range inputs {
 		name := input.Name

@@ -36,7 +36,7 @@ type jsonReader struct {
 }
 
 func (r *jsonReader) peek() byte {
-	r.at = skipFiller(r.text, r.at, ",:")
+	r.at = SkipFiller(r.text, r.at, ",:")
 	return r.text[r.at]
 }
 
@@ -59,7 +59,7 @@ func (r *jsonReader) value(depth int) (*tree.Node, error) {
 		}
 		node.Kind, node.Scalar = jsonLiteral(r.text[start:r.at])
 	}
-	node.Span = within(r.span, start, r.at)
+	node.Span = r.span.Slice(start, r.at)
 	return node, nil
 }
 
@@ -73,7 +73,7 @@ func (r *jsonReader) collection(node *tree.Node, depth int) error {
 		if node.Kind == tree.Map {
 			start := r.at
 			entry.Key = r.quoted()
-			entry.KeySpan = within(r.span, start, r.at)
+			entry.KeySpan = r.span.Slice(start, r.at)
 		}
 		var err error
 		if entry.Value, err = r.value(depth + 1); err != nil {

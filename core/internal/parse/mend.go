@@ -48,15 +48,7 @@ func mendWith(text string, format tree.Format, tab string) (string, []any) {
 }
 
 func valuesOf(text string, format tree.Format) ([]any, error) {
-	span := (&source.File{Text: text}).Span(0, len(text))
-	if format != tree.YAML {
-		doc, err := As(format, span)
-		if err != nil {
-			return nil, err
-		}
-		return []any{doc.Root.Value()}, nil
-	}
-	docs, err := YAML(span)
+	docs, err := All(format, (&source.File{Text: text}).All())
 	var values []any
 	for _, doc := range docs {
 		values = append(values, doc.Root.Value())

@@ -46,6 +46,18 @@ func As(format tree.Format, span source.Span) (*tree.Doc, error) {
 	return docs[0], nil
 }
 
+// All reads every document of a span: a YAML stream's, or the one of JSON or TOML.
+func All(format tree.Format, span source.Span) ([]*tree.Doc, error) {
+	if format == tree.YAML {
+		return YAML(span)
+	}
+	doc, err := As(format, span)
+	if err != nil {
+		return nil, err
+	}
+	return []*tree.Doc{doc}, nil
+}
+
 type limitError struct{ fault *source.Error }
 
 func (e limitError) Error() string { return e.fault.Cause }
@@ -86,13 +98,8 @@ func countTokens(span source.Span, separators string) error {
 	return nil
 }
 
-// within returns the part of a span between two offsets into its text.
-func within(span source.Span, start, end int) source.Span {
-	return span.File.Span(span.Start+start, span.Start+end)
-}
-
-// skipFiller returns the next offset that is no white space, comment or one of also.
-func skipFiller(text string, at int, also string) int {
+// SkipFiller returns the next offset that is no white space, comment or one of also.
+func SkipFiller(text string, at int, also string) int {
 	for at < len(text) {
 		switch c := text[at]; {
 		case c == '#':

@@ -19,7 +19,7 @@ func TOML(span source.Span) (*tree.Doc, error) {
 	if err := countTokens(span, ",=[{."); err != nil {
 		return nil, err
 	}
-	root := &tree.Node{Kind: tree.Map, Span: within(span, 0, 0)}
+	root := &tree.Node{Kind: tree.Map, Span: span.Slice(0, 0)}
 	r := tomlReader{
 		span: span, text: span.Text(), table: root,
 		doc:      &tree.Doc{Format: tree.TOML, Root: root, Span: span},
@@ -97,7 +97,7 @@ func (r *tomlReader) keys(expression *unstable.Node) []tree.Entry {
 	var keys []tree.Entry
 	for parts := expression.Key(); parts.Next(); {
 		part := parts.Node()
-		span := within(r.span, int(part.Raw.Offset), int(part.Raw.Offset+part.Raw.Length))
+		span := r.span.Slice(int(part.Raw.Offset), int(part.Raw.Offset+part.Raw.Length))
 		keys = append(keys, tree.Entry{Key: string(part.Data), KeySpan: span})
 	}
 	return keys
@@ -105,11 +105,11 @@ func (r *tomlReader) keys(expression *unstable.Node) []tree.Entry {
 
 func (r *tomlReader) headerSpan(keys []tree.Entry, array bool) source.Span {
 	start := strings.LastIndexByte(r.text[:keys[0].KeySpan.Start-r.span.Start], '[')
-	end := skipFiller(r.text, keys[len(keys)-1].KeySpan.End-r.span.Start, "") + 1
+	end := SkipFiller(r.text, keys[len(keys)-1].KeySpan.End-r.span.Start, "") + 1
 	if array {
-		return within(r.span, start-1, end+1)
+		return r.span.Slice(start-1, end+1)
 	}
-	return within(r.span, start, end)
+	return r.span.Slice(start, end)
 }
 
 func (r *tomlReader) add(table *tree.Node, key tree.Entry, value *tree.Node, how maker) *tree.Node {
@@ -168,7 +168,7 @@ func (r *tomlReader) assign(table *tree.Node, expression *unstable.Node, depth i
 			table = r.add(table, key, &tree.Node{Kind: tree.Map, Span: key.KeySpan}, byDottedKey)
 		}
 	}
-	start := skipFiller(r.text, last.KeySpan.End-r.span.Start, "=")
+	start := SkipFiller(r.text, last.KeySpan.End-r.span.Start, "=")
 	value, err := r.value(expression.Value(), start, depth+len(keys))
 	if err != nil {
 		return nil, err
@@ -184,11 +184,11 @@ func (r *tomlReader) value(from *unstable.Node, start, depth int) (*tree.Node, e
 		return r.collection(from, start, depth)
 	}
 	text := string(from.Data)
-	node := &tree.Node{Kind: tree.String, Scalar: text, Span: within(r.span, start, start+len(text))}
+	node := &tree.Node{Kind: tree.String, Scalar: text, Span: r.span.Slice(start, start+len(text))}
 	var err error
 	switch from.Kind {
 	case unstable.String:
-		node.Span = within(r.span, start, start+int(from.Raw.Length))
+		node.Span = r.span.Slice(start, start+int(from.Raw.Length))
 	case unstable.Bool:
 		node.Kind, node.Scalar = tree.Bool, text == "true"
 	case unstable.Integer:
@@ -215,7 +215,7 @@ func (r *tomlReader) collection(from *unstable.Node, start, depth int) (*tree.No
 		var child *tree.Node
 		var err error
 		if node.Kind == tree.List {
-			child, err = r.value(children.Node(), skipFiller(r.text, end, ","), depth+1)
+			child, err = r.value(children.Node(), SkipFiller(r.text, end, ","), depth+1)
 			node.Items = append(node.Items, child)
 		} else {
 			child, err = r.assign(node, children.Node(), depth)
@@ -225,7 +225,7 @@ func (r *tomlReader) collection(from *unstable.Node, start, depth int) (*tree.No
 		}
 		end = child.Span.End - r.span.Start
 	}
-	node.Span = within(r.span, start, skipFiller(r.text, end, ",")+1)
+	node.Span = r.span.Slice(start, SkipFiller(r.text, end, ",")+1)
 	return node, nil
 }
 

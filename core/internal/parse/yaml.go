@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -21,11 +22,7 @@ func YAML(span source.Span) ([]*tree.Doc, error) {
 	if text := span.Text(); !strings.HasPrefix(strings.TrimSpace(text), "{") || strings.Contains(text, "\n---") {
 		return yamlStream(span)
 	}
-	doc, err := JSON(span)
-	if err != nil {
-		return nil, err
-	}
-	return []*tree.Doc{doc}, nil
+	return All(tree.JSON, span)
 }
 
 // BlockContent returns the lines of a block scalar ("|"), to be parsed in place.
@@ -67,18 +64,18 @@ func splitDocuments(span source.Span) []source.Span {
 	for line := range strings.Lines(span.Text()) {
 		marker := strings.HasPrefix(line, "---") && (len(line) == 3 || line[3] <= ' ')
 		if marker && begun {
-			parts, start = append(parts, within(span, start, at)), at
+			parts, start = append(parts, span.Slice(start, at)), at
 		}
 		content := strings.TrimLeft(line, " \t\r\n\ufeff")
 		begun = begun || content != "" && content[0] != '#' && content[0] != '%'
 		at += len(line)
 	}
-	return append(parts, within(span, start, at))
+	return append(parts, span.Slice(start, at))
 }
 
 func yamlDocument(span source.Span, aliased *weight) (*tree.Node, error) {
 	text := newYAMLText(span)
-	document, err := decodeYAML(text.padded())
+	document, err := decodeYAML(text.padding + text.text)
 	if err != nil {
 		return nil, yamlError(text, err)
 	}
@@ -175,17 +172,10 @@ func firstBadLine(text *yamlText, err error, named int) int {
 	if len(text.text) > mostBytes {
 		return named
 	}
-	low, high := 1, len(text.lines)
-	for low < high {
-		middle := (low + high) / 2
-		_, again := decodeYAML(text.padding + text.text[:text.lines[middle]])
-		if again != nil && again.Error() == err.Error() {
-			high = middle
-		} else {
-			low = middle + 1
-		}
-	}
-	return low
+	return 1 + sort.Search(len(text.lines)-1, func(i int) bool {
+		_, again := decodeYAML(text.padding + text.text[:text.lines[i+1]])
+		return again != nil && again.Error() == err.Error()
+	})
 }
 
 func plainCause(message, line string) string {

@@ -36,8 +36,6 @@ func newYAMLText(span source.Span) *yamlText {
 	return t
 }
 
-func (t *yamlText) padded() string { return t.padding + t.text }
-
 func isBreak(r rune) bool {
 	return r == '\n' || r == '\r' || r == '\u0085' || r == '\u2028' || r == '\u2029'
 }
@@ -73,7 +71,7 @@ func (t *yamlText) afterProperties(at int, count int) (end, content int) {
 		for at < len(t.text) && strings.IndexByte(stops, t.text[at]) < 0 {
 			at++
 		}
-		end, at = at, skipFiller(t.text, at, "")
+		end, at = at, SkipFiller(t.text, at, "")
 	}
 	return end, at
 }

@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -70,7 +71,7 @@ func (b *yamlBuilder) alias(from *yaml.Node, start, depth int) (*tree.Node, erro
 		return nil, tooDeep(b.span, start)
 	}
 	node := *target.node
-	node.Alias, node.Span = true, within(b.span, start, min(start+1+len(from.Value), len(b.text)))
+	node.Alias, node.Span = true, b.span.Slice(start, min(start+1+len(from.Value), len(b.text)))
 	return &node, nil
 }
 
@@ -91,7 +92,7 @@ func (b *yamlBuilder) scalar(from *yaml.Node, start, _ int) (*tree.Node, error) 
 	case from.Value != "":
 		end = b.plainEnd(content, from.Value)
 	}
-	node := &tree.Node{Span: within(b.span, start, end)}
+	node := &tree.Node{Span: b.span.Slice(start, end)}
 	var ok bool
 	if node.Kind, node.Scalar, ok = resolve(from); !ok {
 		return nil, fail(b.span, start, "this value has no form in JSON, which the file is turned into; put it in quotes")
@@ -148,7 +149,7 @@ func (b *yamlBuilder) collection(from *yaml.Node, start, depth int) (*tree.Node,
 		if span := &children[i].Span; span.Start == span.End {
 			// An empty value sits right after its colon or dash.
 			end = b.afterIndicator(end, from, i)
-			*span = within(b.span, end, end)
+			*span = b.span.Slice(end, end)
 		}
 		end = children[i].Span.End - b.span.Start
 	}
@@ -163,9 +164,9 @@ func (b *yamlBuilder) collection(from *yaml.Node, start, depth int) (*tree.Node,
 	// A lone pair in a flow list, as in [a: b], has the flow style but no braces.
 	node.Inline = from.Style&yaml.FlowStyle != 0
 	if node.Inline && strings.HasPrefix(b.text[content:], opener) {
-		end = skipFiller(b.text, end, ",") + 1
+		end = SkipFiller(b.text, end, ",") + 1
 	}
-	node.Span = within(b.span, start, min(max(start, end), len(b.text)))
+	node.Span = b.span.Slice(start, min(max(start, end), len(b.text)))
 	return node, nil
 }
 
@@ -177,7 +178,7 @@ func (b *yamlBuilder) afterIndicator(end int, parent *yaml.Node, child int) int 
 	if parent.Kind == yaml.SequenceNode {
 		indicator = "-"
 	}
-	if next := skipFiller(b.text, end, ""); child > 0 && strings.HasPrefix(b.text[next:], indicator) {
+	if next := SkipFiller(b.text, end, ""); child > 0 && strings.HasPrefix(b.text[next:], indicator) {
 		return next + 1
 	}
 	return end
@@ -222,12 +223,8 @@ func merge(into, value *tree.Node) error {
 
 func keyName(key *tree.Node) (name string, ok bool) {
 	switch value := key.Scalar.(type) {
-	case string:
-		return value, true
-	case bool:
-		return strconv.FormatBool(value), true
-	case int64:
-		return strconv.FormatInt(value, 10), true
+	case string, bool, int64:
+		return fmt.Sprint(value), true
 	case float64:
 		return strconv.FormatFloat(value, 'g', -1, 32), true
 	}

@@ -2,6 +2,7 @@ package paste
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/kgen-project/kgen/core/internal/source"
 )
@@ -72,17 +73,11 @@ func straightenLine(out *strings.Builder, line string) {
 		case isDash:
 			out.WriteString("--")
 		case r == '\ufffd': // Bytes that are not UTF-8 stay as they are.
-			out.WriteString(line[i : i+runeSize(line[i:])])
+			_, size := utf8.DecodeRuneInString(line[i:])
+			out.WriteString(line[i : i+size])
 		case r != '\u200b':
 			out.WriteRune(plain)
 		}
 		before = plain
 	}
-}
-
-func runeSize(text string) int {
-	if strings.HasPrefix(text, "\ufffd") {
-		return len("\ufffd")
-	}
-	return 1
 }

@@ -97,21 +97,13 @@ func find(programs []program, id string) (program, bool) {
 }
 
 func differ(before, after program, valueOf func(Setting) any) []Difference {
-	var names []string
-	for name, was := range before.settings {
-		if !reflect.DeepEqual(valueOf(was), valueOf(after.settings[name])) {
-			names = append(names, name)
-		}
-	}
-	for name, is := range after.settings {
-		if _, wasThere := before.settings[name]; !wasThere && valueOf(is) != nil {
-			names = append(names, name)
-		}
-	}
+	names := slices.AppendSeq(slices.Collect(maps.Keys(before.settings)), maps.Keys(after.settings))
 	slices.Sort(names)
-	differences := make([]Difference, len(names))
-	for i, name := range names {
-		differences[i] = Difference{name, before.settings[name], after.settings[name], before.isPlanned || after.isPlanned}
+	var differences []Difference
+	for _, name := range slices.Compact(names) {
+		if was, is := before.settings[name], after.settings[name]; !reflect.DeepEqual(valueOf(was), valueOf(is)) {
+			differences = append(differences, Difference{name, was, is, before.isPlanned || after.isPlanned})
+		}
 	}
 	return differences
 }

@@ -103,7 +103,7 @@ func kubeletSettings(k *kubelet.Settings) map[string]Setting {
 	settings := map[string]Setting{}
 	for _, setting := range k.All() {
 		if setting = setting.AsWritten(); setting.Field.Type != catalog.Map {
-			settings[setting.Path()] = settingAt(setting.Origin, nilIfEmpty(setting.Value))
+			settings[setting.Path()] = settingAt(setting.Origin, NilIfEmpty(setting.Value))
 		}
 		// A key that is there counts, even with a zero: a gate that is false is not a gate that is unset.
 		for _, entry := range setting.Entries() {
@@ -167,10 +167,11 @@ func addFlag(settings map[string]Setting, release catalog.Release, arg *kubelet.
 			break
 		}
 	}
-	settings[name] = Setting{Value: nilIfEmpty(value), Shown: value, file: arg.Span.Name(), flag: arg.Name}
+	settings[name] = Setting{Value: NilIfEmpty(value), Shown: value, file: arg.Span.Name(), flag: arg.Name}
 }
 
-func nilIfEmpty(value any) any {
+// NilIfEmpty returns a value, or nil if it is zero or empty, and so means the same as none.
+func NilIfEmpty(value any) any {
 	v := reflect.ValueOf(value)
 	if value == nil || value == "0s" || v.IsZero() || (v.Kind() == reflect.Map || v.Kind() == reflect.Slice) && v.Len() == 0 {
 		return nil

@@ -70,6 +70,11 @@ type Variable struct {
 // Text returns the value without its quoting.
 func (v *Variable) Text() string { return v.value.String() }
 
+// IsKnown reports whether Text is all of the value. A specifier such as %H, or a command's output, is missing from it.
+func (v *Variable) IsKnown() bool {
+	return !slices.ContainsFunc(v.value, func(c char) bool { return c.mark == unknown })
+}
+
 // Words returns the value as systemd splits it.
 func (v *Variable) Words() []source.Word {
 	words, _ := split(v.value, false)

@@ -89,7 +89,7 @@ func (s *Service) readEnvFiles(unit Unit, settings []setting) (read []*source.Fi
 		}
 		// What is under /run is made at boot, so that no copy has it.
 		transient := strings.HasPrefix(pattern, "/run/") || strings.HasPrefix(pattern, "/var/run/") || strings.Contains(pattern, "%")
-		s.partial = s.partial || unit.Partial || !optional || transient
+		s.partial = s.partial || !optional || transient
 		if !optional && !unit.Partial && !transient {
 			s.fault(Fault{Kind: MissingFile, At: set.line, Name: pattern})
 		}

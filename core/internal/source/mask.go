@@ -11,15 +11,6 @@ const masked = "****"
 // Mask hides tokens, passwords and keys in a message or in a file's text. The number of lines stays.
 func Mask(text string) string { return hide(text, 0, findSecrets(text)) }
 
-// MaskText is [Mask] for a text that may be a unified diff. It sees only the lines that the diff has,
-// so use [MaskDiff] where the file is at hand.
-func MaskText(text string) string {
-	if !strings.HasPrefix(text, "@@ -") && !strings.Contains(text, "\n@@ -") {
-		return Mask(text)
-	}
-	return MaskDiff(text, "")
-}
-
 // MaskDiff hides the secrets in one file's unified diff. The file's new text supplies the lines
 // between the hunks, where the name of a secret may be.
 func MaskDiff(diff, after string) string {

@@ -69,7 +69,7 @@ func TestMaskHidesSecretsAndNothingElse(t *testing.T) {
 				want += masked
 			}
 		}
-		if got := MaskText(text); got != want {
+		if got := Mask(text); got != want {
 			t.Errorf("got  %q\nwant %q", got, want)
 		}
 		if secrets := Secrets(text); (len(secrets) == 0) != (text == want) {
@@ -92,7 +92,7 @@ func TestMaskDiffSeesANameOutsideTheHunk(t *testing.T) {
 	if got := MaskDiff(udiff.Unified("a", "b", before, after), after); got != want {
 		t.Errorf("got\n%s", got)
 	}
-	if got := MaskText(udiff.Unified("a", "b", "", after)); strings.Contains(got, "- s") || !strings.Contains(got, "+maxPods: 6") {
+	if got := MaskDiff(udiff.Unified("a", "b", "", after), ""); strings.Contains(got, "- s") || !strings.Contains(got, "+maxPods: 6") {
 		t.Errorf("got\n%s", got)
 	}
 }

@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -37,7 +38,7 @@ func (c *Comparison) Add(node string, origins map[string]core.Origin) {
 	}
 	for _, paths := range []map[string]string{settings, c.usual} {
 		for path := range paths {
-			if value := valueIn(settings, path); value != valueIn(c.usual, path) {
+			if value := cmp.Or(settings[path], unset); value != cmp.Or(c.usual[path], unset) {
 				if c.departures[path] == nil {
 					c.departures[path] = map[int]string{}
 				}
@@ -56,7 +57,7 @@ func (c *Comparison) Differences() map[string][]Variant {
 		for i, node := range c.nodes {
 			value, departs := departures[i]
 			if !departs {
-				value = valueIn(c.usual, path)
+				value = cmp.Or(c.usual[path], unset)
 			}
 			nodesByValue[value] = append(nodesByValue[value], node)
 		}
@@ -68,13 +69,6 @@ func (c *Comparison) Differences() map[string][]Variant {
 		differences[path] = variants
 	}
 	return differences
-}
-
-func valueIn(settings map[string]string, path string) string {
-	if value, found := settings[path]; found {
-		return value
-	}
-	return unset
 }
 
 // Encode writes a setting's value as JSON on one line.

@@ -76,7 +76,7 @@ func (r *Root) Lstat(name string) (fs.FileInfo, error) {
 	if name == "." {
 		return r.Stat(name)
 	}
-	link, err := r.resolveFolder(name)
+	link, err := r.ResolveFolder(name)
 	if err != nil {
 		return nil, err
 	}
@@ -85,15 +85,15 @@ func (r *Root) Lstat(name string) (fs.FileInfo, error) {
 
 // ReadLink implements [fs.ReadLinkFS].
 func (r *Root) ReadLink(name string) (string, error) {
-	link, err := r.resolveFolder(name)
+	link, err := r.ResolveFolder(name)
 	if err != nil {
 		return "", err
 	}
 	return os.Readlink(link)
 }
 
-// resolveFolder is Resolve for all but a name's last element.
-func (r *Root) resolveFolder(name string) (string, error) {
+// ResolveFolder is Resolve for all but a name's last element.
+func (r *Root) ResolveFolder(name string) (string, error) {
 	if !fs.ValidPath(name) {
 		return "", fs.ErrInvalid
 	}

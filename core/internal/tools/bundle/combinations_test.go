@@ -37,7 +37,7 @@ func TestEveryCombinationGeneratesOrIsRefused(t *testing.T) {
 		"reserve=baseline,gke,eks,aks,openshift", "cpus=8", "memory=32Gi", "resolver=auto,plain", "cgroup-driver=auto,cgroupfs", "image-repository=,example.com/k8s")
 	random := rand.New(rand.NewPCG(1, 1))
 	generated, refused := 0, 0
-	for _, r := range catalog.Targets() {
+	for _, r := range catalog.Between(catalog.OldestTarget, catalog.Newest) {
 		for _, link := range product("kubernetes="+r.String(), "runtime=containerd,cri-o,docker", "init=systemd,openrc",
 			"swap=off,node-only,limited,unlimited,workload", "cgroup=v1,v2") {
 			choices, _ := core.ParseLink(link)

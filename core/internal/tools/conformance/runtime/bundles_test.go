@@ -37,7 +37,7 @@ func combinations(axes ...string) []core.Choices {
 // everyRelease is the axis of all releases that files are written for.
 func everyRelease() string {
 	var alternatives []string
-	for _, release := range catalog.Targets() {
+	for _, release := range catalog.Between(catalog.OldestTarget, catalog.Newest) {
 		alternatives = append(alternatives, "kubernetes="+release.String())
 	}
 	return strings.Join(alternatives, "|")
