@@ -42,11 +42,11 @@ func ParseRelease(text string) (Release, error) {
 
 // lostZeroHint helps where YAML or a spreadsheet has read 1.30 as the number 1.3.
 func lostZeroHint(version Version) string {
-	meant := Release(version.Minor * 10)
-	if version.Major != 1 || version.Patch != AnyPatch || meant < OldestTarget || meant > Newest {
+	release := Release(version.Minor * 10)
+	if version.Major != 1 || version.Patch != AnyPatch || release < OldestTarget || release > Newest {
 		return ""
 	}
-	return fmt.Sprintf(" (for %s, write \"%[1]s\" in quotes)", meant)
+	return fmt.Sprintf(" (for %s, write \"%[1]s\" in quotes)", release)
 }
 
 // Between returns the releases from first to last, both included.

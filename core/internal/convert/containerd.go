@@ -192,7 +192,7 @@ func (d document) dropWhatContainerd2Lacks() {
 		d.delete(criTable + "/systemd_cgroup")
 	}
 	d.drop(criTable+"/containerd/no_pivot", gone)
-	// Where it is on it stays, as an error that a person must settle.
+	// Where it is on it stays, as an error that a person must decide on.
 	if isZero(d.get(criTable + "/disable_cgroup")) {
 		d.drop(criTable+"/disable_cgroup", gone)
 	}

@@ -94,7 +94,7 @@ func (d *decoder) value(field *catalog.Field, node *tree.Node, at Origin) any {
 	if value, ok := scalar(d.release, field, node.Scalar); ok {
 		return value
 	}
-	at.Value = meant(d.release, field, node)
+	at.Value = correctedValue(d.release, field, node)
 	d.fault(Fault{Kind: tree.WrongType, Origin: at, Field: field, Written: node})
 	if value, ok := scalar(d.release, field, at.Value); ok {
 		return value

@@ -88,7 +88,7 @@ func (s *Setting) replace(origin Origin) {
 	}
 }
 
-// A merger lays one source after another over the settings.
+// A merger applies one source after another, each overriding those before.
 type merger struct {
 	*Settings
 	decoder
@@ -135,7 +135,7 @@ func (m *merger) document(doc *tree.Doc, kind OriginKind) {
 	}
 }
 
-// merge lays a written value over a field: objects and maps key by key, and the rest whole.
+// merge overrides a field with a written value: objects and maps key by key, and the rest whole.
 func (m *merger) merge(field *catalog.Field, node *tree.Node, at Origin) {
 	switch {
 	case at.Kind == FromDropIn && m.Release.DropInLoses(field.Path):
@@ -278,7 +278,7 @@ func (m *merger) applyFlags() {
 	}
 }
 
-// applyFlag lays every use of one flag over its field.
+// applyFlag overrides a field with every use of its flag.
 func (m *merger) applyFlag(field *catalog.Field, uses []*Arg) {
 	setting := m.setting(field)
 	var total any

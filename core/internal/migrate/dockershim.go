@@ -32,7 +32,7 @@ func onDockershim(n *node.Node, k *node.Kubelet) bool {
 	endpoint, _ := k.Endpoint()
 	switch {
 	case k.Inputs.Config != nil && k.Inputs.Config.Root.Get("containerRuntimeEndpoint").Text() != "" && endpoint == "":
-		return false // The files are ahead of their release.
+		return false // The files are already those of a newer release.
 	case k.UsesDockershim() || isDockershimSocket(endpoint):
 		return true
 	}

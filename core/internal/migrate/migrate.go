@@ -126,7 +126,7 @@ func Run(request Request) (*Migration, error) {
 		return nil, err
 	}
 	m := start(request, from)
-	if len(m.ahead) > 0 {
+	if len(m.alreadyUpgraded) > 0 {
 		// The files are wrong for the old release. If they suit the new one, they were migrated before.
 		if again := start(request, m.To).run(); len(again.Changes()) == 0 && again.err == nil {
 			m.isMigrated, m.leavesAt = true, 0
@@ -154,8 +154,8 @@ type migrator struct {
 	given fileSet
 	// renamedFrom holds the given name of each file that got another.
 	renamedFrom map[string]string
-	// ahead has the findings that only the old release has, because the files are partly newer than it.
-	ahead map[findingKey]bool
+	// alreadyUpgraded has the findings that only the old release has, because the files are partly newer than it.
+	alreadyUpgraded map[findingKey]bool
 	// isMigrated is true if they are wholly so, and need nothing but what keeps the node's behaviour.
 	isMigrated bool
 	// refused has the changes that could not be made under this release, and seen the states that it has had.
@@ -191,7 +191,7 @@ func start(request Request, from catalog.Release) *migrator {
 	m.causes, m.whyKept = map[string]string{}, map[source.Span]string{}
 	m.sources = request.Sources
 	m.planSwitch()
-	m.findWhatIsAhead()
+	m.findAlreadyUpgraded()
 	return m
 }
 

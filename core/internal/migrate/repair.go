@@ -31,9 +31,9 @@ func idOf(finding rules.Finding) findingID {
 	return findingID{sayingOf(finding), finding.At.Name(), finding.At.Start}
 }
 
-// findWhatIsAhead notes what is wrong under the old release and right under the new one.
+// findAlreadyUpgraded notes what is wrong under the old release and right under the new one.
 // To repair that would be to undo what the person has already done for the upgrade.
-func (m *migrator) findWhatIsAhead() {
+func (m *migrator) findAlreadyUpgraded() {
 	if m.From == m.To {
 		return
 	}
@@ -52,10 +52,10 @@ func (m *migrator) findWhatIsAhead() {
 			lasting[place{finding.At.Name(), finding.At.Start}] = true
 		}
 	}
-	m.ahead = map[findingKey]bool{}
+	m.alreadyUpgraded = map[findingKey]bool{}
 	for _, finding := range rules.Run(old) {
 		if finding.Severity == rules.Error && !lasting[place{finding.At.Name(), finding.At.Start}] {
-			m.ahead[keyOf(finding)] = true
+			m.alreadyUpgraded[keyOf(finding)] = true
 		}
 	}
 }
@@ -64,7 +64,7 @@ const ruleOverride = "flag-overrides-file"
 
 func isAny(*node.Node, rules.Finding) bool { return true }
 
-// isNotAboutOverride leaves a flag that beats the file to be moved there, which settles it in one edit.
+// isNotAboutOverride leaves a flag that beats the file to be moved there, which fixes it in one edit.
 func isNotAboutOverride(_ *node.Node, finding rules.Finding) bool {
 	return finding.Rule.ID != ruleOverride
 }
@@ -99,7 +99,7 @@ func (m *migrator) isDue(finding rules.Finding) bool {
 	if IsOptional(finding) {
 		return m.isAskedFor(finding.Rule)
 	}
-	return len(finding.Edits) > 0 && (m.hop.Release == m.To || len(m.ahead) == 0 || !m.ahead[keyOf(finding)])
+	return len(finding.Edits) > 0 && (m.hop.Release == m.To || len(m.alreadyUpgraded) == 0 || !m.alreadyUpgraded[keyOf(finding)])
 }
 
 // repair applies the fixes of the worst rule that has any, and reports whether there were some.
@@ -121,7 +121,7 @@ func (m *migrator) repair(wanted func(*node.Node, rules.Finding) bool) bool {
 // maxLeftOut bounds the repairs of one rule that are tried alone and fail, since each try reads the whole node.
 const maxLeftOut = 32
 
-var errTooMany = errors.New("too many repairs of this rule had to be left out; settle those, and run it again")
+var errTooMany = errors.New("too many repairs of this rule had to be left out; fix those by hand, and run it again")
 
 // batchOf returns the first finding that is wanted, and the others of its rule whose edits can be made with it.
 // One by one, each would have the node read again, which takes time in the square of their number.

@@ -85,8 +85,8 @@ var containerdDriverKey = Rule{
 			if h.Driver == "" {
 				finding := Finding{At: h.Setting.At, Fix: "Write true or false, without quotes."}
 				finding.Message = fmt.Sprintf("%s must be a boolean, not %s, so no container of the handler %s starts.", h.Setting.Name, h.Setting.Node.Kind, h.Name)
-				if meant, err := strconv.ParseBool(h.Setting.Text()); err == nil {
-					finding.Edits = h.Setting.Set(meant)
+				if value, err := strconv.ParseBool(h.Setting.Text()); err == nil {
+					finding.Edits = h.Setting.Set(value)
 				}
 				p.Report(finding)
 			}

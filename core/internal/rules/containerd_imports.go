@@ -26,7 +26,10 @@ var containerdImport = Rule{
 		}
 		for _, fault := range p.faults(node.MissingImport) {
 			if c.Version.RefusesMissingImport() {
-				p.Report(Finding{At: fault.At, Message: fmt.Sprintf("imports names %s, which does not exist, so containerd does not start.", fault.Path), Fix: "Create the file, or remove it from imports."})
+				p.Report(Finding{
+					At: fault.At, Fix: "Create the file, or remove it from imports.",
+					Message: fmt.Sprintf("imports names %s, which does not exist, so containerd does not start.", fault.Path),
+				})
 			}
 		}
 		for _, fault := range p.faults(node.UnimportedFile) {

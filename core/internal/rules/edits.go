@@ -43,9 +43,9 @@ func addKubeletDocument(file *kubeadm.File, settings edit.Pairs) edit.Op {
 	return edit.AddDocument(file.Docs[len(file.Docs)-1].Doc, append(kubelet.Header(), settings...))
 }
 
-// unlessParked takes the edits from a finding about a key that was renamed to set it aside. meant is the key's proper name.
-func unlessParked(finding Finding, key, meant string) Finding {
-	if node.IsParkedKey(key, meant) {
+// unlessParked takes the edits from a finding about a key that was renamed to set it aside. name is the key's proper spelling.
+func unlessParked(finding Finding, key, name string) Finding {
+	if node.IsParkedKey(key, name) {
 		finding.Fix, finding.Edits = "It looks set aside on purpose, so make it a comment. To use it: "+finding.Fix, nil
 	}
 	return finding

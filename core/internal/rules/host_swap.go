@@ -49,7 +49,7 @@ func podSwap(k *node.Kubelet) string {
 	return behavior
 }
 
-var swapNotAsMeant = Rule{
+var swapNotAsChosen = Rule{
 	ID: "swap-not-as-meant", Title: "Pods do not get the swap that they are meant to", Severity: Error,
 	Why:    "failSwapOn: false only lets the kubelet start. Whether pods may swap is decided by memorySwap.swapBehavior, which from 1.30 defaults to NoSwap.",
 	Fix:    "Set memorySwap.swapBehavior to match the intent.",

@@ -128,27 +128,27 @@ func wrongKubeadmType(doc *kubeadm.Doc, fault kubeadm.Fault) Finding {
 		Message: fmt.Sprintf("In %s, %s must be %s, not %s, so kubeadm refuses the file.", doc.API, dotted(fault.Keys), kubeadm.Describe(fault.Type), value.Kind),
 		Fix:     fmt.Sprintf("Write it as %s.", kubeadm.Describe(fault.Type)),
 	}
-	var meant any
+	var corrected any
 	switch text := value.Text(); {
 	case fault.Type == "[]Arg" && value.Kind == tree.Map:
 		finding.Fix, finding.Edits = "Write each entry as \"- name: NAME\" with \"value: VALUE\" below it.", convert.ArgsAsList(doc.Doc, fault.Keys...)
 	case fault.Type == "{}string" && value.Kind == tree.List:
-		finding.Fix, meant = "Write each entry as \"NAME: VALUE\".", argsAsMap(value)
+		finding.Fix, corrected = "Write each entry as \"NAME: VALUE\".", argsAsMap(value)
 	case fault.Type == "string" && value.Scalar != nil:
-		finding.Fix, meant = "Put the value in quotes.", value.Span.Text()
+		finding.Fix, corrected = "Put the value in quotes.", value.Span.Text()
 	case fault.Type == "bool" && (text == "true" || text == "false"):
-		finding.Fix, meant = "Remove the quotes.", text == "true"
+		finding.Fix, corrected = "Remove the quotes.", text == "true"
 	case fault.Type == "int":
 		if number, err := strconv.Atoi(text); err == nil {
-			finding.Fix, meant = "Remove the quotes.", number
+			finding.Fix, corrected = "Remove the quotes.", number
 		}
 	case fault.Type == "[]string" && text != "":
-		meant = []string{text}
+		corrected = []string{text}
 	case strings.HasPrefix(fault.Type, "[]") && value.Kind == tree.Map && len(value.Entries) == 0:
-		finding.Fix, meant = "Write [].", []any{}
+		finding.Fix, corrected = "Write [].", []any{}
 	}
-	if meant != nil {
-		finding.Edits = []edit.Op{edit.Set(doc.Doc, meant, fault.Keys...)}
+	if corrected != nil {
+		finding.Edits = []edit.Op{edit.Set(doc.Doc, corrected, fault.Keys...)}
 	}
 	return finding
 }

@@ -95,7 +95,7 @@ var unknownFlag = Rule{
 
 func unknownFlagFinding(k kubeletPass, arg *kubelet.Arg) Finding {
 	finding := Finding{At: arg.Span, Message: fmt.Sprintf("%s is an unknown flag.", showValue("--"+arg.Name))}
-	meant := ""
+	suggestion := ""
 	history, isKnown := catalog.FlagHistory(arg.Name)
 	switch fields := fieldsNamed(k.Release.Root(), suggest.Fold(arg.Name)); {
 	case isKnown:
@@ -103,22 +103,22 @@ func unknownFlagFinding(k kubeletPass, arg *kubelet.Arg) Finding {
 		finding.Fix = fmt.Sprintf("Remove --%s until the node runs %s.", arg.Name, history.Added)
 	case strings.HasPrefix(arg.Name, "-") && k.Release.Flag(strings.TrimLeft(arg.Name, "-")) != nil:
 		// kubeadm adds the dashes to the names in kubeletExtraArgs.
-		meant = strings.TrimLeft(arg.Name, "-")
+		suggestion = strings.TrimLeft(arg.Name, "-")
 	case len(fields) == 1 && k.Release.FlagFor(fields[0]) != nil:
-		meant = k.Release.FlagFor(fields[0]).Name
+		suggestion = k.Release.FlagFor(fields[0]).Name
 	case len(fields) == 1:
 		finding.Message += " That setting has no flag: it is only the field " + fields[0] + "."
 		finding.Fix = "Remove the flag, and set " + fields[0] + " in the config file."
 	default:
 		names := textsOf(k.Release.Flags(), func(flag *catalog.Flag) string { return flag.Name })
-		if meant = suggest.Nearest(arg.Name, names); meant == "" && !k.Release.FlagsComplete() {
+		if suggestion = suggest.Nearest(arg.Name, names); suggestion == "" && !k.Release.FlagsComplete() {
 			finding.Severity = Warning
 			finding.Message = fmt.Sprintf("kgen knows no flag %s, but its list for %s may have gaps. An unknown flag stops the kubelet.", showValue("--"+arg.Name), k.Release)
 		}
 	}
-	if meant != "" {
-		finding.Message += " Did you mean --" + meant + "?"
-		finding.Fix, finding.Edits = "Write it as --"+meant+".", respellFlag(k, arg, meant)
+	if suggestion != "" {
+		finding.Message += " Did you mean --" + suggestion + "?"
+		finding.Fix, finding.Edits = "Write it as --"+suggestion+".", respellFlag(k, arg, suggestion)
 	}
 	return finding
 }

@@ -68,7 +68,7 @@ var unknownGate = Rule{
 func unknownGateFinding(k kubeletPass, entry *kubelet.Setting) Finding {
 	finding := Finding{At: entry.Span, Message: showValue(entry.Key) + " is an unknown feature gate."}
 	history, isKnown := catalog.GateHistory(entry.Key)
-	switch meant := suggest.Nearest(entry.Key, gateNames(k.Release.Gates())); {
+	switch suggestion := suggest.Nearest(entry.Key, gateNames(k.Release.Gates())); {
 	case isKnown:
 		finding.Message = fmt.Sprintf("%s is a feature gate from %s on, and %s lacks it.", entry.Key, history.Added, k.Release)
 		finding.Fix = fmt.Sprintf("Remove %s until the node runs %s.", entry.Key, history.Added)
@@ -77,12 +77,12 @@ func unknownGateFinding(k kubeletPass, entry *kubelet.Setting) Finding {
 		finding.Fix = "Move it to featureGates in the ClusterConfiguration."
 	case entry.Doc != nil && k.Release.HasField(entry.Key):
 		finding.Fix, finding.Edits = unindentField(entry.Origin)
-	case meant != "":
-		finding.Message += " Did you mean " + meant + "?"
-		finding.Fix = "Write it as " + meant + "."
+	case suggestion != "":
+		finding.Message += " Did you mean " + suggestion + "?"
+		finding.Fix = "Write it as " + suggestion + "."
 		// Names of gates are often alike, so only a slip in case or one letter is surely that gate.
-		if gap := len(meant) - len(entry.Key); gap*gap <= 1 && k.Entry("featureGates", meant) == nil {
-			finding.Edits = k.RenameEntry(entry, meant)
+		if gap := len(suggestion) - len(entry.Key); gap*gap <= 1 && k.Entry("featureGates", suggestion) == nil {
+			finding.Edits = k.RenameEntry(entry, suggestion)
 		}
 	case !k.Release.GatesComplete():
 		finding.Severity = Warning

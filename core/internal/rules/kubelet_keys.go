@@ -44,7 +44,7 @@ func unknownKeyFinding(k kubeletPass, fault kubelet.Fault, lost *lostIndent) Fin
 		finding.Fix, finding.Edits = "Indent "+key+" under "+lost.under+".", []edit.Op{edit.Splice(lost.repair...)}
 		return finding
 	}
-	target, hint := meantField(k, fault)
+	target, hint := suggestedField(k, fault)
 	if target == nil {
 		if finding.Message += hint; hint == "" && !k.Release.FieldsComplete() {
 			finding.Severity = Warning
@@ -80,8 +80,8 @@ func otherReleaseField(k kubeletPass, fault kubelet.Fault, history catalog.Histo
 	return finding
 }
 
-// meantField returns the keys that an unknown key stands for, or else a sentence that helps.
-func meantField(k kubeletPass, fault kubelet.Fault) (target []string, hint string) {
+// suggestedField returns the keys that an unknown key stands for, or else a sentence that helps.
+func suggestedField(k kubeletPass, fault kubelet.Fault) (target []string, hint string) {
 	key, parent := fault.Entry.Key, fault.Keys[:len(fault.Keys)-1]
 	siblings := fieldNames(fault.Field)
 	if len(parent) == 0 {

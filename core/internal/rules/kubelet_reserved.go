@@ -71,16 +71,16 @@ func checkMapKey(k kubeletPass, entry *kubelet.Setting) bool {
 		At: entry.Span, Message: fmt.Sprintf("%s does not take the key %s in %s.", path, showValue(entry.Key), k.Release),
 		Fix: "Use " + listWords(keys, "or") + ".",
 	}
-	meant := suggest.Nearest(entry.Key, keys)
+	suggestion := suggest.Nearest(entry.Key, keys)
 	if entry.Key == "storage" && slices.Contains(keys, "ephemeral-storage") {
-		meant = "ephemeral-storage"
+		suggestion = "ephemeral-storage"
 	}
 	switch {
 	case entry.Doc != nil && k.Release.HasField(entry.Key):
 		finding.Fix, finding.Edits = unindentField(entry.Origin)
-	case meant != "" && k.Entry(path, meant) == nil:
-		finding.Message += " Did you mean " + meant + "?"
-		finding.Fix, finding.Edits = "Write it as "+meant+".", k.RenameEntry(entry, meant)
+	case suggestion != "" && k.Entry(path, suggestion) == nil:
+		finding.Message += " Did you mean " + suggestion + "?"
+		finding.Fix, finding.Edits = "Write it as "+suggestion+".", k.RenameEntry(entry, suggestion)
 	}
 	k.refuse(finding)
 	return false
@@ -90,18 +90,18 @@ func checkMapKey(k kubeletPass, entry *kubelet.Setting) bool {
 func refuseQuantity(k kubeletPass, setting *kubelet.Setting) {
 	text := strings.TrimLeft(strings.ReplaceAll(setting.Text(), " ", ""), "<")
 	unit := strings.TrimLeft(text, "0123456789.%")
-	meant := strings.TrimSuffix(text, unit)
+	suggestion := strings.TrimSuffix(text, unit)
 	if letter := strings.TrimSuffix(strings.TrimSuffix(strings.ToUpper(unit), "B"), "I"); len(letter) == 1 && setting.Key != "cpu" {
-		meant += letter + "i"
+		suggestion += letter + "i"
 	} else {
-		meant += unit
+		suggestion += unit
 	}
-	_, err := quantity.Parse(strings.TrimSuffix(meant, "%"))
-	if err != nil || meant == setting.Text() || meant == unit {
+	_, err := quantity.Parse(strings.TrimSuffix(suggestion, "%"))
+	if err != nil || suggestion == setting.Text() || suggestion == unit {
 		k.refuseValue(setting, "is no quantity", "Write a number with an optional suffix, such as 500m of CPU, or 512Mi or 2Gi of memory.")
 		return
 	}
-	k.refuseValue(setting, "is no quantity", "Write "+meant+".", k.Change(setting, meant)...)
+	k.refuseValue(setting, "is no quantity", "Write "+suggestion+".", k.Change(setting, suggestion)...)
 }
 
 var wrongUnit = Rule{

@@ -130,11 +130,11 @@ func choiceFindings(k kubeletPass, setting *kubelet.Setting) []Finding {
 		if finding.Fix = "Use a name that kgen schema lists for it."; len(choices) <= listable {
 			finding.Fix = "Use " + listWords(choices, "or") + "."
 		}
-		if meant := meantChoice(word, choices); meant != "" {
-			finding.Message += " Did you mean " + meant + "?"
-			finding.Fix, finding.Edits = "Write "+meant+".", k.Change(setting, meant)
+		if suggestion := suggestedChoice(word, choices); suggestion != "" {
+			finding.Message += " Did you mean " + suggestion + "?"
+			finding.Fix, finding.Edits = "Write "+suggestion+".", k.Change(setting, suggestion)
 			if isList {
-				finding.Edits = k.Change(setting, slices.Concat(words[:i], []string{meant}, words[i+1:]))
+				finding.Edits = k.Change(setting, slices.Concat(words[:i], []string{suggestion}, words[i+1:]))
 			}
 		}
 		findings = append(findings, finding)
@@ -142,16 +142,16 @@ func choiceFindings(k kubeletPass, setting *kubelet.Setting) []Finding {
 	return findings
 }
 
-// meantChoice returns the choice that a word misspells. Another digit makes another value, not a slip.
-func meantChoice(word string, choices []string) string {
+// suggestedChoice returns the choice that a word misspells. Another digit makes another value, not a slip.
+func suggestedChoice(word string, choices []string) string {
 	digits := func(text string) string {
 		return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsDigit(r) }), "")
 	}
 	if version := "VersionTLS" + digits(word); slices.Contains(choices, version) {
 		return version
 	}
-	if meant := suggest.Nearest(word, choices); digits(meant) == digits(word) {
-		return meant
+	if suggestion := suggest.Nearest(word, choices); digits(suggestion) == digits(word) {
+		return suggestion
 	}
 	return ""
 }

@@ -32,7 +32,7 @@ func Topics() []Topic {
 			&serviceLineIgnored, &serviceQuoting, &execStartRepeated, &envFileMissing, &variableHidden, &flagsUnused, &commandDiffers,
 		}},
 		{"The host", []*Rule{
-			&swapOn, &swapNotAsMeant, &swapNeedsCgroupV2, &cgroupVersionRefused, &reservedAboveCapacity, &reservedCgroupMissing, &resolverUnusable,
+			&swapOn, &swapNotAsChosen, &swapNeedsCgroupV2, &cgroupVersionRefused, &reservedAboveCapacity, &reservedCgroupMissing, &resolverUnusable,
 		}},
 		{"The cgroup driver", []*Rule{&driverMismatch, &driverOverridden, &driverUnsuited}},
 		{"Container runtimes", []*Rule{

@@ -9,20 +9,20 @@ import (
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
 
-// meant returns what a value of the wrong type plainly stands for, or nil if that takes a guess.
-func meant(release catalog.Release, field *catalog.Field, node *tree.Node) any {
+// correctedValue returns what a value of the wrong type plainly stands for, or nil if that takes a guess.
+func correctedValue(release catalog.Release, field *catalog.Field, node *tree.Node) any {
 	switch {
 	case field.Type == catalog.List:
-		return meantList(release, field, node)
+		return correctedList(release, field, node)
 	case field.Type == catalog.Map:
-		return meantMap(release, field, node)
+		return correctedMap(release, field, node)
 	case node.Kind == tree.List && len(node.Items) == 1:
 		value, ok := scalar(release, field, node.Items[0].Scalar)
 		if ok {
 			return value
 		}
 	case node.Scalar != nil:
-		value := meantScalar(field, node)
+		value := correctedScalar(field, node)
 		if _, ok := scalar(release, field, value); ok {
 			return value
 		}
@@ -30,7 +30,7 @@ func meant(release catalog.Release, field *catalog.Field, node *tree.Node) any {
 	return nil
 }
 
-func meantScalar(field *catalog.Field, node *tree.Node) any {
+func correctedScalar(field *catalog.Field, node *tree.Node) any {
 	text := scalarText(node)
 	switch field.Type {
 	case catalog.String:
@@ -43,7 +43,7 @@ func meantScalar(field *catalog.Field, node *tree.Node) any {
 			return false
 		}
 	case catalog.Duration:
-		return meantDuration(text)
+		return correctedDuration(text)
 	case catalog.Float:
 		if number, err := strconv.ParseFloat(text, 64); err == nil {
 			return number
@@ -73,8 +73,8 @@ func scalarText(node *tree.Node) string {
 	return Format(node.Scalar)
 }
 
-// meantDuration reads days and spelt-out units. A bare number other than 0 has no sure unit.
-func meantDuration(text string) any {
+// correctedDuration reads days and spelt-out units. A bare number other than 0 has no sure unit.
+func correctedDuration(text string) any {
 	text = strings.ReplaceAll(text, " ", "")
 	unit := strings.TrimLeft(text, "0123456789")
 	count, err := strconv.ParseUint(strings.TrimSuffix(text, unit), 10, 16)
@@ -101,8 +101,8 @@ func meantDuration(text string) any {
 	return strconv.FormatUint(count, 10) + unit
 }
 
-// meantList reads a list that was written as its flag takes it.
-func meantList(release catalog.Release, field *catalog.Field, node *tree.Node) any {
+// correctedList reads a list that was written as its flag takes it.
+func correctedList(release catalog.Release, field *catalog.Field, node *tree.Node) any {
 	if node.Kind != tree.String {
 		return nil
 	}
@@ -120,8 +120,8 @@ func meantList(release catalog.Release, field *catalog.Field, node *tree.Node) a
 	return items
 }
 
-// meantMap reads a map that was written as its flag takes it, or as a list of such pairs.
-func meantMap(release catalog.Release, field *catalog.Field, node *tree.Node) any {
+// correctedMap reads a map that was written as its flag takes it, or as a list of such pairs.
+func correctedMap(release catalog.Release, field *catalog.Field, node *tree.Node) any {
 	items := node.Items
 	if node.Kind != tree.List {
 		items = []*tree.Node{node}
