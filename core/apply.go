@@ -3,7 +3,9 @@ package core
 import (
 	"slices"
 
+	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/migrate"
+	"github.com/kgen-project/kgen/core/internal/plan"
 	"github.com/kgen-project/kgen/core/internal/render"
 )
 
@@ -18,6 +20,14 @@ func Apply(request Request) (*Result, error) {
 		return nil, err
 	}
 	result.Commands, result.OptionalFixes = m.Commands(), nil
+	for _, c := range plan.Table() {
+		if c.Kind == choice.Switch && len(request.Choices[c.Name]) > 0 && result.Choices[c.Name] == nil && len(m.Created) == 0 {
+			result.Actions = append(result.Actions, Change{
+				Rule: "choice", Release: m.To.String(), Summary: "If the node has " + c.Name + ", take it out by hand or with kgen undo",
+				Reason: "A switch that is off asks for nothing, so apply leaves its settings as they are.",
+			})
+		}
+	}
 	for i, file := range result.Files {
 		result.Files[i].Executable = slices.ContainsFunc(m.Created, func(made render.File) bool { return made.Path == file.Path && made.Executable })
 	}

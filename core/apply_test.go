@@ -108,15 +108,88 @@ func TestANewPolicyForgetsTheOldState(t *testing.T) {
 
 func TestApplyRefusesWhatNoEditCanMakeTrue(t *testing.T) {
 	node := workingNodeWith(map[string]string{
-		configPath: kubeletHeader, "var/lib/dpkg/status": "Package: kubelet\nStatus: install ok installed\nVersion: 1.33.2-1.1\n",
+		configPath: kubeletHeader, "etc/containerd/config.toml": "version = 2\n", "var/lib/dpkg/status": "Package: kubelet\nStatus: install ok installed\nVersion: 1.33.2-1.1\n",
 	})
 	for choices, blamed := range map[string]string{
 		"kubernetes=1.34": "from", "from=1.32 kubernetes=1.33": "from", "init=openrc": "init", "cloud-init=true": "cloud-init",
+		"runtime=cri-o": "runtime", "set=containerRuntimeEndpoint=unix:///run/k3s/containerd/containerd.sock": "set",
 		"swap=unlimited": "swap", "set=cpuManagerPolicy=static": "set",
 	} {
 		_, err := Apply(Request{Choices: choicesOf(strings.Fields(choices)...), Root: node.Root})
 		if refusal, ok := errors.AsType[*ChoiceError](err); !ok || refusal.Choices[0] != blamed {
 			t.Errorf("%s gives %v", choices, err)
+		}
+	}
+}
+
+func sampleRoot(t *testing.T, name string, changed map[string]string) fstest.MapFS {
+	nodes := readSampleNodes(t)
+	root := rootOfInputs(nodes[slices.IndexFunc(nodes, func(n sampleNode) bool { return strings.HasPrefix(n.name, name) })].inputs)
+	maps.Copy(root, rootOfTexts(changed))
+	return root
+}
+
+func TestApplyChangesNothingThatWasNotAskedFor(t *testing.T) {
+	const strict = kubeletHeader + "cgroupDriver: systemd\ntlsMinVersion: VersionTLS13\npodPidsLimit: 1024\n"
+	for _, c := range []struct {
+		node, choices, kept string
+		files               map[string]string
+	}{
+		{"healthy-docker-driver-by-flag", "kubernetes=1.22 max-pods=77", "runtime", nil},
+		{"dockershim-by-default", "kubernetes=1.23 max-pods=77", "runtime", nil},
+		{"healthy-crio", "kubernetes=1.33 cni-bin-dir=/x", "conmon", nil},
+		{"healthy-nvidia", "kubernetes=1.34 harden=true", "tlsMinVersion podPidsLimit", map[string]string{configPath: strict}},
+	} {
+		_, result := applied(t, sampleRoot(t, c.node, c.files), strings.Fields(c.choices)...)
+		for kept := range strings.FieldsSeq(c.kept) {
+			if len(result.Effects) == 0 || strings.Contains(fmt.Sprint(result.Effects), kept) {
+				t.Errorf("%s on %s: %v", c.choices, c.node, result.Effects)
+			}
+		}
+	}
+	_, err := Apply(Request{Choices: choicesOf("max-pods=77"), Root: sampleRoot(t, "healthy-docker-driver-by-flag", nil)})
+	if err == nil || !strings.Contains(err.Error(), "name no release") {
+		t.Errorf("on a release that is only assumed: %v", err)
+	}
+}
+
+func TestApplyCarriesAChoiceOutWhole(t *testing.T) {
+	const patch, toml = "etc/kubernetes/patches/kubeletconfiguration+strategic.yaml", "etc/containerd/config.toml"
+	for _, c := range []struct {
+		node, choices, want string
+		files               map[string]string
+	}{
+		{"healthy-nvidia", "max-pods=110", "+maxPods: 110", map[string]string{patch: "maxPods: 50\n"}},
+		{"healthy-nvidia", "runtime=containerd", "+disabled_plugins = []", map[string]string{toml: "disabled_plugins = [\"cri\"]\n"}},
+		{"healthy-nvidia", "enforce-reserved=true", "restart containerd kubelet", nil},
+		{"healthy-nvidia", "enforce-reserved=false", "If the node has enforce-reserved", nil},
+		{"healthy-nvidia", "set=cpuManagerPolicy=static reserve=baseline", "Drain the node", nil},
+		{"healthy-nvidia", "swap=limited", "swapon -a", nil},
+		{"healthy-nvidia", "service-cidr=10.100.0.0/16", "See that the cluster has this DNS address", nil},
+		{"healthy-docker-driver-by-flag", "kubernetes=1.22 cgroup-driver=cgroupfs", "native.cgroupdriver=cgroupfs", nil},
+	} {
+		choices := strings.Fields(c.choices)
+		if !strings.Contains(c.choices, "kubernetes") {
+			choices = append(choices, "kubernetes=1.34")
+		}
+		_, result := applied(t, sampleRoot(t, c.node, c.files), choices...)
+		if said := fmt.Sprint(result.Diff, result.Commands, result.Actions); !strings.Contains(said, c.want) {
+			t.Errorf("%s lacks %q:\n%s", c.choices, c.want, said)
+		}
+	}
+	docker, _ := applied(t, fstest.MapFS{}, "runtime=docker", "installer=manual", "kubernetes=1.34")
+	if _, result := applied(t, docker, "kubernetes=1.34", "cni-bin-dir=/x"); !strings.Contains(result.Commands, "restart cri-docker kubelet") {
+		t.Error(result.Commands)
+	}
+}
+
+func TestApplyRefusesToGoHalfWay(t *testing.T) {
+	for first, second := range map[string]string{
+		"": "init=openrc", "swap=off": "role=worker", "kubernetes=1.37": "kubernetes=1.36", "installer=manual enforce-reserved=true": "kubernetes=1.37 reserve=none",
+	} {
+		root, _ := applied(t, fstest.MapFS{}, strings.Fields(first)...)
+		if result, err := Apply(Request{Choices: choicesOf(strings.Fields(second)...), Root: root}); err == nil {
+			t.Errorf("%s after %s gives\n%s", second, first, result.Diff)
 		}
 	}
 }

@@ -55,7 +55,7 @@ func (a *applyCommand) run(paths []string) error {
 		a.printEffects(answer)
 	}
 	if answer.Diff == "" {
-		a.say("The files already have what the choices ask for.")
+		a.say("No file needs a change.")
 	} else if err := a.writeInPlace(nodes[0], answer.Result); err != nil {
 		return err
 	}

@@ -43,7 +43,7 @@ func (d *diffCommand) run(paths []string) error {
 	if nodes = withFleets(nodes); len(nodes) > 1 {
 		return d.compareFleet(nodes, choices)
 	}
-	answer := d.ask(nodes[0].settled(), choices)
+	answer := d.ask(nodes[0], choices)
 	switch {
 	case answer.err != nil:
 		return answer.err
@@ -51,7 +51,7 @@ func (d *diffCommand) run(paths []string) error {
 		err = d.result(answer.Result)
 	default:
 		if d.printEffects(answer); answer.Diff == "" {
-			d.say("The files already have what the choices ask for.")
+			d.say("No file needs a change.")
 		}
 		d.results.Diff(answer.Result)
 	}

@@ -1,7 +1,9 @@
 package feature
 
 import (
+	"fmt"
 	"slices"
+	"time"
 
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/desired"
@@ -41,6 +43,18 @@ var harden = Feature{
 			"TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384", "TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384",
 			"TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305", "TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305",
 		}, "only ciphers with forward secrecy and authenticated encryption.")
+		// A node keeps what is stricter.
+		n.Accept(func(value any) bool { return value == "VersionTLS13" }, "tlsMinVersion")
+		n.Accept(func(value any) bool { limit, _ := value.(int64); return limit > 0 }, "podPidsLimit")
+		n.Accept(func(value any) bool {
+			idle, _ := time.ParseDuration(fmt.Sprint(value))
+			return idle > 0 && idle < 5*time.Minute
+		}, "streamingConnectionIdleTimeout")
+		n.Accept(func(value any) bool {
+			own, _ := value.([]any)
+			strong, _ := n.Settings.Value("tlsCipherSuites").([]any)
+			return len(own) > 0 && !slices.ContainsFunc(own, func(suite any) bool { return !slices.Contains(strong, suite) })
+		}, "tlsCipherSuites")
 		return nil
 	},
 }

@@ -23,7 +23,7 @@ func Of(n *desired.Node, files []render.File) Bundle {
 
 // Installer is the part of a guide that depends on how a person installs the kubelet.
 type Installer struct {
-	// Programs are installed on a new node. Setup then runs, with the files of these names in place.
+	// Programs are installed on a new node. Setup then runs, and the files of these names are put in place.
 	Programs, Files []string
 	Setup           string
 	// Start starts a new node's kubelet, and Reset is the command that undoes that.

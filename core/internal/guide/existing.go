@@ -28,11 +28,15 @@ func (b Bundle) existingNode(installer Installer) Part {
 			P("If the cgroup driver or the cgroup version has changed, reboot. Running containers stay in their old cgroups until you do."), Sh("reboot")),
 		Verify: Join(Test(b.Healthy()), b.KubeletLog()),
 	}
+	files := slices.Concat(render.RuntimeFiles(b.Node), services, If(!b.Kubeadm, b.Named(render.KubeletConfigName)))
+	look := b.lookAhead(files, b.OverridingFlags())
+	look.Verify = If(b.From < b.Kubernetes, Join(P(b.AssumeRuntime().Advice), Test(b.AssumeRuntime().Command)))
 	return Part{
 		Title: "Apply the settings",
 		Intro: P("This is for a node that runs", b.Kubernetes.String(), "with", b.runtimeName()+", and whose kubelet reads", Code(catalog.KubeletConfigPath)+".",
-			"It keeps every setting that the choices do not touch. For any other node, `kgen migrate` writes a guide from the node's own files. Do one node at a time."),
-		Steps: slices.Concat([]Step{b.chooseDriver(), b.writeDriverInCluster()}, installer.Cluster,
+			"It keeps every setting that the choices do not touch. For any other node, `kgen migrate` writes a guide from the node's own files. Do one node at a time.",
+			If(b.Node.Get("reserve") != "none", "**The reservation in `kubelet-config.yaml` replaces the present one**: if that is larger, choose it with `--reserve` or `--set`.")),
+		Steps: slices.Concat([]Step{look, b.chooseDriver(), b.writeDriverInCluster()}, installer.Cluster,
 			[]Step{b.Drain(), stop, b.prepareHost(), b.configureRuntime(), install}, installer.Settings, []Step{restart, b.Uncordon()}),
 	}
 }

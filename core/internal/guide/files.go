@@ -77,6 +77,19 @@ func (b Bundle) Put(name string, files ...render.File) string {
 	return All(append(first, last...)...)
 }
 
+// lookAhead returns the step that finds, before the node is drained, what would stop a later one.
+func (b Bundle) lookAhead(files []render.File, flags []string) Step {
+	var commands []string
+	for _, file := range files {
+		commands = append(commands, If(file.Name != render.OpenRCConfName, "sh files.sh try - "+file.Name+" "+file.Path))
+	}
+	return Step{
+		Title: "Look for settings of your own",
+		Do: Join(P("This changes nothing. It names each edited file and each flag at which a later step would stop. Deal with them now, while the node still runs its pods."),
+			Sh(Lines(commands...), If(flags != nil, TestFlags(flags)+" || true"))),
+	}
+}
+
 // Named returns the bundle's files of these names.
 func (b Bundle) Named(names ...string) []render.File {
 	return slices.DeleteFunc(slices.Clone(b.Files), func(file render.File) bool { return !slices.Contains(names, file.Name) })

@@ -1,6 +1,8 @@
 package guide
 
 import (
+	"slices"
+
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/desired"
@@ -64,6 +66,7 @@ func (b Bundle) leaveDockershim(next Host) []Step {
 	})
 	steps[0].Do = Join(P("The kubelet cannot talk to Docker by itself from", next.Kubernetes.String()+".",
 		"**Skip to the upgrade** unless `kubectl get nodes -o wide` shows `docker://` for this node, and its kubelet has no `--container-runtime=remote`."), steps[0].Do)
+	steps = slices.Insert(steps, 1, b.lookAhead(render.RuntimeFiles(b.Node), If(b.Kubeadm, dropped)))
 	return append(steps, old.ChangeCluster("Write the new runtime's driver into the cluster's settings",
 		"Every node takes that driver at its next upgrade, so move them all before you go on.", name+"-driver", driver))
 }

@@ -26,9 +26,9 @@ func (b Bundle) preparation(installer Installer) []Step {
 	install := Step{
 		Title: "Install Kubernetes",
 		Do: Join(b.PrepareInstaller().Do, P(b.InstallNote(), b.EnforcementWarning()),
-			Sh(b.unless("kubelet", b.Install(installer.Programs...)), b.installCNIPlugins(),
+			Sh(b.unless("kubelet", b.Install(installer.Programs...)), b.installCNIPlugins(), installer.Setup,
 				b.Put("", slices.Concat(render.ServiceFiles(b.Node), b.Named(installer.Files...))...)),
-			Sh(installer.Setup, b.reloadServices())),
+			Sh(b.reloadServices())),
 		Verify: Test("kubelet --version | grep -F v"+b.Kubernetes.String()+".", "test -x "+b.CNIBinDir+"/loopback"),
 	}
 

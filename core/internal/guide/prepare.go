@@ -34,6 +34,9 @@ func (b Bundle) prepareHost() Step {
 		text = append(text, off.Do[0].Text, "To keep swap, choose `--swap node-only`"+If(b.Kubernetes.HasPodSwap(), " or `--swap limited`")+".")
 		commands, step.Rollback = append(commands, off.Do.Commands()), Join(step.Rollback, off.Rollback)
 	}
+	if !b.isNew() {
+		step.Verify = Test(If(b.openRC(), cgroupTest(b.Cgroup)), If(!b.Swap.OnHost(), swapIsOff), "grep -x 1 /proc/sys/net/ipv4/ip_forward")
+	}
 	step.Do = Join(P(text...), Sh(b.Put(name, render.KernelFiles(b.Node)...)), Sh(commands...))
 	return step
 }

@@ -31,6 +31,7 @@ func (h Host) ChangeCluster(title, why, name, yaml string, before ...string) Ste
 			"kubectl -n kube-system get configmap "+configMap+" -o 'jsonpath={.data.kubelet}' >"+name+"-current.yaml",
 			"{ [ -s "+name+"-before.yaml ] || cp "+name+"-current.yaml "+name+"-before.yaml; }",
 			mergeYAML(name+"-current.yaml", name+".yaml")+" >"+name+"-merged.yaml", upload(name+"-merged.yaml")))),
+		Verify:   Test("kubectl -n kube-system get configmap " + configMap + " -o 'jsonpath={.data.kubelet}' | diff - " + name + "-merged.yaml"),
 		Rollback: Sh(find, upload(name+"-before.yaml")),
 	})
 }

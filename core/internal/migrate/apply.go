@@ -12,6 +12,7 @@ import (
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/desired"
 	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/guide"
 	"github.com/kgen-project/kgen/core/internal/kubeadm"
@@ -47,7 +48,7 @@ func Apply(request Request) (*Migration, error) {
 			return nil, fmt.Errorf("%s:%d: %s, so its settings are unknown; kgen check says more", fault.At.Name(), fault.At.Line(), fault.Cause)
 		}
 	}
-	if isBlank(request, present) {
+	if isBlank(present) {
 		return applyToBlank(request)
 	}
 	request.Facts.Kubernetes = present.Release
@@ -55,21 +56,23 @@ func Apply(request Request) (*Migration, error) {
 		return nil, err
 	}
 	m := start(request, present.Release)
-	m.hasNewRuntime = chosen.Runtime != "" && present.Facts.Runtime != "" && chosen.Runtime != present.Facts.Runtime && m.leavesAt == 0
 	m.brokenBefore = map[*rules.Rule]bool{}
 	for _, finding := range rules.Run(present) {
 		m.brokenBefore[finding.Rule] = m.brokenBefore[finding.Rule] || finding.Severity == rules.Error
+		if finding.Fatal && facts.Kubernetes == 0 && present.ReleaseShown.File == nil {
+			return nil, choice.Refuse("kubernetes", "The files name no release, and do not suit "+present.Release.String()+", which kgen would assume.",
+				"Give the release that kubelet --version prints.")
+		}
 	}
 	m.run()
 	return m.Migration, m.err
 }
 
-// isBlank reports whether a machine has no kubelet configuration, or only what these very choices put there for kubeadm.
-func isBlank(request Request, present *node.Node) bool {
-	header := "\n#   " + plan.Table().Command(request.valuesForBlank()) + "\n"
+// isBlank reports whether a machine has no kubelet configuration, or only kgen's input for a kubeadm that has not run yet.
+func isBlank(present *node.Node) bool {
 	return !present.HasUnreadKubeletFile() && !slices.ContainsFunc(present.Kubelets, func(k *node.Kubelet) bool {
 		if k.Plan != nil {
-			return !strings.Contains(k.Plan.Source.Text, header)
+			return !present.IsRoot || !strings.HasPrefix(k.Plan.Source.Text, render.Signature)
 		}
 		return k.Inputs.Config != nil || k.FlagsOnly() && len(k.Args) > 0
 	})
@@ -88,6 +91,9 @@ func refuseOtherNode(chosen choice.Values, present *node.Node) error {
 	switch {
 	case chosen.Init != "" && shown.Init != "" && chosen.Init != shown.Init:
 		return choice.Refuse("init", "The node's kubelet runs under "+shown.Init.Title()+", and kgen cannot change a node's init system.", "Leave init out.")
+	case chosen.Runtime != "" && shown.Runtime != "" && chosen.Runtime != shown.Runtime:
+		return choice.Refuse("runtime", "The node's kubelet uses "+shown.Runtime.Title()+", and a move to another runtime takes more than edits.",
+			"Use kgen migrate, whose guide has the steps.")
 	case chosen.Installer != "" && shown.Installer != "" && chosen.Installer != shown.Installer && (shown.Installer != choice.Kubeadm || chosen.Installer == choice.Manual):
 		return choice.Refuse("installer", "The node was set up with "+string(shown.Installer)+", and kgen cannot change a node's installer.", "Leave installer out.")
 	}
@@ -133,10 +139,10 @@ func (m *migrator) addToBlank(file render.File) error {
 	case present == nil || strings.TrimSpace(present.Text) == "":
 	case file.Name == render.OpenRCConfName && !strings.Contains(present.Text, "start_pre"):
 		text = strings.TrimSuffix(present.Text, "\n") + "\n" + text
-	case strings.Contains(present.Text, file.Content) || file.Apply == render.Merge && file.Name != render.OpenRCConfName:
+	case strings.Contains(afterCommand(present.Text), afterCommand(file.Content)) || file.Apply == render.Merge && file.Name != render.OpenRCConfName:
 		return nil
 	default:
-		return fmt.Errorf("%s exists with other content than these choices give; merge the two by hand, or move it away", name)
+		return fmt.Errorf("%s exists with other content than these choices give; if kgen wrote it, run kgen undo first, or else move it away", name)
 	}
 	m.given.add(name, present)
 	m.sources, m.current[name] = m.sources.Created(file.Path, text), &source.File{Name: name, Path: file.Path, Text: text}
@@ -144,24 +150,65 @@ func (m *migrator) addToBlank(file render.File) error {
 	return m.err
 }
 
+// afterCommand returns a file without the header that names its command, of which several spellings give the same file.
+func afterCommand(text string) string {
+	if _, command, found := strings.Cut(text, "\n#   kgen generate "); found {
+		_, text, _ = strings.Cut(command, "\n")
+	}
+	return text
+}
+
+// finishApply makes the repairs that the choices call for, and sees that those have undone none of them.
+func (m *migrator) finishApply(before []rules.Finding) {
+	repeat(func() bool { return m.repair(m.isBroughtByChoices) })
+	made := len(m.hop.Changes)
+	if m.reconcile(); len(m.hop.Changes) > made {
+		m.cause = m.lastCause
+		m.undeliverable(m.hop.Changes[len(m.hop.Changes)-1], "The node would not work with it, as kgen check would say.")
+	}
+	m.keepAcrossUpgrades()
+	m.err = cmp.Or(m.err, m.refuseFatalChoices(before))
+}
+
 // isBroughtByChoices picks the repairs that apply makes: those of errors that the node did not have.
 func (m *migrator) isBroughtByChoices(_ *node.Node, finding rules.Finding) bool {
-	return finding.Severity == rules.Error && !m.brokenBefore[finding.Rule] || finding.Rule.ID == rules.CRIDockerdExec && m.counts("runtime")
+	return finding.Severity == rules.Error && !m.brokenBefore[finding.Rule] || isAboutServing(finding) && m.counts("runtime")
+}
+
+// isAboutServing reports whether the runtime does not serve the kubelet as it must.
+func isAboutServing(finding rules.Finding) bool {
+	return finding.Rule.ID == rules.CRIDockerdExec || finding.Rule.ID == "containerd-cri-disabled"
 }
 
 // keepAcrossUpgrades puts the changes to a file that kubeadm writes into the patch that comes last.
 func (m *migrator) keepAcrossUpgrades() {
-	if m.sumUp(); len(m.hop.Patch) == 0 || m.Root == nil || !m.To.HasKubeletPatches() {
+	if m.sumUp(); m.hop.Patch == nil || m.Root == nil || !m.To.HasKubeletPatches() {
 		return
 	}
 	m.Node = m.node
 	folder := cmp.Or(m.host(m.To).PatchesDir, catalog.PatchesDir)
 	file, patch := path.Join(folder, catalog.PatchName), m.hop.Patch
 	entries, _ := fs.ReadDir(m.Root, path.Clean(folder)[1:])
+	patched := map[int]any{}
 	for _, entry := range entries {
-		if kubeadm.IsPatchName(entry.Name()) {
-			file = max(file, path.Join(folder, entry.Name()))
+		if name := path.Join(folder, entry.Name()); kubeadm.IsPatchName(entry.Name()) && m.open(name) != nil {
+			file = max(file, name)
+			doc, err := parse.As(tree.YAML, m.open(name).All())
+			for i, want := range m.desired.Wants {
+				if err == nil && doc.Root.Get(want.Keys...) != nil && m.counts(want.Cause) && want.Accepts == nil {
+					patched[i] = doc.Root.Get(want.Keys...).Value()
+				}
+			}
 		}
+	}
+	// A patch that says otherwise would undo a choice that the kubelet's file already has.
+	for i, value := range patched {
+		if want := m.desired.Wants[i]; edit.Inline(value) != edit.Inline(want.Value) {
+			patch = desired.With(patch, want.Keys, want.Value).(map[string]any)
+		}
+	}
+	if len(patch) == 0 {
+		return
 	}
 	ops := []edit.Op{edit.CreateFile(file, render.ShortHeader+edit.Render(kubelet.Header())+edit.Render(patch))}
 	if present := m.open(file); present != nil {
@@ -186,6 +233,24 @@ func setLeaves(doc *tree.Doc, keys []string, entries map[string]any) (ops []edit
 	return ops
 }
 
+// besideEdits returns what a person must do for the edits of [Apply] to be safe, and to have their effect.
+func (m *Migration) besideEdits(hop *Hop) (actions []Change) {
+	add := func(isDue bool, summary, reason string) {
+		if isDue {
+			actions = append(actions, Change{Rule: ruleChoice, Summary: summary, Reason: reason})
+		}
+	}
+	add(m.isBlank && m.Root != nil && len(m.Created) > 0, "Install Kubernetes, and start the kubelet",
+		"These files are for a new node. Its guide comes from "+m.desired.Command+".")
+	add(!m.isBlank && (hop.NewDriver || m.host(m.To).ForgetPolicies(hop.changes) != ""), "Drain the node before the restart",
+		"Its running containers do not carry over to another cgroup driver or resource policy.")
+	add(hop.changes("failSwapOn") && m.Chosen.Swap.OnHost(), "See that the host has swap",
+		"kgen does not turn it on. List it in /etc/fstab, unmask swap.target if that is masked, and run swapon -a.")
+	add(hop.changes("clusterDNS") || hop.changes("clusterDomain"), "See that the cluster has this DNS address and domain",
+		"They are the control plane's to decide. With others, new pods on this node cannot look names up.")
+	return actions
+}
+
 // Commands returns what makes the edits of [Apply] take effect, as root on the node.
 func (m *Migration) Commands() string {
 	hop, host := m.Hops[0], m.host(m.To)
@@ -194,7 +259,6 @@ func (m *Migration) Commands() string {
 	}
 	swap := guide.If(m.desired.Swap == choice.SwapOff && (m.isBlank || hop.changes("failSwapOn") || isChanged(func(file File) bool { return file.Path == "/etc/fstab" })),
 		host.SwapOff())
-	services := append(slices.Clone(hop.Restarts), "kubelet")
 	switch {
 	case !isChanged(func(file File) bool { return !m.isKubeadms(file) }):
 		return ""
@@ -202,8 +266,6 @@ func (m *Migration) Commands() string {
 		return host.Restart(host.Services()...)
 	case m.isBlank:
 		return guide.Lines("modprobe -a "+strings.Join(m.desired.Modules, " "), "sysctl -p "+render.SysctlPath, swap, host.Restart(host.Services()...))
-	case hop.Switch != nil || m.hasNewRuntime || m.desired.ReservedCgroup != "":
-		services = append(host.Services(), "kubelet")
 	}
-	return guide.Lines(hop.KernelCommands, swap, host.ForgetPolicies(hop.changes), host.Restart(services...), guide.If(hop.NewDriver, "reboot"))
+	return guide.Lines(hop.KernelCommands, swap, host.ForgetPolicies(hop.changes), host.Restart(append(hop.Restarts, "kubelet")...), guide.If(hop.NewDriver, "reboot"))
 }

@@ -54,8 +54,8 @@ type Migration struct {
 	Created []render.File
 
 	desired *desired.Node
-	// isBlank is true for a machine without a kubelet configuration, and hasNewRuntime if another one is chosen.
-	isBlank, hasNewRuntime bool
+	// isBlank is true for a machine without a kubelet configuration.
+	isBlank bool
 	// isPatched is true if the changes to kubeadm's file were put in a patch too.
 	isPatched bool
 }
@@ -178,8 +178,9 @@ type migrator struct {
 	// found is what the rules say about the node checked.
 	checked *node.Node
 	found   []rules.Finding
-	// cause is the choice that is being carried out, and brokenBefore has the rules with an error before any was.
-	cause        string
+	// cause is the choice that is being carried out, and lastCause the last one that made an edit.
+	cause, lastCause string
+	// brokenBefore has the rules with an error before any choice was carried out.
 	brokenBefore map[*rules.Rule]bool
 	// work counts the bytes that were read again.
 	work int
@@ -190,7 +191,9 @@ func start(request Request, from catalog.Release) *migrator {
 	m := &migrator{Migration: &Migration{Request: request, From: from, To: request.Facts.Kubernetes}, renamedFrom: map[string]string{}}
 	m.causes, m.whyKept = map[string]string{}, map[source.Span]string{}
 	m.sources = request.Sources
-	m.planSwitch()
+	if !request.OnlyChoices {
+		m.planSwitch()
+	}
 	m.findAlreadyUpgraded()
 	return m
 }
@@ -236,9 +239,7 @@ func (m *migrator) runHop(release catalog.Release) {
 		}
 	}
 	if m.OnlyChoices {
-		repeat(func() bool { return m.repair(m.isBroughtByChoices) })
-		m.keepAcrossUpgrades()
-		m.err = cmp.Or(m.err, m.refuseFatalChoices(beforeChoices))
+		m.finishApply(beforeChoices)
 		m.sumUp()
 		return
 	}

@@ -2,6 +2,7 @@ package migrate
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -29,6 +30,9 @@ func (m *migrator) desire() (err error) {
 	}
 	if k := m.running(); k != nil && !values.Has("max-pods") && k.Int("maxPods") > 0 {
 		values = plan.Table().Find("max-pods").With(values, strconv.FormatInt(k.Int("maxPods"), 10))
+	}
+	if k := m.running(); k != nil && values.Get("reserve") == string(choice.ReserveNone) && strings.Contains(fmt.Sprint(k.Strings("enforceNodeAllocatable")), "-reserved") {
+		return choice.Refuse("reserve", "The node enforces its reservation, so it must have one.", "Take that out of enforceNodeAllocatable first.")
 	}
 	// A choice that cannot work changes nothing. The rules say why.
 	for _, conflict := range plan.KnownConflicts(m.node.Facts.Values) {
@@ -145,7 +149,7 @@ func (m *migrator) reconcileCluster() {
 			}
 		}
 	}
-	if !hasFile && slices.Contains(d.Given, "pod-cidr") {
-		m.note(Change{Rule: ruleChoice, Summary: "See that pod-cidr is the cluster's", Reason: "It is a setting of the control plane, and none of this node's files holds it."})
+	if (!hasFile || m.running() != nil) && slices.Contains(d.Given, "pod-cidr") {
+		m.note(Change{Rule: ruleChoice, Summary: "See that pod-cidr is the cluster's", Reason: "It is a setting of the control plane, which no edit on a node changes."})
 	}
 }

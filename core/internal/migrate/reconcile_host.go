@@ -70,12 +70,12 @@ func (m *migrator) setSysctls(wanted []desired.Sysctl) {
 		return
 	}
 	entries, _ := fs.ReadDir(m.Root, path.Dir(render.SysctlPath)[1:])
-	var paths []string
+	paths := []string{render.SysctlPath}
 	for _, entry := range entries {
 		paths = append(paths, guide.If(strings.HasSuffix(entry.Name(), ".conf"), path.Join(path.Dir(render.SysctlPath), entry.Name())))
 	}
 	values, places := map[string]string{}, map[string]string{}
-	for _, name := range append(paths, "/etc/sysctl.conf") {
+	for _, name := range append(slices.Sorted(slices.Values(paths)), "/etc/sysctl.conf") {
 		if file := m.open(name); file != nil {
 			for line := range strings.Lines(file.Text) {
 				key, value, _ := strings.Cut(line, "=")

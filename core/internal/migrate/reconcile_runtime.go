@@ -10,6 +10,7 @@ import (
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/edit"
+	"github.com/kgen-project/kgen/core/internal/guide"
 	"github.com/kgen-project/kgen/core/internal/quote"
 	"github.com/kgen-project/kgen/core/internal/render"
 	"github.com/kgen-project/kgen/core/internal/tree"
@@ -18,10 +19,10 @@ import (
 // reconcileRuntime gives the runtime the driver, the pause image and the CNI folder.
 func (m *migrator) reconcileRuntime() {
 	d := m.desired
-	if m.isBlank || m.OnlyChoices && m.counts("runtime-version") {
+	if m.isBlank || m.OnlyChoices && (m.counts("runtime-version") || m.counts("runtime") && slices.ContainsFunc(m.findings(), isAboutServing)) {
 		repeat(m.convertContainerd)
 	}
-	if m.cause = "cgroup-driver"; m.counts(m.cause) || m.hasNewRuntime {
+	if m.cause = "cgroup-driver"; m.counts(m.cause) {
 		m.setHandlers(ruleChoice, d.CgroupDriver, "The runtime must use the same cgroup driver as the kubelet.")
 	}
 	if m.cause = "image-repository"; m.counts(m.cause) {
@@ -46,8 +47,7 @@ func (m *migrator) setInRuntime(flag, value string, willDo func(string) bool) {
 		if last := len(values) - 1; last >= 0 && !willDo(values[last]) {
 			m.apply(change, edit.ReplaceFlag("--"+flag+"="+value, words[last]...))
 		} else if last < 0 && !willDo("") && !m.isBlank {
-			change.Reason += " Add --" + flag + "=" + value + " to cri-dockerd's command line."
-			m.note(change)
+			m.undeliverable(change, "Add --"+flag+"="+value+" to cri-dockerd's command line.")
 		}
 		return
 	}
@@ -82,7 +82,7 @@ func describeRuntimeSetting(setting cri.Setting, value string) string {
 func (m *migrator) createRuntimeFile(rule, crioPath string) {
 	file, text := catalog.ContainerdPath, "version = 2\n"
 	if m.node.Facts.Runtime == choice.CRIO {
-		file, text = crioPath, "[crio.runtime]\nconmon_cgroup = \"pod\"\n"
+		file, text = crioPath, "[crio.runtime]\n"+guide.If(rule == ruleDockershim, "conmon_cgroup = \"pod\"\n")
 	}
 	m.apply(Change{Rule: rule, Summary: "Create " + file, Reason: "The node's runtime needs settings of its own."}, edit.CreateFile(file, text))
 }

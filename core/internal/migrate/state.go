@@ -224,9 +224,9 @@ func (m *migrator) apply(change Change, ops ...edit.Op) bool {
 	}
 	next, err := m.after(m.state, ops...)
 	if err == nil {
-		err = m.adopt(next, change)
+		err, m.lastCause = m.adopt(next, change), cmp.Or(m.cause, m.lastCause)
 	}
-	if err != nil && !errors.Is(err, errUndoes) {
+	if err != nil && (!errors.Is(err, errUndoes) || m.cause != "") {
 		m.refused[change.Summary] = true
 		m.byHand(change, err)
 	}

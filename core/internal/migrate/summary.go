@@ -5,6 +5,7 @@ import (
 	"path"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
@@ -28,15 +29,8 @@ func (m *Migration) Actions(hop *Hop) []Change {
 			Reason: "kubeadm upgrade writes this file again from the cluster's ConfigMap. " + how,
 		})
 	}
-	switch {
-	case m.isBlank && m.Root != nil && len(m.Created) > 0:
-		actions = append(actions, Change{
-			Rule: ruleChoice, Summary: "Install Kubernetes, and start the kubelet", Reason: "These files are for a new node. Its guide comes from " + m.desired.Command + ".",
-		})
-	case m.OnlyChoices && (hop.Switch != nil || m.hasNewRuntime || hop.NewDriver) && !m.isBlank:
-		actions = append(actions, Change{
-			Rule: ruleChoice, Summary: "Drain the node before the restart", Reason: "Its running containers do not carry over to another runtime or cgroup driver.",
-		})
+	if m.OnlyChoices {
+		actions = append(actions, m.besideEdits(hop)...)
 	}
 	if owner == nil || hop.Release != m.To {
 		return actions
@@ -84,7 +78,19 @@ func (m *migrator) sumUp() {
 			hop.Restarts = append(hop.Restarts, services[kind])
 		}
 	}
+	for _, file := range hop.Files {
+		folder, name := path.Split(file.Path)
+		service, isDropIn := strings.CutSuffix(path.Base(folder), ".service.d")
+		if folder == "/etc/conf.d/" || folder == "/etc/init.d/" {
+			service, isDropIn = name, true
+		}
+		if isDropIn && service != "kubelet" {
+			hop.Restarts = append(hop.Restarts, service)
+		}
+	}
 	slices.Sort(hop.Restarts)
+	// cri-dockerd needs Docker, so it comes last.
+	slices.Reverse(hop.Restarts)
 	hop.Restarts = slices.Compact(hop.Restarts)
 	was, is := runningOn(before), m.running()
 	hop.NewDriver = hop.Switch == nil && (was != nil && is != nil && was.Text("cgroupDriver") != is.Text("cgroupDriver") ||

@@ -124,8 +124,9 @@ func build(values choice.Values, given []string, refuse func(*desired.Node) erro
 		}
 	}
 	spelt := Table().Find("cloud-init").With(Table().Pinned(values), "")
-	if spelt.From = 0; n.From != 0 || n.CloudInit {
-		// On a node that has a kubelet configuration only given choices count, so those of the runtime's file are spelt out.
+	if spelt.From = 0; n.From != 0 {
+		// On a node that has a kubelet configuration only given choices count, so the defaults that the guide installs are spelt out.
+		spelt = Table().Find("reserve").With(spelt, n.Get("reserve"))
 		spelt.CgroupDriver, spelt.CNIBinDir = n.CgroupDriver, n.CNIBinDir
 	}
 	n.Choices = Table().Flags(spelt)

@@ -18,7 +18,7 @@ func Unclaimed(before, after *Snapshot, targets []edit.Target) []Difference {
 
 // claims are the places that an edit says it changes.
 type claims struct {
-	// flags holds names. keys holds the edited paths, each after its file's name, and parents the paths above those.
+	// flags holds names, and the files that they are in. keys holds the edited paths, each after its file's name, and parents the paths above those.
 	flags, keys, parents map[string]bool
 	// texts names the files whose text is replaced, or that are renamed or removed.
 	texts map[string]bool
@@ -36,7 +36,7 @@ func (c *claims) add(target edit.Target, before *Snapshot) {
 	}
 	switch c.any = true; {
 	case target.Flag != "":
-		c.flags[target.Flag] = true
+		c.flags[target.Flag], c.flags[pathKey(file, nil)] = true, true
 		c.reveals = c.reveals || target.Flag == "config" || target.Flag == "config-dir"
 	case target.Doc == nil:
 		c.texts[file], c.reveals = true, true
@@ -71,6 +71,10 @@ func (c *claims) covers(d Difference) bool {
 func (c *claims) names(s Setting) bool {
 	if s.flag != "" {
 		return c.flags[s.flag]
+	}
+	// A runtime's setting that has a file and no keys comes from a flag of its daemon.
+	if len(s.keys) == 0 {
+		return s.file != "" && c.flags[pathKey(s.file, nil)]
 	}
 	for depth := range s.keys {
 		if c.keys[pathKey(s.file, s.keys[:depth+1])] {

@@ -118,7 +118,7 @@ runcmd:
     collect /etc/sysctl.d/90-kgen.conf kubernetes-sysctl.conf
     cat >files.sh <<'EOF'
     #!/bin/sh
-    # Usage: sh files.sh put NAME FILE PATH [MODE] | keep NAME PATH | restore NAME
+    # Usage: sh files.sh put NAME FILE PATH [MODE] | try NAME FILE PATH | keep NAME PATH | restore NAME
     set -eu
     backup=/var/lib/kgen/backup/2a15-$2 installed=/var/lib/kgen/installed
     keep() {
@@ -134,6 +134,7 @@ runcmd:
     } >/dev/null 2>&1
     case $1 in
       keep) keep "$3" ;;
+      try) cmp -s "$3" "$4" || [ ! -s "$4" ] || untouched "$4" || echo "edited: $4" ;;
       put) cmp -s "$3" "$4" && exit
         [ ! -s "$4" ] || untouched "$4" || { echo "stopped: $4 has settings of its own" >&2; exit 1; }
         keep "$4"; install -D -m "${5:-644}" "$3" "$4"; md5sum <"$3" >>$installed ;;

@@ -106,8 +106,7 @@ func mergeSettings(b guide.Bundle, routes routes) guide.Step {
 	}
 	return guide.Step{
 		Title: "Merge the kubelet's settings",
-		Do: guide.Join(guide.P("Read the list first: if the node reserves more than this, choose that with `--reserve` or `--set`."),
-			guide.Sh(b.MergeIntoKubelet(name, render.Bare(b.Node.Settings.Chosen()))),
+		Do: guide.Join(guide.Sh(b.MergeIntoKubelet(name, render.Bare(b.Node.Settings.Chosen()))),
 			guide.P("A flag would override the file, so take out the flags for these settings.",
 				guide.If(len(routes.Flags) > 0, "Only flags outlast an upgrade by this kubeadm, so this node's own settings become new ones."),
 				guide.If(unrouted != nil, "No flag can carry "+guide.Codes(unrouted)+": repeat this step after each upgrade.")),

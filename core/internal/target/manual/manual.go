@@ -33,21 +33,22 @@ func installer(b guide.Bundle) guide.Installer {
 	settings := guide.Step{
 		Title: "Install the kubelet's settings",
 		Do: guide.Join(guide.P("A flag would override the file, so the first command looks for those."),
-			guide.Sh(guide.All(guide.TestFlags(b.OverridingFlags()), b.Put(name, b.Named(render.KubeletConfigName)...))), guide.Sh(detectResolver(b))),
+			guide.Sh(detectResolver(b), guide.All(guide.TestFlags(b.OverridingFlags()), b.Put(name, b.Named(render.KubeletConfigName)...)))),
 		Rollback: guide.Sh(b.Restore(name)),
 	}
 	return guide.Installer{
 		Programs: []string{"kubelet", "kubectl"}, Files: []string{render.KubeletConfigName},
 		Setup: guide.Lines("mkdir -p "+catalog.ManifestsDir, detectResolver(b)),
-		Start: []guide.Step{start}, Reset: b.Service("stop", "kubelet"), Settings: []guide.Step{settings},
+		Start: []guide.Step{start}, Settings: []guide.Step{settings},
+		Reset: guide.Lines(b.Service("stop", "kubelet"), guide.If(b.Init == choice.Systemd, b.Service("disable", "kubelet")), "rm -f "+desired.BootstrapKubeconfigPath),
 	}
 }
 
 // detectResolver returns the commands that do what kubeadm does by itself.
 func detectResolver(b guide.Bundle) string {
 	return guide.If(b.Init == choice.Systemd && b.Node.Settings.Value("resolvConf") == nil,
-		"if systemctl is-active --quiet systemd-resolved && ! grep -q '^resolvConf:' "+catalog.KubeletConfigPath+"; then\n"+
-			"  echo 'resolvConf: "+catalog.ResolvedConfPath+"' >>"+catalog.KubeletConfigPath+"\nfi")
+		"if systemctl is-active --quiet systemd-resolved && ! grep -q '^resolvConf:' "+render.KubeletConfigName+"; then\n"+
+			"  echo 'resolvConf: "+catalog.ResolvedConfPath+"' >>"+render.KubeletConfigName+"\nfi")
 }
 
 func credentials(b guide.Bundle) guide.Blocks {
