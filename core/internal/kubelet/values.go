@@ -124,7 +124,7 @@ func SameValue(field *catalog.Field, a, b any) bool {
 	case strings.HasSuffix(field.Name, "Endpoint"):
 		socket := strings.NewReplacer("unix://", "", "/var/run/", "/run/")
 		return socket.Replace(first) == socket.Replace(second)
-	case field.Name == "flushFrequency":
+	case field.Name == "flushFrequency" || field.Type == catalog.Duration:
 		return nanoseconds(a) == nanoseconds(b)
 	case field.Name == "evictionSoftGracePeriod":
 		return parseDuration(first) == parseDuration(second)

@@ -165,7 +165,7 @@ func (m *migrator) adopt(next state, changes ...Change) error {
 	return m.adoptProven(next, changes...)
 }
 
-var errUndoes = errors.New("it would undo another edit, or change nothing")
+var errUndoes = errors.New("it would undo a repair that the node needs")
 
 // adoptProven refuses a state that the hop has had before, since two fixes may undo each other.
 func (m *migrator) adoptProven(next state, changes ...Change) error {
@@ -226,7 +226,8 @@ func (m *migrator) apply(change Change, ops ...edit.Op) bool {
 	if err == nil {
 		err, m.lastCause = m.adopt(next, change), cmp.Or(m.cause, m.lastCause)
 	}
-	if err != nil && (!errors.Is(err, errUndoes) || m.cause != "") {
+	// A choice's edit that would take a repair back cannot be made. Any other such edit is only needless.
+	if err != nil && (!errors.Is(err, errUndoes) || m.cause != "" && m.fingerprint(next) != m.fingerprint(m.state)) {
 		m.refused[change.Summary] = true
 		m.byHand(change, err)
 	}
