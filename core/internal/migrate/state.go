@@ -165,7 +165,7 @@ func (m *migrator) adopt(next state, changes ...Change) error {
 	return m.adoptProven(next, changes...)
 }
 
-var errUndoes = errors.New("it would undo a repair that the node needs")
+var errUndoes = errors.New("it would undo an edit that the node needs, or change nothing")
 
 // adoptProven refuses a state that the hop has had before, since two fixes may undo each other.
 func (m *migrator) adoptProven(next state, changes ...Change) error {

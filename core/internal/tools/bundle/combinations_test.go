@@ -104,8 +104,8 @@ func decodeStrictly(r catalog.Release, document string) error {
 	delete(settings, "apiVersion")
 	delete(settings, "kind")
 	gates, _ := settings["featureGates"].(map[string]any)
-	for name := range gates {
-		if gate := r.Gate(name); gate == nil || gate.Locked || gate.Default {
+	for name, on := range gates {
+		if gate := r.Gate(name); gate == nil || gate.Locked || gate.Default == on {
 			return fmt.Errorf("the gate %s is unknown to %s, or needless", name, r)
 		}
 	}
