@@ -40,7 +40,8 @@ func TestApply(t *testing.T) {
 	const digests = "sha256sum " + config + " " + catalog.KubeletConfigPath + " " + catalog.KubeadmFlagsPath + " " + catalog.PatchesDir + "/*"
 	before := n.run(digests)
 	n.then("apply on a running node", func(t *testing.T) {
-		const choices = " --root / --max-pods 40 --set containerLogMaxSize=50Mi"
+		// A worker's files do not show its release.
+		choices := " --root / --kubernetes " + b.choice("kubernetes") + " --max-pods 40 --set containerLogMaxSize=50Mi"
 		n.run("kgen diff" + choices + " && exit 1; test $? = 1")
 		output := n.run("kgen apply" + choices)
 		commands := printedCommands.FindStringSubmatch(output)
