@@ -21,6 +21,7 @@ func (h Host) ChangeCluster(title, why, name, yaml string, before ...string) Ste
 		// Once the control plane has been upgraded, nodes take their settings from the next release's.
 		configMap, find = `"$configmap"`, "configmap="+next+"\nkubectl -n kube-system get configmap "+next+" >/dev/null 2>&1 || configmap="+configMap
 	}
+	download := "kubectl -n kube-system get configmap " + configMap + " -o 'jsonpath={.data.kubelet}'"
 	upload := func(file string) string {
 		return "kubectl -n kube-system patch configmap " + configMap + " --type merge \\\n  -p \"$(kubectl create configmap " + configMap +
 			" --from-file=kubelet=" + file + " --dry-run" + If(h.Kubernetes.KubectlHasClientDryRun(), "=client") + ` -o yaml)"`
@@ -28,10 +29,10 @@ func (h Host) ChangeCluster(title, why, name, yaml string, before ...string) Ste
 	return If(h.Kubeadm, Step{
 		Title: title,
 		Do: Join(P(why, WithKubectl), Sh(Lines(before...), find, If(yaml != "", save(name+".yaml", yaml)), All(
-			"kubectl -n kube-system get configmap "+configMap+" -o 'jsonpath={.data.kubelet}' >"+name+"-current.yaml",
+			download+" >"+name+"-current.yaml",
 			"{ [ -s "+name+"-before.yaml ] || cp "+name+"-current.yaml "+name+"-before.yaml; }",
 			mergeYAML(name+"-current.yaml", name+".yaml")+" >"+name+"-merged.yaml", upload(name+"-merged.yaml")))),
-		Verify:   Test("kubectl -n kube-system get configmap " + configMap + " -o 'jsonpath={.data.kubelet}' | diff - " + name + "-merged.yaml"),
+		Verify:   Test(Lines(find, download+" | diff - "+name+"-merged.yaml")),
 		Rollback: Sh(find, upload(name+"-before.yaml")),
 	})
 }

@@ -127,10 +127,10 @@ func TestCloudInitAcceptsTheConfig(t *testing.T) {
 	}
 }
 
-// This does in a jail what cloud-init would, in its order, on an image that has files of its own.
-func TestCloudConfigKeepsTheImagesFiles(t *testing.T) {
+// This does in a jail what cloud-init would, in its order.
+func TestCloudConfigPreparesAnImageAndKeepsItsEditedFiles(t *testing.T) {
 	releases := harness.Releases(t)
-	files := bundle(t, "cloud-init=true&installer=manual")
+	files := bundle(t, "cloud-init=true&installer=manual&cni-bin-dir=/var/cni")
 	config := decode[struct {
 		Bootcmd [][]string
 		Files   []struct{ Path, Content string } `json:"write_files"`
@@ -143,25 +143,26 @@ func TestCloudConfigKeepsTheImagesFiles(t *testing.T) {
 	for _, file := range config.Files {
 		script += fmt.Sprintf("\nmkdir -p %s\ncat >%s %s", filepath.Dir(file.Path), file.Path, quote.Heredoc(file.Content))
 	}
-	script += "\n" + config.Runcmd[0] + "cat /etc/containerd/config.toml /etc/systemd/system/kubelet.service /var/lib/kubelet/config.yaml /etc/fstab"
-	image := harness.Host{Files: map[string]string{
-		"/etc/containerd/config.toml":         "version = 2\nroot = \"/data/containerd\"\n",
-		"/etc/systemd/system/kubelet.service": "# The image's unit.\n",
-		"/etc/fstab":                          "/swapfile none swap sw 0 0\n",
-	}}
+	script += "\nmkdir /var/cni; install /dev/null /var/cni/loopback\n" +
+		"trap 'cat /etc/containerd/config.toml /etc/systemd/system/kubelet.service /var/lib/kubelet/config.yaml /etc/fstab' EXIT\n" + config.Runcmd[0]
 	mocks := map[string]string{
-		"modprobe": "", "sysctl": "", "swapoff": "", "systemctl": `case $* in *resolved) false ;; esac`,
-		"containerd": "cat /etc/containerd/config.toml",
-		// Debian's awk is a link through /etc.
-		"awk": "exec " + must(filepath.EvalSymlinks(need.Program(t, "awk", "apt-get install mawk"))) + ` "$@"`,
+		"modprobe": "", "sysctl": "", "swapoff": "", "systemctl": `case $* in *resolved) false ;; esac`, "kubelet": "echo v" + catalog.NewestVerified.String() + ".0",
+		"containerd": `case $* in --version) echo containerd v2.1.0 ;; *dump) cat /etc/containerd/config.toml ;; esac`,
 	}
-	output, ok, err := harness.Shell(t.Context(), releases[0], image, mocks, script)
-	if err != nil || !ok {
-		t.Fatalf("%v\n%s", err, output)
-	}
-	for _, want := range []string{"/data/containerd", "SystemdCgroup = true", "# The image's unit.", files["kubelet-config.yaml"], "#/swapfile"} {
-		if !strings.Contains(output, want) {
-			t.Errorf("the machine lacks %q:\n%s", want, output)
+	for edited, wanted := range map[string][]string{
+		"/etc/motd":                           {"SystemdCgroup = true", files["kubelet.service"], files["kubelet-config.yaml"], "#/swapfile"},
+		"/etc/containerd/config.toml":         {"# The image's own.", "stopped: /etc/containerd/config.toml"},
+		"/etc/systemd/system/kubelet.service": {"# The image's own.", "stopped: /etc/systemd/system/kubelet.service"},
+	} {
+		image := harness.Host{Files: map[string]string{edited: "# The image's own.\n", "/etc/fstab": "/swapfile none swap sw 0 0\n"}}
+		output, ok, err := harness.Shell(t.Context(), releases[0], image, mocks, script)
+		if err != nil || ok != (edited == "/etc/motd") {
+			t.Fatalf("with its own %s: %v\n%s", edited, err, output)
+		}
+		for _, want := range wanted {
+			if !strings.Contains(output, want) {
+				t.Errorf("with its own %s, the machine lacks %q:\n%s", edited, want, output)
+			}
 		}
 	}
 }
