@@ -189,5 +189,8 @@ func TestSetArrivesWithZeroAndFalse(t *testing.T) {
 	// kubeadm turns this false back into true, unless a patch or a flag carries it.
 	mustHold(t, contents(generate(t, "set=rotateCertificates=false"))[patchName], "rotateCertificates: false")
 	mustContain(t, contents(generate(t, "set=rotateCertificates=false&kubernetes=1.24"))[kubeadmName], `rotate-certificates: "false"`)
+	old := "kubernetes=1.24&set=registerWithTaints=[{key: a, effect: NoSchedule}, {key: b, value: c, effect: NoExecute}]" +
+		"&set=memoryManagerPolicy=Static&set=reservedMemory=[{numaNode: 0, limits: {memory: 356Mi}}]"
+	mustContain(t, contents(generate(t, old))[kubeadmName], "a:NoSchedule,b=c:NoExecute", "0:memory=356Mi", "memory-manager-policy: Static")
 	mustContain(t, contents(generate(t, "kubernetes=1.24&role=worker&swap=limited&cgroup=v2"))[guideName], "kubeadm cannot carry", "swapBehavior: LimitedSwap")
 }

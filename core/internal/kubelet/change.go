@@ -160,7 +160,16 @@ func FlagText(flag string, value any) string {
 		for _, item := range value {
 			parts = append(parts, FlagText(flag, item))
 		}
+		if flag == "reserved-memory" {
+			return strings.Join(parts, ";")
+		}
 	case map[string]any:
+		switch text, _ := value["value"].(string); flag {
+		case "register-with-taints":
+			return strings.TrimSuffix(FlagText("", value["key"])+"="+text, "=") + ":" + FlagText("", value["effect"])
+		case "reserved-memory":
+			return Format(value["numaNode"]) + ":" + FlagText("", value["limits"])
+		}
 		for _, key := range slices.Sorted(maps.Keys(value)) {
 			parts = append(parts, key+pairSeparator(flag)+FlagText(flag, value[key]))
 		}

@@ -41,8 +41,10 @@ func routesOf(n *desired.Node) routes {
 		routes.NeedsPatch = len(own.Where(func(s desired.Setting) bool { return n.Role != choice.ControlPlane || missesCluster(n, s) })) > 0
 		return routes
 	}
+	_, hasMemoryFlag := flagsFor(n, "reservedMemory", own.Value("reservedMemory"))
 	for _, setting := range own.Where(func(s desired.Setting) bool { return missesCluster(n, s) }) {
-		if flags, ok := flagsFor(n, setting.Field, setting.Value); ok {
+		// The kubelet does not start on this policy without its reservation, so it waits for that.
+		if flags, ok := flagsFor(n, setting.Field, setting.Value); ok && (setting.Field != "memoryManagerPolicy" || hasMemoryFlag) {
 			routes.Flags = append(routes.Flags, flags...)
 		} else {
 			routes.Unrouted = append(routes.Unrouted, setting)

@@ -134,7 +134,7 @@ func pinVersion(config string, r catalog.Release) string {
 		documents[i] = strings.TrimRight(versionLine.ReplaceAllString(document, ""), "\n") + pin
 		return strings.Join(documents, "---\n")
 	}
-	if api := kubeadmAPI.FindString(config); api != "" && strings.Contains(config, "InitConfiguration") {
+	if api := kubeadmAPI.FindString(config); api != "" && slices.Contains(captures(documentKind, config), "Init") {
 		return strings.TrimRight(config, "\n") + "\n---\napiVersion: " + api + "\nkind: ClusterConfiguration" + pin
 	}
 	return config
