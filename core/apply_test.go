@@ -34,7 +34,13 @@ var applyCases = []string{
 	"kubernetes=1.26 runtime=cri-o installer=manual service-cidr=fd00:96::/112,10.96.0.0/12", "kubernetes=1.36 runtime=docker init=openrc installer=manual",
 	"kubernetes=1.35 cgroup=v1 runtime-version=2.1 image-repository=registry.example.com/k8s", "kubernetes=1.24 role=worker swap=node-only resolver=resolved",
 	"kubernetes=1.34 installer=manual cgroup-driver=cgroupfs cluster-domain=a.internal set=evictionHard.memory.available=1Gi set=cpuManagerPolicy=static",
+	"kubernetes=1.34 os=fedora kube-proxy=ipvs control-plane-endpoint=lb.test " + production, "kubernetes=1.34 role=control-plane-join runtime=cri-o " + production,
+	"kubernetes=1.22 role=worker os=alpine " + production, "kubernetes=1.34 installer=manual runtime=docker " + production,
 }
+
+const production = "node-name=a node-ip=192.0.2.4 node-label=a=b node-taint=a:NoSchedule registry-mirror=docker.io=https://mirror.test " +
+	"registry-ca=mirror.test=/etc/ca.pem registry-insecure=old.test:5000 http-proxy=http://proxy.test:3128 data-dir=/data gpu=nvidia " +
+	"reserved-cpus=0 hugepages=2Mi=64 kubelet-flag=cloud-provider=external"
 
 func TestApplyGivesABlankMachineTheFilesOfGenerate(t *testing.T) {
 	for _, choices := range applyCases {
@@ -44,7 +50,7 @@ func TestApplyGivesABlankMachineTheFilesOfGenerate(t *testing.T) {
 		}
 		want := map[string]string{}
 		for _, file := range generated.Files {
-			if file.Apply == "create" || file.Apply == "merge" {
+			if file.Path != "" && file.Apply != "written-by-kubeadm" {
 				want[file.Path[1:]] = file.Content
 			}
 		}
@@ -60,6 +66,8 @@ func TestDiffIsEmptyAfterAnyApply(t *testing.T) {
 		"swap=limited", "swap=off", "harden=true", "max-pods=250", "reserve=aks cpus=8 memory=32Gi", "reserve=none", "enforce-reserved=true",
 		"cgroup-driver=cgroupfs", "cgroup-driver=systemd", "cni-bin-dir=/srv/cni", "image-repository=example.com/k8s", "cluster-domain=a.internal",
 		"service-cidr=10.50.0.0/16", "resolver=resolved", "runtime-version=2.1", "runtime=cri-o", "set=featureGates.MemoryQoS=true set=readOnlyPort=0",
+		"node-label=a=b node-ip=192.0.2.4 node-taint=a=b:NoSchedule", "gpu=nvidia data-dir=/data", "http-proxy=http://proxy.test:3128",
+		"registry-mirror=docker.io=https://mirror.test registry-insecure=old.test", "reserved-cpus=0 hugepages=1Gi=2", "cert-san=a.test kube-proxy=none",
 	}
 	changed := 0
 	for _, n := range readSampleNodes(t) {
@@ -108,12 +116,13 @@ func TestANewPolicyForgetsTheOldState(t *testing.T) {
 
 func TestApplyRefusesWhatNoEditCanMakeTrue(t *testing.T) {
 	node := workingNodeWith(map[string]string{
-		configPath: kubeletHeader, "etc/containerd/config.toml": "version = 2\n", "var/lib/dpkg/status": "Package: kubelet\nStatus: install ok installed\nVersion: 1.33.2-1.1\n",
+		configPath: kubeletHeader, "etc/containerd/config.toml": "version = 2\n", "etc/hostname": "node\n",
+		"var/lib/dpkg/status": "Package: kubelet\nStatus: install ok installed\nVersion: 1.33.2-1.1\n",
 	})
 	for choices, blamed := range map[string]string{
 		"kubernetes=1.34": "from", "from=1.32 kubernetes=1.33": "from", "init=openrc": "init", "cloud-init=true": "cloud-init",
 		"runtime=cri-o": "runtime", "set=containerRuntimeEndpoint=unix:///run/k3s/containerd/containerd.sock": "set",
-		"swap=unlimited": "swap", "set=cpuManagerPolicy=static": "set",
+		"node-name=another": "node-name", "no-proxy=a.test": "no-proxy", "swap=unlimited": "swap", "set=cpuManagerPolicy=static": "set",
 	} {
 		_, err := Apply(Request{Choices: choicesOf(strings.Fields(choices)...), Root: node.Root})
 		if refusal, ok := errors.AsType[*ChoiceError](err); !ok || refusal.Choices[0] != blamed {
@@ -166,6 +175,11 @@ func TestApplyCarriesAChoiceOutWhole(t *testing.T) {
 		{"healthy-nvidia", "set=cpuManagerPolicy=static reserve=baseline", "Drain the node", nil},
 		{"healthy-nvidia", "swap=limited", "swapon -a", nil},
 		{"healthy-nvidia", "service-cidr=10.100.0.0/16", "See that the cluster has this DNS address", nil},
+		{"healthy-nvidia", "node-label=b=3 node-label=c=4", "--node-labels=a=1,b=3,c=4", map[string]string{envPath: "KUBELET_EXTRA_ARGS=--node-labels=a=1,b=2\n"}},
+		{"healthy-nvidia", "node-taint=b:NoExecute", "kubectl taint", nil},
+		{"healthy-nvidia", "http-proxy=http://proxy.test:3128", "restart containerd kubelet", nil},
+		{"healthy-nvidia", "data-dir=/data", "Drain the node", nil},
+		{"healthy-nvidia", "cert-san=a.test", "See that the cluster has", nil},
 		{"healthy-docker-driver-by-flag", "kubernetes=1.22 cgroup-driver=cgroupfs", "native.cgroupdriver=cgroupfs", nil},
 	} {
 		choices := strings.Fields(c.choices)

@@ -13,14 +13,14 @@ import (
 	"github.com/kgen-project/kgen/core/internal/plan"
 )
 
-// Choices maps a choice's name to its value. Only "set" takes several.
+// Choices maps a choice's name to its value. Only one of the kind "list" takes several.
 // [DescribeChoices] lists the names. Letter case and common spellings are
 // accepted, and an empty value is one that was not given.
 //
-// In JSON each value is a string, and "set" is an array. Booleans and numbers are read too.
+// In JSON each value is a string, and a list is an array. Booleans and numbers are read too.
 type Choices map[string][]string
 
-// MarshalJSON writes each value as a string, and "set" as an array.
+// MarshalJSON writes each value as a string, and a list as an array.
 func (c Choices) MarshalJSON() ([]byte, error) {
 	object := make(map[string]any, len(c))
 	for name, values := range c {

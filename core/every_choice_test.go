@@ -22,7 +22,10 @@ var samples = map[string]string{
 }
 
 // companions are the choices without which another says nothing.
-var companions = map[string]string{"cpus": "reserve=gke&cpus=4&memory=16Gi", "memory": "reserve=gke&cpus=4&memory=16Gi", "reserve": "cpus=4&memory=16Gi"}
+var companions = map[string]string{
+	"cpus": "reserve=gke&cpus=4&memory=16Gi", "memory": "reserve=gke&cpus=4&memory=16Gi", "reserve": "cpus=4&memory=16Gi",
+	"no-proxy": "http-proxy=http://proxy.example.test:3128",
+}
 
 // valuesToTry returns a choice's values, apart from the default.
 func valuesToTry(t *testing.T, info core.ChoiceInfo) []string {
@@ -76,12 +79,15 @@ func nodeOf(t *testing.T, link string) fstest.MapFS {
 	return fixture.Root(files)
 }
 
-// alreadyTrue lists, by verb, the values that the defaults or the node have. A role is in no file but kubeadm's own.
+const alreadyOnANode = "cgroup-driver=systemd resolver=plain"
+
+// alreadyTrue lists, by verb, the values that the defaults or the node have. A role is in no file but kubeadm's own,
+// and on a node that exists, it and the operating system only describe it.
 var alreadyTrue = map[string]string{
 	"generate":                 "cgroup-driver=systemd",
-	"apply to a blank machine": "cgroup-driver=systemd manual:role=worker",
-	"apply":                    "cgroup-driver=systemd resolver=plain role=worker",
-	"migrate":                  "cgroup-driver=systemd resolver=plain role=worker",
+	"apply to a blank machine": "cgroup-driver=systemd manual:role=worker manual:role=control-plane-join",
+	"apply":                    alreadyOnANode,
+	"migrate":                  alreadyOnANode,
 }
 
 func TestEveryChoiceChangesTheOutputOrIsRefusedByName(t *testing.T) {
@@ -117,11 +123,12 @@ func tryChoice(t *testing.T, run verb, base core.Choices, info core.ChoiceInfo, 
 		after, err := run(choices)
 		refusal, isRefused := errors.AsType[*core.ChoiceError](err)
 		// These choose a guide's steps, or are the control plane's, which a target may leave to its guide.
-		isGuideEnough := slices.Contains([]string{"from", "role", "pod-cidr"}, info.Name)
+		isGuideEnough := slices.Contains([]string{"from", "role", "os", "pod-cidr", "control-plane-endpoint", "cert-san", "kube-proxy"}, info.Name)
 		switch {
 		case isRefused && (slices.Contains(refusal.Choices, info.Name) || baseErr != nil && slices.Contains(refusal.Choices, "installer")):
 		case err != nil || baseErr != nil:
 			t.Errorf("%s=%s: %v, and without it %v", info.Name, value, err, baseErr)
+		case (info.Name == "os" || info.Name == "role") && len(before.Read) > 0:
 		case (outputOf(before, isGuideEnough) == outputOf(after, isGuideEnough)) != slices.Contains(strings.Fields(alreadyTrue), info.Name+"="+value):
 			t.Errorf("%s=%s is dropped in silence, or is wrongly listed as already true", info.Name, value)
 		}

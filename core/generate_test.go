@@ -52,18 +52,26 @@ func mustContain(t *testing.T, text string, parts ...string) {
 	}
 }
 
+const company = "node-name=gpu-1&node-label=pool=gpu&node-label=node-role.kubernetes.io/gpu=&node-taint=gpu=true:NoSchedule&gpu=nvidia&data-dir=/data" +
+	"&registry-mirror=docker.io=https://harbor.example.test/hub&registry-ca=harbor.example.test=/etc/ssl/corp.pem&registry-insecure=old.example.test:5000" +
+	"&http-proxy=http://proxy.example.test:3128&no-proxy=192.0.2.0/24&reserved-cpus=0-1"
+
 func TestGoldenBundles(t *testing.T) {
 	for name, link := range map[string]string{
-		"limited-swap":      "kubernetes=1.37&swap=limited",
-		"hardened-worker":   "kubernetes=1.34&role=worker&runtime-version=2.1&harden&reserve=gke&cpus=16&memory=64Gi&enforce-reserved&resolver=resolved",
-		"alpine":            "kubernetes=1.31&init=openrc&cni-bin-dir=/usr/libexec/cni&swap=node-only&pod-cidr=10.244.0.0/16",
-		"dockershim":        "kubernetes=1.22&runtime=docker&role=worker&swap=limited&cgroup=v2&reserve=eks&cpus=2&max-pods=58",
-		"manual-crio":       "kubernetes=1.26&runtime=cri-o&installer=manual&role=worker&service-cidr=fd00:96::/112,10.96.0.0/12&set=evictionHard.memory.available=500Mi",
-		"manual-openrc":     "kubernetes=1.35&runtime=docker&init=openrc&installer=manual&cgroup=v1&enforce-reserved&image-repository=registry.example.com/k8s",
-		"kubespray":         "kubernetes=1.34&installer=kubespray&swap=limited&reserve=aks&cpus=8&memory=32Gi",
-		"cluster-api":       "kubernetes=1.34&installer=cluster-api&role=worker&harden",
-		"cloud-init":        "kubernetes=1.34&role=worker&cloud-init",
-		"existing-node":     "kubernetes=1.34&from=1.34&role=worker&set=cpuManagerPolicy=static",
+		"limited-swap":    "kubernetes=1.37&swap=limited",
+		"hardened-worker": "kubernetes=1.34&role=worker&runtime-version=2.1&harden&reserve=gke&cpus=16&memory=64Gi&enforce-reserved&resolver=resolved",
+		"alpine":          "kubernetes=1.31&init=openrc&cni-bin-dir=/usr/libexec/cni&swap=node-only&pod-cidr=10.244.0.0/16",
+		"dockershim":      "kubernetes=1.22&runtime=docker&role=worker&swap=limited&cgroup=v2&reserve=eks&cpus=2&max-pods=58",
+		"manual-crio":     "kubernetes=1.26&runtime=cri-o&installer=manual&role=worker&service-cidr=fd00:96::/112,10.96.0.0/12&set=evictionHard.memory.available=500Mi",
+		"manual-openrc":   "kubernetes=1.35&runtime=docker&init=openrc&installer=manual&cgroup=v1&enforce-reserved&image-repository=registry.example.com/k8s",
+		"kubespray":       "kubernetes=1.34&installer=kubespray&swap=limited&reserve=aks&cpus=8&memory=32Gi",
+		"cluster-api":     "kubernetes=1.34&installer=cluster-api&role=worker&harden",
+		"cloud-init":      "kubernetes=1.34&role=worker&cloud-init",
+		"existing-node":   "kubernetes=1.34&from=1.34&role=worker&set=cpuManagerPolicy=static",
+		"ha-rhel": "kubernetes=1.34&os=rhel&control-plane-endpoint=lb.example.test&cert-san=192.0.2.5&kube-proxy=nftables&node-ip=192.0.2.11" +
+			"&pod-cidr=10.244.0.0/16&set-kubeadm=ClusterConfiguration.apiServer.extraArgs.v=2",
+		"company-gpu":       "kubernetes=1.34&role=worker&os=ubuntu&" + company,
+		"company-kubespray": "kubernetes=1.34&installer=kubespray&" + company,
 		"upgrade-from-1.20": "kubernetes=1.27&from=1.20",
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -137,6 +145,32 @@ func TestRefusalsNameTheConflictAndTheWayOut(t *testing.T) {
 		{"set=syncFrequency=10", "set", "syncFrequency", "30s"},
 		{"set=clusterDNS[0]=10.0.0.1", "set", "clusterDNS", "whole"},
 		{"set=cgroupDriver=cgroupfs cgroup-driver=systemd", "set", "cgroupfs", "Keep one"},
+		{"set=nodeIP=192.0.2.4", "set", "nodeIP", "node-ip"},
+		{"node-ip=10.96.0.4", "node-ip", "10.96.0.0/12", "service-cidr"},
+		{"node-ip=fd00::4", "node-ip", "family", "same family"},
+		{"node-ip=192.0.2.4,192.0.2.5", "node-ip", "192.0.2.5", "IPv6"},
+		{"node-label=a=b,c=d", "node-label", "a=b,c=d", "one key=value"},
+		{"node-taint=a=b", "node-taint", "a=b", "NoSchedule"},
+		{"node-name=a installer=cluster-api", "node-name", "many machines", "Leave"},
+		{"control-plane-endpoint=lb:x", "control-plane-endpoint", "lb:x", "port"},
+		{"kube-proxy=nftables kubernetes=1.30", "kube-proxy", "1.31", "iptables"},
+		{"registry-mirror=https://a.test", "registry-mirror", "a.test", "registry=URL"},
+		{"registry-mirror=docker.io=https://me:hunter2@a.test", "registry-mirror", "me:****@", "imagePullSecrets"},
+		{"registry-mirror=quay.io=https://a.test runtime=docker", "registry-mirror", "only docker.io", "containerd"},
+		{"http-proxy=http://me:hunter2@a.test:3128", "http-proxy", "me:****@", "proxy.env"},
+		{"no-proxy=a.test", "no-proxy", "without a proxy", "http-proxy"},
+		{"reserved-cpus=0-3 cpus=4", "reserved-cpus", "4 CPUs", "fewer"},
+		{"reserved-cpus=0 enforce-reserved=on", "reserved-cpus", "cgroup", "one of the two"},
+		{"hugepages=1Gi=8 memory=8Gi", "hugepages", "8Gi", "fewer"},
+		{"hugepages=1Gi=1 installer=kubespray", "hugepages", "Kubespray", "playbook"},
+		{"os=alpine init=systemd", "init", "OpenRC", "openrc"},
+		{"kubelet-flag=max-pods=5", "kubelet-flag", "field", "maxPods"},
+		{"kubelet-flag=cloud-provder=external", "kubelet-flag", "cloud-provder", `"cloud-provider"`},
+		{"kubelet-flag=network-plugin=cni", "kubelet-flag", "no flag", "1.24"},
+		{"kubelet-flag=root-dir=/$(id)", "kubelet-flag", "$(id)", "letters"},
+		{"set-kubeadm=ClusterConfiguration.etcd.local.datadir=/a", "set-kubeadm", "datadir", `"dataDir"`},
+		{"set-kubeadm=InitConfiguration.localAPIEndpoint.bindPort=a", "set-kubeadm", "bindPort", "whole number"},
+		{"set-kubeadm=InitConfiguration.certificateKey=00", "set-kubeadm", "secret", "on the node"},
 		{"set=maxPods=-1", "set", "maxPods", ""},
 		{"set=featureGates.NoSuchGate=true", "set", "NoSuchGate", ""},
 		{"set=failSwapOn=true swap=limited", "set", "failSwapOn", ""},
@@ -158,6 +192,7 @@ func TestWarningsComeWithTheFiles(t *testing.T) {
 	for link, want := range map[string][]string{
 		"": nil, "harden&swap=limited": nil, "kubernetes=1.24&role=worker": nil,
 		"reserve=none": {"nothing-reserved"}, "set=kubeAPIBurst=0": {"zero-means-default"},
+		"memory=1Ti&max-pods=500": {"reservation-small"}, "max-pods=300&pod-cidr=10.244.0.0/16&reserve=eks&cpus=8": {"pods-above-range"},
 	} {
 		result := generate(t, link)
 		var got []string

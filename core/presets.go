@@ -24,5 +24,15 @@ func Presets() []Preset {
 			"init=openrc&cni-bin-dir=/usr/libexec/cni&resolver=plain"),
 		preset("air-gapped", "Air-gapped", "Every image from your own registry, the pause image included.",
 			"image-repository=registry.example.com/k8s"),
+		preset("ha", "Highly available", "The first of several control plane nodes behind a load balancer.",
+			"control-plane-endpoint=lb.example.test:6443&pod-cidr=10.244.0.0/16"),
+		preset("company", "Company network", "A proxy, and a mirror with a private CA.",
+			"http-proxy=http://proxy.example.test:3128&no-proxy=.example.test,192.0.2.0/24"+
+				"&registry-mirror=docker.io=https://harbor.example.test/v2/hub&registry-ca=harbor.example.test=/etc/ssl/corp.pem"),
+		preset("gpu", "GPU worker", "NVIDIA's handler, and a taint that keeps other pods off.",
+			"role=worker&gpu=nvidia&node-label=pool=gpu&node-taint=nvidia.com/gpu:NoSchedule"),
+		preset("low-latency", "Low latency", "A worker whose Guaranteed pods get CPUs of their own, and huge pages.",
+			"role=worker&cpus=32&memory=128Gi&reserve=gke&reserved-cpus=0-1&hugepages=1Gi=16"),
+		preset("raspberry-pi", "Raspberry Pi", "Raspberry Pi OS, with the memory cgroup turned on.", "os=raspberry-pi&cpus=4&memory=8Gi"),
 	}
 }

@@ -123,7 +123,8 @@ func TestAllocatable(t *testing.T) {
 		"":            {15900, 8192*mi - 356*mi},
 		"reserve=eks": {15890, 8192*mi - 1565*mi},
 		"set=systemReserved.memory=1Gi&set=evictionHard.memory.available=25%25": {15900, 8192*mi - 3328*mi},
-		"set=reservedSystemCPUs=0-1": {14000, 8192*mi - 356*mi},
+		"reserved-cpus=0-1&hugepages=1Gi=2":                                     {14000, 6144*mi - 356*mi},
+		"set=reservedSystemCPUs=0-1":                                            {14000, 8192*mi - 356*mi},
 	} {
 		r := generate(t, "cpus=16&memory=8Gi&"+link).Resources
 		if got := [2]int64{r.CPU.Allocatable, r.Memory.Allocatable}; got != want {

@@ -21,6 +21,8 @@ type Share struct {
 	SystemReserved int64 `json:"systemReserved"`
 	Eviction       int64 `json:"eviction"`
 	Allocatable    int64 `json:"allocatable"`
+	// HugePages is the memory that only pods which ask for huge pages can use.
+	HugePages int64 `json:"hugePages,omitempty"`
 }
 
 func resources(n *desired.Node) *Resources {

@@ -100,8 +100,8 @@ func overlay(layers []core.Choices) core.Choices {
 	merged := core.Choices{}
 	for _, layer := range layers {
 		for name, values := range layer {
-			if name == "set" {
-				// Each field is a choice of its own, so only one that is set again is overridden.
+			if slices.ContainsFunc(describedChoices(), func(info core.ChoiceInfo) bool { return info.Name == name && info.Kind == "list" }) {
+				// Each key is a choice of its own, so only one that is given again is overridden.
 				kept := slices.DeleteFunc(merged[name], func(earlier string) bool {
 					return slices.ContainsFunc(values, func(later string) bool { return fieldOf(later) == fieldOf(earlier) })
 				})

@@ -100,7 +100,12 @@ func (g *generateCommand) detected() (core.Choices, error) {
 	if facts.Init == "" {
 		g.say("Neither systemd nor OpenRC is running here; --init decides.")
 	}
-	return host.Choices(facts), nil
+	choices := host.Choices(facts)
+	if family := host.Family(os.DirFS("/")); family != nil {
+		g.say("Its operating system is of the family %s.", family[0])
+		choices["os"] = family
+	}
+	return choices, nil
 }
 
 func pickFile(files []core.File, name string) ([]core.File, error) {

@@ -108,6 +108,7 @@ interface Share {
   kubeReserved: number;
   systemReserved: number;
   eviction: number;
+  hugePages?: number;
   allocatable: number;
 }
 

@@ -24,14 +24,17 @@ type Group int
 const (
 	GroupMain Group = iota
 	GroupInstall
+	GroupCluster
+	GroupNode
 	GroupHost
 	GroupResources
 	GroupNetwork
+	GroupImages
 	GroupAdvanced
 )
 
 func (g Group) String() string {
-	return [...]string{"Main", "Install", "Host", "Resources", "Network", "Advanced"}[g]
+	return [...]string{"Main", "Install", "Control plane", "This node", "Host", "Resources", "Network", "Registries and proxy", "Advanced"}[g]
 }
 
 // Auto is the option that leaves a choice open.
@@ -120,7 +123,7 @@ func (c *Choice) set(v *Values, text string) {
 // Assumed returns the value that generating takes if none is given, as a form shows it.
 func (c *Choice) Assumed(v Values) string {
 	switch {
-	case c.Default != nil:
+	case c.Default != nil && c.Default(v) != "":
 		return c.Default(v)
 	case c.Kind == Switch:
 		return "false"

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/kgen-project/kgen/core/internal/source"
 	"github.com/kgen-project/kgen/core/internal/suggest"
 )
 
@@ -47,7 +48,7 @@ func (t Table) Read(v *Values, name, text string) *Error {
 	}
 	standard, wayOut := c.Standard(text)
 	if wayOut != "" {
-		return Refuse(c.Name, fmt.Sprintf("%s cannot be %.80q.", c.Name, text), wayOut)
+		return Refuse(c.Name, fmt.Sprintf("%s cannot be %.80q.", c.Name, source.Mask(text)), wayOut)
 	}
 	if before := c.Text(*v); c.Kind != List && before != nil && before[0] != standard && standard != Auto {
 		return Refuse(c.Name, fmt.Sprintf("%s is given twice, as %q and as %.80q.", c.Name, before[0], text), "Keep one.")

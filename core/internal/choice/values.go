@@ -221,7 +221,9 @@ type Role string
 // The roles.
 const (
 	ControlPlane Role = "control-plane"
-	Worker       Role = "worker"
+	// ControlPlaneJoin is a control plane node after the first.
+	ControlPlaneJoin Role = "control-plane-join"
+	Worker           Role = "worker"
 )
 
 // Resolver is how the host resolves names.

@@ -84,7 +84,7 @@ func (c *Containerd) checkInline() error {
 			return err
 		}
 		switch tls := c.InlineTLS(host); {
-		case !tls.IsZero() && (host == dockerHub || !IsHostName(host)):
+		case !tls.IsZero() && (host == DockerHub || !IsHostName(host)):
 			return fmt.Errorf("no server has the name %s, so no containerd ever used its tls table", host)
 		case len(tls.Clients) > 0 && slices.Contains(tls.Clients[0][:], ""):
 			return fmt.Errorf("%s has only one of cert_file and key_file", host)
@@ -132,7 +132,7 @@ func createHostsFile(registry Registry, present Registries, dir string) (edit.Op
 			folder = old.folder
 		}
 	}
-	return edit.CreateFile(path.Join(folder, HostsFileName), hostsFile(registry)), nil
+	return edit.CreateFile(path.Join(folder, HostsFileName), HostsFile(registry)), nil
 }
 
 // with returns the registry with more certificates for its own server.
@@ -146,15 +146,15 @@ func (r Registry) with(more TLS) Registry {
 	return r
 }
 
-// hostsFile writes a hosts.toml. containerd tries its host tables in order, and then the server.
-func hostsFile(registry Registry) string {
+// HostsFile writes a hosts.toml. containerd tries its host tables in order, and then the server.
+func HostsFile(registry Registry) string {
 	last := len(registry.Endpoints) - 1
 	var sections []string
 	if server := registry.Endpoints[last]; server.URL != "" {
-		sections = append(sections, "server = "+quote.Double(shortURL(server.URL))+"\n"+endpointKeys(server, ""))
+		sections = append(sections, "server = "+quote.Double(ShortURL(server.URL))+"\n"+endpointKeys(server, ""))
 	}
 	for _, mirror := range registry.Endpoints[:last] {
-		header := TableName("host", shortURL(mirror.URL))
+		header := TableName("host", ShortURL(mirror.URL))
 		sections = append(sections, header+"\n  capabilities = [\"pull\", \"resolve\"]\n"+endpointKeys(mirror, "  "))
 	}
 	if last == 0 {

@@ -97,9 +97,9 @@ func (c *Containerd) inline(withTLS bool) Registries {
 	mirrored, secured := c.InlineHosts("mirrors"), map[string]TLS{}
 	hosts := slices.Clone(mirrored)
 	for _, server := range c.InlineHosts("configs") {
-		if tls := c.InlineTLS(server); withTLS && !tls.IsZero() && server != dockerHub && IsHostName(server) {
+		if tls := c.InlineTLS(server); withTLS && !tls.IsZero() && server != DockerHub && IsHostName(server) {
 			if secured[server] = tls; server == dockerHubServer {
-				server = dockerHub
+				server = DockerHub
 			}
 			hosts = append(hosts, server)
 		}

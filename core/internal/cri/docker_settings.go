@@ -145,16 +145,16 @@ func (d *Docker) registries() Registries {
 		}
 	}
 	// Docker always verifies Docker Hub, by the system's CAs.
-	delete(policy.certificates, dockerHub)
-	delete(policy.insecure, dockerHub)
+	delete(policy.certificates, DockerHub)
+	delete(policy.insecure, DockerHub)
 	registries := policy.registries()
 	if mirrors := d.Values("registry-mirrors"); len(mirrors) > 0 {
-		hub := Registry{Host: dockerHub, From: mirrors[0]}
+		hub := Registry{Host: DockerHub, From: mirrors[0]}
 		for _, mirror := range mirrors {
 			hub.add(policy.endpoint(withAPIRoot(mirror.Text())))
 		}
-		hub.add(RegistryEndpoint{URL: defaultURL(dockerHub)})
-		registries[dockerHub] = hub
+		hub.add(RegistryEndpoint{URL: defaultURL(DockerHub)})
+		registries[DockerHub] = hub
 	}
 	return registries
 }

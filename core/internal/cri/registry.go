@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	dockerHub       = "docker.io"
+	DockerHub       = "docker.io"
 	dockerHubServer = "registry-1.docker.io"
 	// anyRegistry is the host of the settings for registries that have none of their own.
 	anyRegistry = "_default"
@@ -91,7 +91,7 @@ func (r *Registry) add(endpoints ...RegistryEndpoint) {
 
 // serverOf returns the host that serves a registry's name.
 func serverOf(host string) string {
-	if host == dockerHub {
+	if host == DockerHub {
 		return dockerHubServer
 	}
 	return host
@@ -143,8 +143,8 @@ func withAPIRoot(address string) string {
 	return scheme + host + strings.TrimSuffix(strings.TrimSuffix(urlPath, "/"), apiRoot) + apiRoot
 }
 
-// shortURL returns an API's root as people write it.
-func shortURL(address string) string {
+// ShortURL returns an API's root as people write it.
+func ShortURL(address string) string {
 	if scheme, host, urlPath := splitURL(address); urlPath == apiRoot {
 		return scheme + host
 	}
@@ -196,7 +196,7 @@ func (r Registries) addEffective(values map[string]Value) {
 	for host, registry := range r {
 		var urls []any
 		for _, endpoint := range registry.Endpoints {
-			urls = append(urls, cmp.Or(shortURL(endpoint.URL), "the image's registry"))
+			urls = append(urls, cmp.Or(ShortURL(endpoint.URL), "the image's registry"))
 			prefix := "runtime.registry." + host + "."
 			if server := hostOf(endpoint.URL); server != "" && server != serverOf(host) {
 				prefix += "via." + server + "."

@@ -7,6 +7,7 @@ import (
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/cri"
 )
 
 // The kubelet's credentials.
@@ -40,6 +41,17 @@ type Node struct {
 	ReservedCgroup string
 	Modules        []string
 	Sysctls        []Sysctl
+	// Kubeadm and RuntimeValues go into those programs' files, beside what every node has there.
+	Kubeadm, RuntimeValues []Assignment
+	// Registries have other endpoints or trust than the runtime's own.
+	Registries cri.Registries
+	// NoProxy lists what does not go through the proxy.
+	NoProxy string
+	Files   []File
+	Tasks   []Task
+	Tests   []Test
+	// HugePages are bytes of memory that other pods cannot use.
+	HugePages int64
 	// Resources is nil unless the node's size is given.
 	Resources *Resources
 	CloudInit bool
@@ -53,7 +65,11 @@ type Flag struct {
 	Name, Value string
 	// Standard flags are those that an installer passes by itself.
 	Standard bool
-	Cause    string
+	// Adds is true for a list of key=value, of which a node keeps its other keys.
+	Adds bool
+	// IsFinal is true if a node that has joined cannot change it.
+	IsFinal bool
+	Cause   string
 }
 
 func (f Flag) String() string { return "--" + f.Name + "=" + f.Value }
@@ -70,6 +86,8 @@ type Want struct {
 	Reason string
 	// Accepts, if set, reports whether a node's own value will do as well.
 	Accepts func(value any) bool
+	// Merge, if set, returns the value for a node that has one of its own.
+	Merge func(own any) any
 }
 
 // Object is a map of settings.
@@ -106,7 +124,12 @@ func (n *Node) Want(want Want) {
 
 // Accept lets a node keep its own value at some keys, if that passes a test.
 func (n *Node) Accept(test func(value any) bool, keys ...string) {
-	n.Wants[slices.IndexFunc(n.Wants, func(want Want) bool { return slices.Equal(want.Keys, keys) })].Accepts = test
+	n.WantAt(keys...).Accepts = test
+}
+
+// WantAt returns the want that has just been added at some keys.
+func (n *Node) WantAt(keys ...string) *Want {
+	return &n.Wants[slices.IndexFunc(n.Wants, func(want Want) bool { return slices.Equal(want.Keys, keys) })]
 }
 
 func (n *Node) wantLeaves(keys []string, value any, reason string) {

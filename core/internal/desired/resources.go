@@ -33,6 +33,11 @@ func (n *Node) Divide() error {
 	if n.Memory != 0 {
 		kube, system := n.reserved("kubeReserved", "memory").Value(), n.reserved("systemReserved", "memory").Value()
 		n.Resources.Memory = sizing.Divide(n.Memory, kube, system, n.evictedMemory())
+		if n.Resources.Memory.Allocatable > 0 && n.HugePages >= n.Resources.Memory.Allocatable {
+			return choice.Refuse("hugepages memory", "Huge pages of "+quantity.FormatBytes(n.HugePages)+" leave no memory for other pods.", "Ask for fewer pages.")
+		}
+		n.Resources.Memory.HugePages = n.HugePages
+		n.Resources.Memory.Allocatable -= n.HugePages
 		return leavesRoom("memory", n.Resources.Memory, quantity.FormatBytes)
 	}
 	return nil

@@ -8,6 +8,7 @@
 package edit
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/kgen-project/kgen/core/internal/source"
@@ -64,6 +65,21 @@ func Set(doc *tree.Doc, value any, path ...string) Op {
 // Append adds an item to the list at a path, which need not exist yet.
 func Append(doc *tree.Doc, value any, path ...string) Op {
 	return Op{action: appendItem, doc: doc, path: slices.Clone(path), value: value}
+}
+
+// Ensure returns the edits, if any, that give a path a value. A []string is added to the list there, item by item.
+func Ensure(doc *tree.Doc, value any, path ...string) (ops []Op) {
+	present := doc.Root.Get(path...)
+	items, adds := value.([]string)
+	if !adds && (present == nil || !reflect.DeepEqual(present.Value(), nodeOf(value).Value())) {
+		return []Op{Set(doc, value, path...)}
+	}
+	for i, item := range items {
+		if !slices.Contains(items[:i], item) && (present == nil || !slices.ContainsFunc(present.Items, func(n *tree.Node) bool { return n.Text() == item })) {
+			ops = append(ops, Append(doc, item, path...))
+		}
+	}
+	return ops
 }
 
 // Delete removes a key, table or list item, and the keys above it that this empties.

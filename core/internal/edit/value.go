@@ -76,6 +76,12 @@ func RenderIndented(value any) string {
 // Inline returns a value as YAML on one line.
 func Inline(value any) string { return inlineText(nodeOf(value), tree.YAML) }
 
+// InlineTOML returns a value as TOML on one line.
+func InlineTOML(value any) string { return inlineText(nodeOf(value), tree.TOML) }
+
+// RenderJSON returns a value as the text of a new JSON file.
+func RenderJSON(value any) string { return strings.Join(jsonLines(nodeOf(value), "  "), "\n") + "\n" }
+
 // TOMLKey returns one key as TOML writes it: in quotes, unless it needs none.
 func TOMLKey(key string) string { return keyText(key, tree.TOML) }
 

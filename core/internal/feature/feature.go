@@ -23,11 +23,14 @@ type Feature struct {
 func All() []*Feature {
 	return []*Feature{
 		&kubernetes, &runtime, &initSystem, &swap, &from,
-		&Installer, &role, &cloudInit,
-		&runtimeVersion, &cgroup, &cgroupDriver, &resolver, &cniBinDir,
-		&cpus, &memory, &maxPods, &reserve, &enforceReserved,
-		&serviceCIDR, &podCIDR, &clusterDomain, &imageRepository,
-		&harden, &set,
+		&Installer, &role, &operatingSystem, &cloudInit,
+		&controlPlaneEndpoint, &certSAN, &kubeProxy,
+		&nodeName, &nodeIP, &nodeLabel, &nodeTaint,
+		&runtimeVersion, &cgroup, &cgroupDriver, &resolver, &cniBinDir, &dataDir, &gpu,
+		&cpus, &memory, &maxPods, &reserve, &enforceReserved, &reservedCPUs, &hugePages,
+		&serviceCIDR, &podCIDR, &clusterDomain,
+		&imageRepository, &registryMirror, &registryCA, &registryInsecure, &httpProxy, &noProxy,
+		&harden, &set, &kubeletFlag, &setKubeadm,
 	}
 }
 

@@ -1,6 +1,8 @@
 package feature
 
 import (
+	"cmp"
+
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/desired"
 )
@@ -9,7 +11,8 @@ var initSystem = Feature{
 	Choice: choice.Choice{
 		Name: "init", Label: "Init system", Kind: choice.Select, Help: "What starts the node's services.",
 		Options: []choice.Option{{Value: "systemd", Label: "systemd"}, {Value: "openrc", Label: "OpenRC", Help: "Alpine and Gentoo."}},
-		Default: choice.Always(choice.Systemd), Field: choice.In(func(v *choice.Values) *choice.Init { return &v.Init }),
+		Default: func(v choice.Values) string { return string(cmp.Or(v.OS().Init, choice.Systemd)) },
+		Field:   choice.In(func(v *choice.Values) *choice.Init { return &v.Init }),
 	},
 	Describes: true,
 }
@@ -27,7 +30,8 @@ var role = Feature{
 	Choice: choice.Choice{
 		Name: "role", Label: "Role", Group: choice.GroupInstall, Kind: choice.Select, Help: "The node's part in the cluster.",
 		Options: []choice.Option{
-			{Value: "control-plane", Label: "Control plane", Spellings: "master cp"},
+			{Value: "control-plane", Label: "Control plane", Help: "The first one, which creates the cluster.", Spellings: "master cp"},
+			{Value: string(choice.ControlPlaneJoin), Label: "Another control plane", Help: "It joins through the control plane's endpoint."},
 			{Value: "worker", Label: "Worker", Spellings: "node agent"},
 		},
 		Default: choice.Always(choice.ControlPlane), Field: choice.In(func(v *choice.Values) *choice.Role { return &v.Role }),

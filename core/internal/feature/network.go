@@ -109,7 +109,8 @@ var resolver = Feature{
 			{Value: "systemd-resolved", Label: "systemd-resolved", Help: "/etc/resolv.conf names a stub that pods cannot reach.", Spellings: "resolved"},
 			{Value: "plain", Label: "Plain", Help: "/etc/resolv.conf names the real servers.", Spellings: "resolv.conf"},
 		},
-		Field: choice.In(func(v *choice.Values) *choice.Resolver { return &v.Resolver }),
+		Default: func(v choice.Values) string { return string(v.OS().Resolver) },
+		Field:   choice.In(func(v *choice.Values) *choice.Resolver { return &v.Resolver }),
 	},
 	Describes: true,
 	Conflicts: func(v choice.Values) []*choice.Error {

@@ -96,7 +96,8 @@ var cniBinDir = Feature{
 	Choice: choice.Choice{
 		Name: "cni-bin-dir", Label: "CNI plugin folder", Group: choice.GroupHost, Kind: choice.Text,
 		Help: "Where the CNI plugins are. Debian's packages use /usr/lib/cni, and Alpine's /usr/libexec/cni.",
-		Read: readFolder, Default: choice.Always(choice.DefaultCNIBinDir), Field: choice.In(func(v *choice.Values) *string { return &v.CNIBinDir }),
+		Read: readFolder, Default: func(v choice.Values) string { return cmp.Or(v.OS().CNIBinDir, choice.DefaultCNIBinDir) },
+		Field: choice.In(func(v *choice.Values) *string { return &v.CNIBinDir }),
 	},
 	Describes: true,
 	Add: func(n *desired.Node) error {
@@ -109,7 +110,7 @@ var cniBinDir = Feature{
 
 var imageRepository = Feature{
 	Choice: choice.Choice{
-		Name: "image-repository", Label: "Image repository", Group: choice.GroupNetwork, Kind: choice.Text, Example: "registry.example.com/k8s",
+		Name: "image-repository", Label: "Image repository", Group: choice.GroupImages, Kind: choice.Text, Example: "registry.example.com/k8s",
 		Help: "A mirror of the control plane's images and the pause image.",
 		Read: readRepository, Field: choice.In(func(v *choice.Values) *string { return &v.ImageRepository }),
 	},

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
@@ -16,14 +15,7 @@ var set = Feature{
 	Choice: choice.Choice{
 		Name: "set", Label: "Other kubelet fields", Group: choice.GroupAdvanced, Kind: choice.List, Example: "containerLogMaxSize=50Mi",
 		Help: "Any kubelet field as path=value, checked against the release. Repeat it for more.",
-		Read: func(text string) (string, string) {
-			name, value, found := strings.Cut(text, "=")
-			if name = strings.TrimSpace(name); !found || name == "" {
-				return "", "Write path=value, such as containerLogMaxSize=50Mi."
-			}
-			return name + "=" + strings.TrimSpace(value), textUnless(!strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }),
-				`It holds a line break or another unprintable character. Write it on one line; inside "double quotes", \n is a line break.`)
-		},
+		Read: readAssignment("Write path=value, such as containerLogMaxSize=50Mi."),
 	},
 	Add: func(n *desired.Node) error {
 		overrides, err := readOverrides(n.Values)
@@ -92,6 +84,9 @@ func unknownField(r catalog.Release, parent *catalog.Field, key string) error {
 	problem := fmt.Sprintf("The kubelet of Kubernetes %s has no field %.80q.", r, prefix+key)
 	if key == "apiVersion" || key == "kind" {
 		return choice.Refuse("set", key+" is not a setting: kgen writes it.", "Leave it out.")
+	}
+	if name := choiceForFlag(key); name != "" {
+		return choice.Refuse("set", problem, "Use the choice "+name+".")
 	}
 	if history, known := catalog.FieldHistory(prefix + key); known {
 		if history.Added > r {

@@ -1,11 +1,16 @@
 package feature
 
 import (
+	"iter"
 	"net/netip"
+	"net/url"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/kgen-project/kgen/core/internal/choice"
 )
 
 // The readers here return a text in its standard spelling, or else how to correct it.
@@ -59,16 +64,60 @@ func readDomain(text string) (string, string) {
 	return domain, ""
 }
 
+// isHostPort reports whether a text is a DNS name or an address, with an optional port.
+func isHostPort(text string) bool {
+	if _, err := netip.ParseAddrPort(text); err == nil {
+		return !strings.Contains(text, "%")
+	}
+	host, port, hasPort := strings.Cut(text, ":")
+	_, portErr := strconv.ParseUint(port, 10, 16)
+	_, fault := readDomain(host)
+	return fault == "" && (!hasPort || portErr == nil)
+}
+
+// readURL takes an HTTP address with no login, since a choice ends up in links and in files' headers.
+func readURL(text, wayOut, whereLoginsGo string) (*url.URL, string) {
+	if strings.Contains(text, "@") {
+		return nil, "Leave the user and the password out: choices go into links and files' headers. " + whereLoginsGo
+	}
+	address, err := url.Parse(strings.TrimRight(text, "/"))
+	if err != nil || address.Scheme != "http" && address.Scheme != "https" || !isHostPort(address.Host) || !consistsOf(text, ":/._-[]") {
+		return nil, wayOut
+	}
+	address.Host = strings.ToLower(address.Host)
+	return address, ""
+}
+
+func readAssignment(wayOut string) func(string) (string, string) {
+	return func(text string) (string, string) {
+		name, value, found := strings.Cut(text, "=")
+		if name = strings.TrimSpace(name); !found || name == "" {
+			return "", wayOut
+		}
+		return name + "=" + strings.TrimSpace(value), textUnless(!strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }),
+			`It holds a line break or another unprintable character. Write it on one line; inside "double quotes", \n is a line break.`)
+	}
+}
+
+// pairs returns the keys and values of a list choice. Of two with one key, the later counts.
+func pairs(v choice.Values, name string) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		all := v.All(name)
+		for i, text := range all {
+			key, value, _ := strings.Cut(text, "=")
+			if !slices.ContainsFunc(all[i+1:], func(later string) bool { return strings.HasPrefix(later, key+"=") }) && !yield(key, value) {
+				return
+			}
+		}
+	}
+}
+
 func readRepository(text string) (string, string) {
 	const wayOut = "Write a registry with an optional port and lower-case path, and no https:// or tag, such as registry.example.com:5000/k8s."
 	repository := strings.TrimRight(text, "/")
 	registry, folders, nested := strings.Cut(repository, "/")
-	if _, err := netip.ParseAddrPort(registry); err != nil || strings.Contains(registry, "%") {
-		host, port, hasPort := strings.Cut(registry, ":")
-		_, portErr := strconv.ParseUint(port, 10, 16)
-		if _, fault := readDomain(host); fault != "" || hasPort && portErr != nil {
-			return "", wayOut
-		}
+	if !isHostPort(registry) {
+		return "", wayOut
 	}
 	for folder := range strings.SplitSeq(folders, "/") {
 		if nested && (!consistsOf(folder, "._-") || folder != strings.Trim(strings.ToLower(folder), "._-")) {

@@ -2,7 +2,6 @@ package guide
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/desired"
@@ -47,14 +46,14 @@ func (b Bundle) ForNode(installer Installer) Guide {
 		Title: "Set up a new " + b.describe(b.Init.Title()),
 		Intro: Join(b.Provenance(), Table(rows...), P(
 			"Run the commands as root on the node, in the folder of these files, unless a step names another machine.",
-			"Set `NODE` to the node's name, which is usually its host name. A **Verify** block prints `ok` if all is well; a service may need a minute first.")),
+			"Set `NODE` to "+cmp.Or(If(b.Has("node-name"), Code(b.Get("node-name"))), "the node's name, which is usually its host name")+". A **Verify** block prints `ok` if all is well; a service may need a minute first.")),
 	}
 	if b.isNew() {
 		g.Parts = b.newNode(installer)
 		return g
 	}
 	g.Title = "Configure an existing " + b.describe(b.Init.Title())
-	g.Parts = []Part{{Title: "Prepare", Steps: []Step{b.TestHost(), b.saveScripts()}}}
+	g.Parts = []Part{{Title: "Prepare", Steps: append(b.Tasks(desired.First, ""), b.TestHost(), b.saveScripts())}}
 	if b.From < b.Kubernetes {
 		g.Title = "Upgrade from " + b.From.String() + " to a " + b.describe(b.Init.Title())
 		g.Intro = Join(g.Intro, P(OneMinorAtATime, "The kubelet's files are for", b.Kubernetes.String(), "only, so they come last.",
@@ -67,7 +66,7 @@ func (b Bundle) ForNode(installer Installer) Guide {
 }
 
 func (b Bundle) describe(tool string) string {
-	return "Kubernetes " + b.Kubernetes.String() + " " + strings.ReplaceAll(string(b.Role), "-plane", "-plane node") + " with " + b.runtimeName() + " and " + tool
+	return "Kubernetes " + b.Kubernetes.String() + " " + cmp.Or(If(b.Role == choice.Worker, "worker"), If(b.Role == choice.ControlPlaneJoin, "additional ")+"control-plane node") + " with " + b.runtimeName() + " and " + tool
 }
 
 // Provenance says what made the guide, and how far it can be trusted.

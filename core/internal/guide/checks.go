@@ -18,16 +18,16 @@ type Assumption struct {
 // TestHost returns the step that tests all that a node's files assume.
 func (b Bundle) TestHost() Step {
 	// Under OpenRC a later step mounts the cgroups.
-	return TestAssumptions("Test the host", If(!b.openRC(), b.AssumeCgroup()), b.AssumeSwap(), b.assumeResolver(), b.assumeCNI(), b.AssumeSize(),
+	return b.TestAssumptions("Test the host", If(!b.openRC(), b.AssumeCgroup()), b.AssumeSwap(), b.assumeResolver(), b.assumeCNI(), b.AssumeSize(),
 		If(!b.isNew() && b.From == b.Kubernetes, b.AssumeRuntime()))
 }
 
-// TestAssumptions returns one block of tests, which names each that fails.
-func TestAssumptions(title string, assumptions ...Assumption) Step {
+// TestAssumptions returns one block of these tests and the choices' own, which names each that fails.
+func (b Bundle) TestAssumptions(title string, assumptions ...Assumption) Step {
 	commands := []string{"failed="}
 	var advice []string
 	var more Blocks
-	for _, a := range assumptions {
+	for _, a := range append(assumptions, b.assumeChoices()...) {
 		if a.Name != "" {
 			commands = append(commands, a.Command+` || failed="$failed `+a.Name+`"`)
 			advice, more = append(advice, Code(a.Name)+": "+a.Advice), Join(more, a.More)
@@ -126,5 +126,6 @@ func (b Bundle) AssumeSize() Assumption {
 	}
 	return Assumption{Name: "size", Command: All(commands...), More: Table(rows...), Advice: Sentences(
 		"The reservation is for a node of this size. Allocatable is what it leaves for pods.",
+		If(r.Memory.HugePages != 0, "Huge pages take another "+quantity.FormatBytes(r.Memory.HugePages)+" out of it."),
 		If(r.Memory.Capacity != 0, "For an exact figure, give `MemTotal` from `/proc/meminfo` as `--memory`."))}
 }

@@ -4,13 +4,14 @@ import (
 	"slices"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/desired"
 	"github.com/kgen-project/kgen/core/internal/render"
 )
 
 func (b Bundle) existingNode(installer Installer) Part {
 	const name = "services"
 	services := slices.DeleteFunc(render.ServiceFiles(b.Node), func(file render.File) bool {
-		return file.Name == render.UnitName || file.Name == render.OpenRCScriptName || file.Name == render.OpenRCConfName && !b.Kubeadm && b.Node.ReservedCgroup == ""
+		return file.Name == render.UnitName || file.Name == render.OpenRCScriptName || file.Name == render.OpenRCConfName && !b.Kubeadm && b.Node.ReservedCgroup == "" && b.Node.NoProxy == ""
 	})
 	stop := Step{
 		Title:    "Stop the kubelet",
@@ -37,7 +38,8 @@ func (b Bundle) existingNode(installer Installer) Part {
 			"It keeps every setting that the choices do not touch. For any other node, `kgen migrate` writes a guide from the node's own files. Do one node at a time.",
 			If(b.Node.Get("reserve") != "none", "**The reservation in `kubelet-config.yaml` replaces the present one**: if that is larger, choose it with `--reserve` or `--set`.")),
 		Steps: slices.Concat([]Step{look, b.chooseDriver(), b.writeDriverInCluster()}, installer.Cluster,
-			[]Step{b.Drain(), stop, b.prepareHost(), b.configureRuntime(), install}, installer.Settings, []Step{restart, b.Uncordon()}),
+			[]Step{b.Drain(), stop, b.prepareHost()}, b.Tasks(desired.OnHost, ""), []Step{b.configureRuntime(), install},
+			installer.Settings, []Step{restart, b.Uncordon()}, b.Tasks(desired.InCluster, WithKubectl)),
 	}
 }
 

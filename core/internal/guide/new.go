@@ -5,19 +5,21 @@ import (
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/desired"
 	"github.com/kgen-project/kgen/core/internal/render"
 )
 
 func (b Bundle) newNode(installer Installer) []Part {
-	steps := slices.Concat([]Step{b.bootWithCloudInit(installer), b.TestHost()}, b.preparation(installer), installer.Start, []Step{b.networkAddOn()})
+	steps := slices.Concat([]Step{b.bootWithCloudInit(installer)}, b.Tasks(desired.First, ""), []Step{b.TestHost()},
+		b.preparation(installer), installer.Start, []Step{b.networkAddOn()}, b.Tasks(desired.InCluster, WithKubectl))
 	for i := range steps {
 		steps[i].Rollback = nil
 	}
 	existing := strings.Replace(b.Node.Command, "kgen generate", "kgen generate --from "+b.Kubernetes.String(), 1)
 	return []Part{{Title: "Set up the node", Steps: steps}, {Title: "Roll back", Body: Join(
-		P("This takes the node out of service"+If(b.Kubeadm && b.Role != choice.Worker, ", deletes the cluster's data")+" and puts the old files back.",
-			"Then remove the packages that you do not want, and reboot."+If(b.Role == choice.Worker, " In the cluster, delete the Node with `kubectl delete node`.")),
-		Sh(installer.Reset, b.Restore(""), If(!b.Swap.OnHost() && !b.openRC(), "systemctl unmask swap.target")),
+		P("This takes the node out of service"+If(b.Kubeadm && b.Role == choice.ControlPlane, ", deletes the cluster's data")+" and puts the old files back.",
+			"Then remove the packages that you do not want, and reboot."+If(b.Role != choice.ControlPlane, " In the cluster, delete the Node with `kubectl delete node`.")),
+		Sh(installer.Reset, b.undoTasks(), b.Restore(""), If(!b.Swap.OnHost() && !b.openRC(), "systemctl unmask swap.target")),
 		P("**For a node that already runs Kubernetes**, get another guide: choose its release under \"The node runs now\" on the page, or run", Code(existing)+"."))}}
 }
 
@@ -31,8 +33,7 @@ func (b Bundle) preparation(installer Installer) []Step {
 			Sh(b.reloadServices())),
 		Verify: Test("kubelet --version | grep -F v"+b.Kubernetes.String()+".", "test -x "+b.CNIBinDir+"/loopback"),
 	}
-
-	return []Step{b.saveScripts(), b.prepareHost(), b.InstallRuntime(), b.configureRuntime(), install}
+	return slices.Concat([]Step{b.saveScripts(), b.prepareHost()}, b.Tasks(desired.OnHost, ""), []Step{b.InstallRuntime(), b.configureRuntime(), install})
 }
 
 // unless leaves out an install under cloud-init, if the machine's image has the program.
@@ -54,7 +55,7 @@ func (b Bundle) reloadServices() string {
 // Preparation returns the commands of a new node's steps, up to the one that needs the cluster's credentials.
 func (b Bundle) Preparation(installer Installer) string {
 	var script []string
-	for _, step := range b.preparation(installer) {
+	for _, step := range slices.Concat(b.Tasks(desired.First, ""), b.preparation(installer)) {
 		// A runtime on the wrong driver starts and looks well, so the tests run too. Under set -e, only a list's last command counts.
 		for _, block := range Join(step.Do, If(step.Title != hostTitle, step.Verify)) {
 			script = append(script, If(block.Language == "sh", strings.TrimSuffix(block.Text, "\n")+If(!strings.HasSuffix(block.Text, "\nEOF\n"), " || exit")))
@@ -76,13 +77,14 @@ func (b Bundle) bootWithCloudInit(installer Installer) Step {
 
 // AddressNote says how a node gets addresses other than one of IPv4.
 func (b Bundle) AddressNote() string {
-	return If(b.DualStack() || b.IPv6First(), "The kubelet reports one IPv4 address by default. Give it this node's own with the flag `--node-ip`, which has no field.")
+	return If((b.DualStack() || b.IPv6First()) && !b.Has("node-ip"),
+		"The kubelet reports one IPv4 address by default. To give it this node's own, generate the files with `--node-ip`.")
 }
 
 func (b Bundle) networkAddOn() Step {
 	serving := If(b.Node.Settings.Value("serverTLSBootstrap") == true,
 		"With `serverTLSBootstrap`, `kubectl logs` fails until you approve the node's serving certificate with `kubectl certificate approve`.")
-	if b.Role == choice.Worker {
+	if b.Role != choice.ControlPlane {
 		return Step{
 			Title:  "Wait for the node to be Ready",
 			Do:     P("The cluster's network add-on starts on the node by itself, and the node is Ready once it has.", serving, WithKubectl),
@@ -98,6 +100,7 @@ func (b Bundle) networkAddOn() Step {
 		Do: Join(P("The node is not Ready until pods have a network.",
 			"Choose [an add-on](https://kubernetes.io/docs/concepts/cluster-administration/addons/) that supports "+b.Kubernetes.String()+
 				", and set `NETWORK_ADDON` to its manifest's file or address.", podRange,
+			If(b.Get("kube-proxy") == "none", "There is no kube-proxy, so the add-on must route Services, and be told the API server's own address."),
 			If(b.CNIBinDir != choice.DefaultCNIBinDir, "It must put its plugins in "+Code(b.CNIBinDir)+"."), serving, WithKubectl),
 			Sh(`kubectl apply -f "${NETWORK_ADDON:?}"`)),
 		Verify: Test(NodeReady),

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/desired"
 	"github.com/kgen-project/kgen/core/internal/render"
 )
 
@@ -57,7 +58,7 @@ func (b Bundle) ForOwner(owner *Owner, where string, caveat Blocks, test, backup
 		notes := Bullets(b.At(r).Changes()...)
 		hops = append(hops, Hop{Host: b.At(r), Owner: owner, Notes: Join(If(notes != nil, P("What changes:")), notes)})
 	}
-	apply.Steps = append(apply.Steps, b.settingsArrived())
+	apply.Steps = slices.Concat(apply.Steps, []Step{b.settingsArrived()}, b.Tasks(desired.InCluster, WithKubectl))
 	return Guide{
 		Title: b.describe(owner.Name),
 		Intro: Join(b.Provenance(), caveat, Table(rows...), Bullets(

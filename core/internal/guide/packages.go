@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"strings"
 
+	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/quote"
 )
 
@@ -14,7 +15,18 @@ const (
 )
 
 //go:embed install-kubernetes.sh
-var installerScript string
+var installerForAny string
+
+// installerScript leaves out the test for apt, and the other branch, where the family is known.
+func (h Host) installerScript() string {
+	start, branches, _ := strings.Cut(installerForAny, "if command -v apt-get >/dev/null; then\n")
+	apt, dnf, _ := strings.Cut(strings.TrimSuffix(branches, "fi\n"), "else\n")
+	branch, isKnown := map[string]string{choice.Apt: apt, choice.Dnf: dnf}[h.OS().Packages]
+	if !isKnown {
+		return installerForAny
+	}
+	return start + strings.ReplaceAll("\n"+branch, "\n  ", "\n")[1:]
+}
 
 func (h Host) usesInstaller() bool { return h.Kubeadm && !h.openRC() && h.Kubernetes.HasPackages() }
 
@@ -25,7 +37,7 @@ func (h Host) PrepareInstaller() Step {
 		Do: Join(P("This script installs the newest patch of one minor. It leaves no repository on the node, so a routine update cannot move the packages.",
 			If(cmp.Or(h.From, h.Kubernetes).MayHaveOldSignatures(), "Debian 13 refuses the signatures of some old minors, such as 1.30: use Debian 12 for those."),
 			If(h.From != 0, "If the node still lists `apt.kubernetes.io` or `yum.kubernetes.io`, comment that out: they are shut down, and every update would fail.")),
-			Sh(save(installerName, installerScript))),
+			Sh(save(installerName, h.installerScript()))),
 	})
 }
 

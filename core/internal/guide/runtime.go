@@ -1,6 +1,7 @@
 package guide
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -15,10 +16,31 @@ func (h Host) runtimeName() string {
 
 // installPackages returns the command that installs packages under Debian's, Fedora's or Alpine's names.
 func (h Host) installPackages(apt, dnf, apk string) string {
-	if h.openRC() {
+	apt, dnf = "apt-get update && apt-get install -y "+apt, "dnf install -y "+dnf
+	switch manager := h.OS().Packages; {
+	case h.openRC():
 		return "apk add " + apk
+	case manager == choice.Apt:
+		return "{ " + apt + "; }"
+	case manager == choice.Dnf:
+		return dnf
 	}
-	return "if command -v apt-get >/dev/null; then apt-get update && apt-get install -y " + apt + "; else dnf install -y " + dnf + "; fi"
+	return "if command -v apt-get >/dev/null; then " + apt + "; else " + dnf + "; fi"
+}
+
+// fromVendor returns the commands that install a runtime which the family does not package, or "".
+func (h Host) fromVendor() string {
+	switch name := h.OS().Name; {
+	case h.Runtime == choice.CRIO && h.OS().Packages == choice.Dnf && h.Kubernetes.HasCRIOPackages():
+		// Read in cri-o/packaging, README.md.
+		repository := "https://download.opensuse.org/repositories/isv:/cri-o:/stable:/v" + h.Kubernetes.String() + "/rpm/"
+		return "{ printf '%s\\n' '[cri-o]' name=CRI-O baseurl=" + repository + " gpgcheck=1 \\\n    gpgkey=" + repository +
+			"repodata/repomd.xml.key >/etc/yum.repos.d/cri-o.repo &&\n  dnf install -y cri-o; }"
+	case name == choice.RHEL && h.Runtime != choice.CRIO:
+		return "{ curl -fsSL -o /etc/yum.repos.d/docker-ce.repo https://download.docker.com/linux/rhel/docker-ce.repo &&\n  dnf install -y " +
+			cmp.Or(If(h.Runtime == choice.Docker, "docker-ce"), "containerd.io") + "; }"
+	}
+	return ""
 }
 
 // InstallRuntime installs the runtime. One that the node has stays, since two vendors' packages conflict.
@@ -27,13 +49,14 @@ func (h Host) InstallRuntime() Step {
 	switch h.Runtime {
 	case choice.CRIO:
 		install = h.installPackages("cri-o", "cri-o", "cri-o")
-		version.Advice += " Most distributions need CRI-O's own repository first: see [cri-o/packaging](https://github.com/cri-o/packaging)."
+		version.Advice += If(h.fromVendor() == "",
+			" Most distributions need CRI-O's own repository first: see [cri-o/packaging](https://github.com/cri-o/packaging).")
 	case choice.Docker:
 		install = h.installPackages("docker.io", "moby-engine", "docker")
 	}
 	return Step{
 		Title:    "Install " + h.runtimeName(),
-		Do:       Join(P(version.Advice), Sh("command -v "+h.Runtime.Program()+" ||\n  "+install, If(h.UsesCRIDockerd(), h.installCRIDockerd()))),
+		Do:       Join(P(version.Advice), Sh("command -v "+h.Runtime.Program()+" ||\n  "+cmp.Or(h.fromVendor(), install), If(h.UsesCRIDockerd(), h.installCRIDockerd()))),
 		Verify:   Test(version.Command, If(h.UsesCRIDockerd(), "cri-dockerd --version")),
 		Rollback: P("remove the package, if this step installed it."),
 	}

@@ -95,6 +95,9 @@ func (h Host) upgradeControlPlane() Blocks {
 	if h.Role == choice.Worker {
 		return Join(first, install, P("It rewrites the kubelet's file from the cluster's settings:"), Sh(prepare, node))
 	}
+	if h.Role == choice.ControlPlaneJoin {
+		return Join(P("The first control plane node must have been upgraded."), install, P("Upgrade this node's part of the control plane:"), Sh(prepare, other))
+	}
 	return Join(install, P("Upgrade the control plane. On each control plane node after the first, run", Code(other), "instead."),
 		Sh(prepare, `kubeadm upgrade apply "$(kubeadm version -o short)" --yes`+options))
 }

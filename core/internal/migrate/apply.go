@@ -122,7 +122,7 @@ func applyToBlank(request Request) (*Migration, error) {
 	m.desired, m.isBlank, m.current = d, true, map[string]*source.File{}
 	// Among loose files there is only a runtime's to merge into.
 	for _, file := range guide.If(request.Root != nil, files) {
-		if file.Apply != render.WrittenByKubeadm {
+		if file.Apply != render.WrittenByKubeadm && file.Path != "" {
 			m.err = cmp.Or(m.err, m.addToBlank(file))
 		}
 	}
@@ -137,10 +137,10 @@ func (m *migrator) addToBlank(file render.File) error {
 	name, text, present := m.nameOf(file.Path), file.Content, m.open(file.Path)
 	switch {
 	case present == nil || strings.TrimSpace(present.Text) == "":
-	case file.Name == render.OpenRCConfName && !strings.Contains(present.Text, "start_pre"):
-		text = strings.TrimSuffix(present.Text, "\n") + "\n" + text
-	case strings.Contains(afterCommand(present.Text), afterCommand(file.Content)) || file.Apply == render.Merge && file.Name != render.OpenRCConfName:
+	case strings.Contains(afterCommand(present.Text), afterCommand(file.Content)) || file.Apply == render.Merge && !file.Appends:
 		return nil
+	case canAppend(file, present):
+		text = strings.TrimSuffix(present.Text, "\n") + "\n" + text
 	default:
 		return fmt.Errorf("%s exists with other content than these choices give; if kgen wrote it, run kgen undo first, or else move it away", name)
 	}

@@ -25,21 +25,27 @@ func (m *migrator) open(nodePath string) *source.File {
 func (m *migrator) reconcileHost() {
 	sysctls := slices.DeleteFunc(slices.Clone(m.desired.Sysctls), func(s desired.Sysctl) bool { return !m.counts(s.Cause) })
 	var files []render.File
-	if m.counts("enforce-reserved") {
-		files = render.ReservedCgroupFiles(m.desired)
+	causes := map[string]string{}
+	for _, file := range guide.If(m.counts("enforce-reserved"), render.ReservedCgroupFiles(m.desired)) {
+		files, causes[file.Name] = append(files, file), "enforce-reserved"
+	}
+	for _, file := range m.desired.Files {
+		if file.Path != "" && m.counts(file.Cause) {
+			files, causes[file.Name] = append(files, render.ChoiceFile(file)), file.Cause
+		}
 	}
 	if m.Root == nil {
 		if len(sysctls)+len(files) > 0 {
 			m.note(Change{
-				Rule: ruleChoice, Summary: "Give the host its kernel parameters and service files",
-				Reason: "The kubelet does not start without them. kgen writes them with --root, and kgen generate shows them.",
+				Rule: ruleChoice, Summary: "Give the host the other files that the choices need",
+				Reason: "kgen writes them with --root, and kgen generate shows them.",
 			})
 		}
 		return
 	}
 	m.setSysctls(sysctls)
-	m.cause = "enforce-reserved"
 	for _, file := range files {
+		m.cause = causes[file.Name]
 		m.putFile(file)
 	}
 	m.turnSwapOff()
@@ -52,11 +58,18 @@ func (m *migrator) putFile(file render.File) {
 	case present == nil:
 		m.apply(change, edit.CreateFile(file.Path, file.Content))
 	case strings.Contains(present.Text, file.Content):
-	case file.Name == render.OpenRCConfName && !strings.Contains(present.Text, "start_pre"):
+	case canAppend(file, present):
 		m.apply(change, appendTo(present, file.Content))
+	case !file.Appends && strings.HasPrefix(present.Text, render.Signature):
+		m.apply(change, edit.Replace(present.All(), file.Content))
 	default:
 		m.undeliverable(change, "It exists with other content. Merge the two by hand, or move it away.")
 	}
+}
+
+// canAppend is false where the lines would replace a function that the file defines.
+func canAppend(file render.File, present *source.File) bool {
+	return file.Appends && (!strings.Contains(present.Text, "start_pre") || !strings.Contains(file.Content, "start_pre"))
 }
 
 func appendTo(file *source.File, text string) edit.Op {

@@ -9,6 +9,7 @@ import (
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/cri"
+	"github.com/kgen-project/kgen/core/internal/desired"
 	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/guide"
 	"github.com/kgen-project/kgen/core/internal/quote"
@@ -22,7 +23,7 @@ func (m *migrator) reconcileRuntime() {
 	if m.isBlank || m.OnlyChoices && (m.counts("runtime-version") || m.counts("runtime") && slices.ContainsFunc(m.findings(), isAboutServing)) {
 		repeat(m.convertContainerd)
 	}
-	if m.cause = "cgroup-driver"; m.counts(m.cause) {
+	if m.cause = "cgroup-driver"; m.counts(m.cause) || m.counts("gpu") && d.Runtime == choice.Containerd {
 		m.setHandlers(ruleChoice, d.CgroupDriver, "The runtime must use the same cgroup driver as the kubelet.")
 	}
 	if m.cause = "image-repository"; m.counts(m.cause) {
@@ -33,7 +34,50 @@ func (m *migrator) reconcileRuntime() {
 	if m.cause = "cni-bin-dir"; m.counts(m.cause) {
 		m.setInRuntime("cni-bin-dir", d.CNIBinDir, func(folder string) bool { return path.Clean(cmp.Or(folder, choice.DefaultCNIBinDir)) == d.CNIBinDir })
 	}
+	for _, value := range d.RuntimeValues {
+		if m.cause = value.Cause; m.counts(m.cause) {
+			m.assignInRuntime(value)
+		}
+	}
 	m.cause = ""
+}
+
+// assignInRuntime gives the runtime a value, in the file that decides it.
+func (m *migrator) assignInRuntime(value desired.Assignment) {
+	change := Change{Rule: ruleChoice, Summary: "Set " + strings.Join(value.Keys, ".") + " = " + edit.InlineTOML(value.Value), Reason: value.Reason}
+	doc, keys := m.placeInRuntime(value)
+	if doc == nil && m.Root != nil {
+		m.createRuntimeFile(ruleChoice, render.CRIOPath)
+		doc, keys = m.placeInRuntime(value)
+	}
+	if doc == nil {
+		change.Reason += " The runtime's file was not among those read."
+		m.note(change)
+		return
+	}
+	switch present := doc.Root.Get(keys...).Text(); {
+	case keys[len(keys)-1] != "config_path" || present == "":
+		m.apply(m.describe(ruleChoice, doc.Span.Slice(0, 0), change.Summary, change.Reason), edit.Ensure(doc, value.Value, keys...)...)
+	case path.Clean(strings.Split(present, ":")[0]) != value.Value:
+		m.undeliverable(change, "The node keeps its hosts.toml files in "+present+".")
+	}
+}
+
+func (m *migrator) placeInRuntime(value desired.Assignment) (place *tree.Doc, keys []string) {
+	if len(m.node.Runtimes) == 0 || m.node.Runtimes[0].Name != m.desired.Runtime {
+		return nil, nil
+	}
+	runtime := m.node.Runtimes[0]
+	if value.Kind == desired.CRIPlugin && runtime.Containerd != nil {
+		setting := runtime.Containerd.Get(value.Keys...)
+		return setting.Doc, setting.Keys
+	}
+	for i, doc := range runtime.Docs {
+		if doc.Root.Get(value.Keys...) != nil || i == 0 && runtime.CRIO == nil || doc.Span.File.Path == render.CRIOPath {
+			place = doc
+		}
+	}
+	return place, value.Keys
 }
 
 // setInRuntime changes one of the settings that dockershim took as a flag, by that flag's name, unless its value will do.
@@ -78,10 +122,12 @@ func describeRuntimeSetting(setting cri.Setting, value string) string {
 	return cri.TableName(setting.Keys[:last]...) + " " + setting.Keys[last] + " = " + quote.Double(value)
 }
 
-// createRuntimeFile gives containerd its main file, or CRI-O a drop-in.
+// createRuntimeFile gives containerd or Docker its main file, or CRI-O a drop-in.
 func (m *migrator) createRuntimeFile(rule, crioPath string) {
 	file, text := catalog.ContainerdPath, "version = 2\n"
-	if m.node.Facts.Runtime == choice.CRIO {
+	if m.node.Facts.Runtime == choice.Docker {
+		file, text = catalog.DockerPath, "{}\n"
+	} else if m.node.Facts.Runtime == choice.CRIO {
 		file, text = crioPath, "[crio.runtime]\n"+guide.If(rule == ruleDockershim, "conmon_cgroup = \"pod\"\n")
 	}
 	m.apply(Change{Rule: rule, Summary: "Create " + file, Reason: "The node's runtime needs settings of its own."}, edit.CreateFile(file, text))

@@ -96,11 +96,13 @@ func New(given choice.Values) (*desired.Node, error) {
 	})
 }
 
-// ForExisting is [New] for a node that exists: the values hold its facts too, and a conflict does not stop it.
+// ForExisting is [New] for a node that exists: the values hold its facts too, and only a limit on what is asked of it stops it.
 func ForExisting(values choice.Values, given []string) (*desired.Node, error) {
 	return build(values, given, func(n *desired.Node) error {
 		for _, conflict := range Conflicts(n.Values) {
-			if conflict.IsLimit && slices.Contains(conflict.Choices, "reserve") {
+			if conflict.IsLimit && slices.ContainsFunc(feature.All(), func(f *feature.Feature) bool {
+				return !f.Describes && slices.Contains(conflict.Choices, f.Name) && slices.Contains(given, f.Name)
+			}) {
 				return conflict.Error
 			}
 		}

@@ -3,6 +3,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
@@ -20,6 +21,8 @@ type File struct {
 	// Note says in a sentence what the file is for and how it is applied.
 	Note       string
 	Executable bool
+	// Appends is true for lines of shell that extend a package's file.
+	Appends bool
 	// IsChecked is true for settings of the kubelet or the runtime, which the rules can judge.
 	IsChecked bool
 }
@@ -80,7 +83,36 @@ func KubeletConfig(n *desired.Node) File {
 	return file
 }
 
-// KernelFiles returns the kernel modules and parameters that the node needs.
+// ChoiceFile returns a file that a choice needs, as one of a bundle.
+func ChoiceFile(file desired.File) File {
+	made := File{Name: file.Name, Path: file.Path, Content: ShortHeader + file.Content, Note: file.Note, Apply: Create, Appends: file.Appends}
+	if file.Appends {
+		made.Apply = Merge
+	}
+	return made
+}
+
+// filesFor returns the choices' files that some services read. The host's own have no service.
+func filesFor(n *desired.Node, services ...string) (files []File) {
+	for _, file := range n.Files {
+		if file.Path != "" && slices.Contains(services, file.Service) {
+			files = append(files, ChoiceFile(file))
+		}
+	}
+	return files
+}
+
+// Manifests returns the choices' files that go into the cluster.
+func Manifests(n *desired.Node) (files []File) {
+	for _, file := range n.Files {
+		if file.Path == "" {
+			files = append(files, ChoiceFile(file))
+		}
+	}
+	return files
+}
+
+// KernelFiles returns the kernel modules and parameters that the node needs, and what else is read at boot.
 func KernelFiles(n *desired.Node) []File {
 	var sysctls strings.Builder
 	for _, sysctl := range n.Sysctls {
@@ -89,7 +121,7 @@ func KernelFiles(n *desired.Node) []File {
 		}
 		fmt.Fprintf(&sysctls, "%s = %s\n", sysctl.Name, sysctl.Value)
 	}
-	return []File{{
+	return append([]File{{
 		Name: ModulesName, Path: "/etc/modules-load.d/90-kgen.conf", Apply: Create,
 		Note:    "The kernel modules to load at boot. Create it.",
 		Content: ShortHeader + "# Container images are layers of overlay, and br_netfilter shows bridged traffic to the firewall.\n" + strings.Join(n.Modules, "\n") + "\n",
@@ -97,5 +129,5 @@ func KernelFiles(n *desired.Node) []File {
 		Name: SysctlName, Path: SysctlPath, Apply: Create,
 		Note:    "The kernel parameters to set at boot. Create it.",
 		Content: ShortHeader + sysctls.String(),
-	}}
+	}}, filesFor(n, "")...)
 }

@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
@@ -29,7 +30,7 @@ func ServiceFiles(n *desired.Node) []File {
 			Content: SystemdKubelet(n.Services(), "# Only what has no field is a flag. The rest is in "+catalog.KubeletConfigPath+".\n", JoinFlags(append(desired.CredentialFlags(), n.Flags...), " \\\n  ")),
 		})
 	}
-	return append(files, reservedUnits(n)...)
+	return slices.Concat(files, reservedUnits(n), filesFor(n, "kubelet"))
 }
 
 // ReservedCgroupFiles returns what creates the reserved cgroup on a node that has its kubelet's service already.
@@ -39,7 +40,7 @@ func ReservedCgroupFiles(n *desired.Node) []File {
 	}
 	return []File{{
 		Name: OpenRCConfName, Path: "/etc/conf.d/kubelet", Note: "It creates the reserved cgroup before the kubelet starts.",
-		Content: ShortHeader + "start_pre() {" + reservedUnderOpenRC(n) + "}\n", Apply: Merge,
+		Content: ShortHeader + "start_pre() {" + reservedUnderOpenRC(n) + "}\n", Apply: Merge, Appends: true,
 	}}
 }
 
@@ -96,7 +97,7 @@ depend() {
 }
 
 func openRCConf(n *desired.Node) File {
-	file := File{Name: OpenRCConfName, Path: "/etc/conf.d/kubelet", Apply: Create, IsChecked: true, Note: "The kubelet's flags, and what must be ready before it starts. Create it."}
+	file := File{Name: OpenRCConfName, Path: "/etc/conf.d/kubelet", Apply: Create, IsChecked: true, Appends: true, Note: "The kubelet's flags, and what must be ready before it starts. Create it."}
 	flags, reason := append(desired.CredentialFlags(), n.Flags...), "Only what has no field is a flag."
 	if n.Installer != choice.Manual {
 		file.Apply, file.Note = Merge, "The kubelet's flags, and what must be ready before it starts. Append it to the file that the kubelet's package ships."
@@ -115,6 +116,9 @@ start_pre() {
 	mount --make-rshared /
 %s}
 `, ShortHeader, reason, JoinFlags(flags, " "), strings.Join(n.Services(), " "), reservedUnderOpenRC(n))
+	for _, more := range filesFor(n, "kubelet") {
+		file.Content += "\n" + strings.TrimPrefix(more.Content, ShortHeader)
+	}
 	return file
 }
 

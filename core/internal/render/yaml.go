@@ -77,6 +77,9 @@ func allocatable(r *desired.Resources) string {
 	}
 	if memory := r.Memory; memory.Capacity != 0 {
 		parts = append(parts, "memory "+quantity.FormatBytes(memory.Allocatable)+" of "+quantity.FormatBytes(memory.Capacity))
+		if memory.HugePages > 0 {
+			parts = append(parts, "beside "+quantity.FormatBytes(memory.HugePages)+" of huge pages")
+		}
 	}
 	return strings.Join(parts, ", ")
 }

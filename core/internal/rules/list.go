@@ -21,7 +21,7 @@ func Topics() []Topic {
 		}},
 		{"Reservations and eviction", []*Rule{
 			&invalidReservation, &wrongUnit, &nothingReserved, &enforceAllocatable, &invalidEviction, &evictionHardPartial,
-			&staticCPUNoReservation, &policyOptions, &memoryManager,
+			&reservationSmall, &podsAboveRange, &staticCPUNoReservation, &policyOptions, &memoryManager,
 		}},
 		{"Hardening", []*Rule{&kubeletOpen, &cisKubelet}},
 		{"Files", []*Rule{

@@ -150,12 +150,12 @@ func openShift(node Node) Reservation {
 
 // A Share divides one resource. Allocatable is what the other parts leave of Capacity, and may be negative.
 type Share struct {
-	Capacity, KubeReserved, SystemReserved, Eviction, Allocatable int64
+	Capacity, KubeReserved, SystemReserved, Eviction, Allocatable, HugePages int64
 }
 
 // Divide returns the share that leaves the rest of the capacity to pods.
 func Divide(capacity, kubeReserved, systemReserved, eviction int64) Share {
-	share := Share{capacity, kubeReserved, systemReserved, eviction, capacity}
+	share := Share{capacity, kubeReserved, systemReserved, eviction, capacity, 0}
 	for _, part := range []int64{kubeReserved, systemReserved, eviction} {
 		// No part counts for more than the capacity, so the difference cannot overflow.
 		share.Allocatable -= min(part, capacity+1)

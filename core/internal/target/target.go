@@ -7,7 +7,9 @@ import (
 
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/desired"
+	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/guide"
+	"github.com/kgen-project/kgen/core/internal/kubeadm"
 	"github.com/kgen-project/kgen/core/internal/render"
 )
 
@@ -26,7 +28,7 @@ type Target struct {
 // LimitsOfATool returns the choices that no tool which prepares the machine itself can express.
 func LimitsOfATool(v choice.Values) (found []*choice.Error) {
 	if v.Init == choice.OpenRC {
-		found = append(found, choice.Refuse("installer init", "The installer "+string(v.Installer)+" runs the kubelet under systemd, not OpenRC.",
+		found = append(found, choice.Refuse("installer init"+guide.If(v.Has("os"), " os"), "The installer "+string(v.Installer)+" runs the kubelet under systemd, not OpenRC.",
 			"Choose installer kubeadm or manual, or init systemd."))
 	}
 	if v.Has("cloud-init") {
@@ -35,6 +37,21 @@ func LimitsOfATool(v choice.Values) (found []*choice.Error) {
 			"Leave cloud-init off, or choose installer kubeadm or manual."))
 	}
 	return found
+}
+
+// LeftToTheCluster describes the choices' values for the control plane, where a node's files have no place for them.
+func LeftToTheCluster(n *desired.Node) (lines []string) {
+	for _, value := range n.Kubeadm {
+		if value.Kind != kubeadm.Join && (value.Kind != kubeadm.Init || value.Cause == "kube-proxy" || value.Cause == "set-kubeadm") {
+			lines = append(lines, value.Kind+"."+strings.Join(value.Keys, ".")+": "+edit.Inline(value.Value))
+		}
+	}
+	return lines
+}
+
+// Comment returns a comment that lists values after a lead, or "" if there are none.
+func Comment(lead string, lines []string) string {
+	return guide.If(lines != nil, "# "+lead+"\n#   "+strings.Join(lines, "\n#   ")+"\n")
 }
 
 // RefuseTemplates refuses a value that a tool would run as a Jinja template, not pass on as text.

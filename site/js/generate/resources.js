@@ -8,6 +8,7 @@ const PARTS = [
   ["kubeReserved", "kube-reserved", "Reserved for Kubernetes"],
   ["systemReserved", "system-reserved", "Reserved for the system"],
   ["eviction", "eviction", "Eviction threshold"],
+  ["hugePages", "huge-pages", "Huge pages"],
   ["allocatable", "allocatable", "Allocatable to pods"],
 ];
 
@@ -106,7 +107,7 @@ function figure(title, share, format) {
  * @returns {typeof PARTS}
  */
 function partsOf(share) {
-  return PARTS.filter(([key]) => share[key] > 0);
+  return PARTS.filter(([key]) => (share[key] ?? 0) > 0);
 }
 
 /**

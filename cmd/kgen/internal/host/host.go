@@ -51,6 +51,25 @@ func Choices(h core.Host) core.Choices {
 	return choices
 }
 
+// Family returns the value of the choice "os" for a machine, or nil if the core knows none of its names.
+func Family(root fs.FS) []string {
+	names := map[string]string{}
+	for line := range strings.Lines(read(root, "etc/os-release")) {
+		key, value, _ := strings.Cut(strings.TrimSpace(line), "=")
+		names[key] = strings.Trim(value, `"'`)
+	}
+	// Raspberry Pi OS calls itself Debian, and only this file says otherwise.
+	if exists(root, "etc/rpi-issue") {
+		names["ID"] = "raspbian"
+	}
+	for name := range strings.FieldsSeq(names["ID"] + " " + names["ID_LIKE"]) {
+		if choices, _ := core.ParseLink("os=" + name); choices["os"] != nil {
+			return choices["os"]
+		}
+	}
+	return nil
+}
+
 // swap counts any line after the heading, as the kubelet does.
 func swap(root fs.FS) string {
 	switch text := read(root, "proc/swaps"); {

@@ -31,12 +31,12 @@ func Add(n *desired.Node, files []render.File, installer func(guide.Bundle) guid
 	var items, collect strings.Builder
 	var created []string
 	for _, file := range files {
-		switch file.Apply {
-		case render.Create:
+		switch {
+		case file.Apply == render.Create && file.Path != "":
 			items.WriteString(FileItem(file.Path, file))
 			created = append(created, file.Path)
 			collect.WriteString("collect " + file.Path + " " + file.Name + "\n")
-		case render.Merge:
+		case file.Apply != render.WrittenByKubeadm:
 			items.WriteString(FileItem(bundleDir+"/"+file.Name, file))
 		}
 	}

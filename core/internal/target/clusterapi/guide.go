@@ -2,6 +2,8 @@ package clusterapi
 
 import (
 	"cmp"
+	"net/url"
+	"strconv"
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
@@ -36,7 +38,7 @@ func guideOf(b guide.Bundle) guide.Guide {
 	return b.ForOwner(&owner,
 		"Set `MANAGEMENT` to the management cluster's `kubectl` context, and `NAMESPACE` to the cluster's namespace there. `kubectl` without them is the workload cluster's.",
 		guide.P("The manifest uses Cluster API's", guide.Code(b.Kubernetes.ClusterAPIVersion()), "types."),
-		guide.TestAssumptions("On a machine that was booted from the image, test the image", assumeDriver(b), b.AssumeCgroup(), b.AssumeSwap(), b.AssumeRuntime(), b.AssumeSize()),
+		b.TestAssumptions("On a machine that was booted from the image, test the image", assumeDriver(b), b.AssumeCgroup(), b.AssumeSwap(), b.AssumeRuntime(), b.AssumeSize()),
 		old.BackUpEtcd(), guide.Part{
 			Title: "Roll out new machines", Steps: steps,
 			Intro: guide.P("No machine is edited. Cluster API starts one with the new settings, drains an old one and deletes it, so whatever lives only on a node's disk is lost.",
@@ -73,12 +75,20 @@ func clusterNetwork(b guide.Bundle) guide.Step {
 	if b.Node.ClusterDomain != choice.DefaultClusterDomain {
 		network["serviceDomain"] = b.Node.ClusterDomain
 	}
-	return guide.If(len(network) > 0, guide.Step{
+	spec := desired.Object{}
+	if len(network) > 0 {
+		spec["clusterNetwork"] = network
+	}
+	if endpoint := (&url.URL{Host: b.Get("control-plane-endpoint")}); endpoint.Host != "" {
+		port, _ := strconv.Atoi(endpoint.Port())
+		spec["controlPlaneEndpoint"] = desired.Object{"host": endpoint.Hostname(), "port": port}
+	}
+	return guide.If(len(spec) > 0, guide.Step{
 		Title: "Match the cluster's network",
-		Do: guide.Join(guide.P("The kubelet's DNS settings follow these, which belong to the Cluster object. Put them in a new one.",
+		Do: guide.Join(guide.P("The node's settings follow these, which belong to the Cluster object. Put them in a new one.",
 			"A cluster that exists cannot change them: if it differs, generate the files again with its own."),
-			guide.Fence("yaml", render.Entry("spec", desired.Object{"clusterNetwork": network}))),
-		Verify: guide.Join(guide.P("compare them with this."), guide.Sh(management+"get clusters -o jsonpath='{.items[*].spec.clusterNetwork}'")),
+			guide.Fence("yaml", render.Entry("spec", spec))),
+		Verify: guide.Join(guide.P("compare them with this."), guide.Sh(management+"get clusters -o jsonpath='{.items[*].spec}'")),
 	})
 }
 

@@ -9,6 +9,8 @@ import (
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/desired"
+	"github.com/kgen-project/kgen/core/internal/guide"
+	"github.com/kgen-project/kgen/core/internal/kubeadm"
 	"github.com/kgen-project/kgen/core/internal/render"
 	"github.com/kgen-project/kgen/core/internal/target"
 	"github.com/kgen-project/kgen/core/internal/target/cloudinit"
@@ -27,7 +29,7 @@ func files(n *desired.Node) ([]render.File, error) {
 	if n.Role == choice.Worker {
 		manifest.Apply = render.Create
 		manifest.Note = "A new template for workers. Add your provider's lines, create it in the management cluster, and point a MachineDeployment at it."
-		manifest.Content += "apiVersion: bootstrap.cluster.x-k8s.io/" + version + "\nkind: KubeadmConfigTemplate\n" +
+		manifest.Content += target.Comment("The control plane decides these for the cluster:", target.LeftToTheCluster(n)) + "apiVersion: bootstrap.cluster.x-k8s.io/" + version + "\nkind: KubeadmConfigTemplate\n" +
 			"metadata:\n  # Machines are replaced only when this name changes, so it follows the content.\n  name: " + templateName(n) + "\n" +
 			render.Section("spec", render.Section("template", render.Section("spec", configSpec(n))))
 	} else {
@@ -35,6 +37,7 @@ func files(n *desired.Node) ([]render.File, error) {
 		manifest.Note = "A part of a control plane. Merge its kubeadmConfigSpec into your KubeadmControlPlane, and add to the lists that it has."
 		manifest.Content += "apiVersion: controlplane.cluster.x-k8s.io/" + version + "\nkind: KubeadmControlPlane\n" +
 			"metadata:\n  # Only kubeadmConfigSpec is here. Merge it into your own KubeadmControlPlane.\n  name: control-plane\n" +
+			guide.If(n.Get("kube-proxy") == "none", "  annotations:\n    controlplane.cluster.x-k8s.io/skip-kube-proxy: \"\"\n") +
 			render.Section("spec", render.Section("kubeadmConfigSpec", configSpec(n)))
 	}
 	files := []render.File{manifest, target.View(n, n.Settings.Chosen(), catalog.KubeletConfigPath, "Cluster API's kubeadm")}
@@ -44,7 +47,7 @@ func files(n *desired.Node) ([]render.File, error) {
 			files = append(files, file)
 		}
 	}
-	return files, nil
+	return append(files, render.Manifests(n)...), nil
 }
 
 // templateName returns the name of a worker's KubeadmConfigTemplate.
@@ -73,12 +76,17 @@ func configSpec(n *desired.Node) string {
 		commands = append(commands, "systemctl daemon-reload",
 			"systemctl restart "+strings.Join(n.Services(), " "))
 	}
+	for _, task := range n.Tasks {
+		if task.Stage != desired.InCluster && task.Commands != "" {
+			commands = append(commands, task.Commands)
+		}
+	}
 	spec := render.Section("files", items) + render.Entry("preKubeadmCommands", commands)
 	if n.Role == choice.ControlPlane {
-		if n.ImageRepository != "" {
-			spec += render.Section("clusterConfiguration", render.Entry("imageRepository", n.ImageRepository))
-		}
-		spec += render.Section("initConfiguration", registration(n))
+		cluster := guide.If(n.ImageRepository != "", render.Entry("imageRepository", n.ImageRepository)) +
+			guide.If(n.Has("cert-san"), render.Entry("apiServer", desired.Object{"certSANs": n.All("cert-san")}))
+		spec += guide.If(cluster != "", render.Section("clusterConfiguration", cluster)) + render.Section("initConfiguration",
+			registration(n)+guide.If(n.Get("kube-proxy") == "none", render.Entry("skipPhases", []string{kubeadm.ProxyPhase})))
 	}
 	return spec + render.Section("joinConfiguration", registration(n))
 }

@@ -1,12 +1,20 @@
 package kubeadm
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/desired"
+	"github.com/kgen-project/kgen/core/internal/edit"
+	"github.com/kgen-project/kgen/core/internal/guide"
+	format "github.com/kgen-project/kgen/core/internal/kubeadm"
+	"github.com/kgen-project/kgen/core/internal/parse"
 	"github.com/kgen-project/kgen/core/internal/render"
+	"github.com/kgen-project/kgen/core/internal/source"
+	"github.com/kgen-project/kgen/core/internal/target"
 )
 
 const (
@@ -19,44 +27,73 @@ const (
 	exampleAPIServer = "control-plane.invalid:6443"
 	exampleToken     = "abcdef.0123456789abcdef"
 	exampleCAHash    = "sha256:0000000000000000000000000000000000000000000000000000000000000000"
+	exampleKey       = "0000000000000000000000000000000000000000000000000000000000000000"
 )
 
 // ownFiles returns kubeadm's file and, where kubeadm applies one, the node's patch.
-func ownFiles(n *desired.Node) []render.File {
+func ownFiles(n *desired.Node) ([]render.File, error) {
 	routes := routesOf(n)
 	api := "apiVersion: " + n.Kubernetes.KubeadmAPI().APIVersion() + "\n"
 	config := render.File{Name: configName, Path: configPath, Apply: render.Create, IsChecked: true}
-	if n.Role == choice.Worker {
+	if n.Role != choice.ControlPlane {
 		config.Note = "The input of kubeadm join --config. Create it, and fill in the cluster's address, token and CA hash."
 		config.Content = render.Header(n) +
 			"# There is no KubeletConfiguration here: kubeadm join ignores one, and takes the cluster's.\n" +
-			api + "kind: JoinConfiguration\n" + discovery() + registration(n, routes)
+			target.Comment("The first control plane node decides these for the cluster:", target.LeftToTheCluster(n)) +
+			api + "kind: JoinConfiguration\n" + discovery(n) + registration(n, routes)
 	} else {
 		config.Note = "The input of kubeadm init --config. Create it. Its KubeletConfiguration becomes that of every node that joins."
 		config.Content = render.Header(n) +
 			api + "kind: InitConfiguration\n" + apiEndpoint(n) + registration(n, routes) +
 			"---\n" + api + "kind: ClusterConfiguration\n" + cluster(n) +
 			"---\n# For every node of the cluster. What is particular to this one stays out.\n" + render.KubeletDocument(routes.Document)
+		if slices.ContainsFunc(n.Kubeadm, func(value desired.Assignment) bool { return value.Kind == format.Proxy }) {
+			config.Content += "---\napiVersion: kubeproxy.config.k8s.io/v1alpha1\nkind: " + format.Proxy + "\n"
+		}
 	}
+	err := assign(&config, n.Kubeadm)
 	if len(routes.Patch) == 0 {
-		return []render.File{config}
+		return []render.File{config}, err
 	}
 	return []render.File{config, {
 		Name: catalog.PatchName, Path: catalog.PatchesDir + "/" + catalog.PatchName, Apply: render.Create, IsChecked: true,
 		Note: "This node's own settings, which kubeadm applies over the cluster's. Create it, and pass --patches to every join and upgrade.",
 		Content: render.ShortHeader + "# This node's own settings. They override the cluster's only when kubeadm is asked:\n" +
 			"# pass --patches " + catalog.PatchesDir + " to every join and upgrade.\n" + render.KubeletDocument(routes.Patch),
-	}}
+	}}, err
 }
 
-func discovery() string {
-	return `discovery:
-  # Replace these three with what "kubeadm token create --print-join-command" prints.
+// assign puts the choices' values into the documents that a file has, as apply does on a node.
+func assign(config *render.File, values []desired.Assignment) error {
+	for _, value := range values {
+		file := &source.File{Name: config.Name, Text: config.Content}
+		docs, err := parse.YAML(file.All())
+		if err != nil {
+			return err
+		}
+		ops, _ := format.Read(file, docs).Assign(value.Kind, value.Keys, value.Value)
+		outcome, err := edit.Apply(ops...)
+		if err != nil {
+			return choice.Refuse(value.Cause, value.Kind+"."+strings.Join(value.Keys, ".")+" cannot be written: "+err.Error()+".", "Set the value that holds it whole.")
+		}
+		config.Content = cmp.Or(outcome.Texts[file], config.Content)
+	}
+	return nil
+}
+
+func discovery(n *desired.Node) string {
+	text := `discovery:
+  # Replace ` + cmp.Or(guide.If(n.Has("control-plane-endpoint"), "the token and the hash"), "these three") + ` with what "kubeadm token create --print-join-command" prints.
   bootstrapToken:
     apiServerEndpoint: ` + exampleAPIServer + `
     token: ` + exampleToken + `
     caCertHashes:
       - ` + exampleCAHash + "\n"
+	if n.Role == choice.ControlPlaneJoin {
+		text += "controlPlane:\n  # Replace this with what \"kubeadm init phase upload-certs --upload-certs\" prints.\n" +
+			render.Indent(render.Entry("certificateKey", exampleKey)+apiEndpoint(n), "  ")
+	}
+	return text
 }
 
 func apiEndpoint(n *desired.Node) string {

@@ -19,8 +19,9 @@ import (
 var Target = target.Target{
 	Option: choice.Option{Value: string(choice.Kubeadm), Label: "kubeadm"},
 	Files: func(n *desired.Node) ([]render.File, error) {
-		files := slices.Concat([]render.File{render.KubeletConfig(n)}, ownFiles(n), render.RuntimeFiles(n), render.ServiceFiles(n), render.KernelFiles(n))
-		return cloudinit.Add(n, files, installer), nil
+		own, err := ownFiles(n)
+		files := slices.Concat([]render.File{render.KubeletConfig(n)}, own, render.RuntimeFiles(n), render.ServiceFiles(n), render.KernelFiles(n), render.Manifests(n))
+		return cloudinit.Add(n, files, installer), err
 	},
 	Guide: func(b guide.Bundle) guide.Guide { return b.ForNode(installer(b)) },
 }
@@ -28,7 +29,7 @@ var Target = target.Target{
 func installer(b guide.Bundle) guide.Installer {
 	routes := routesOf(b.Node)
 	start := initCluster(b)
-	if b.Role == choice.Worker {
+	if b.Role != choice.ControlPlane {
 		start = join(b, routes)
 	}
 	start.Verify = guide.Join(guide.Test(b.Healthy()), b.KubeletLog())
@@ -39,7 +40,7 @@ func installer(b guide.Bundle) guide.Installer {
 	return guide.Installer{
 		Programs: []string{"kubelet", "kubeadm", "kubectl"}, Files: []string{configName, catalog.PatchName}, Setup: kubeletService(b),
 		Start: []guide.Step{start, addUnrouted(b, routes)}, Reset: "kubeadm reset --force --cri-socket " + quote.Shell(b.Node.Endpoint),
-		Cluster:  []guide.Step{guide.If(len(shared) > 0, cluster)},
+		Cluster:  []guide.Step{guide.If(len(shared) > 0, cluster), compareCluster(b)},
 		Settings: []guide.Step{mergeSettings(b, routes), guide.If(len(routes.Patch) > 0, b.KeepSettings(render.Bare(routes.Patch)))},
 	}
 }
@@ -53,25 +54,50 @@ func kubeletService(b guide.Bundle) string {
 		"systemctl daemon-reload", "mkdir -p "+catalog.ManifestsDir))
 }
 
+// compareCluster covers what only a new cluster takes from kubeadm's file.
+func compareCluster(b guide.Bundle) guide.Step {
+	values := target.LeftToTheCluster(b.Node)
+	return guide.If(values != nil, guide.Step{
+		Title: "Compare the control plane's settings",
+		Do: guide.Join(guide.P("A cluster that exists does not take these from a file. If its own differ, change them as",
+			"[kubeadm's manual](https://kubernetes.io/docs/tasks/administer-cluster/kubeadm/kubeadm-reconfigure/) says.", guide.WithKubectl),
+			guide.Fence("yaml", guide.Lines(values...)), guide.Sh("kubectl -n kube-system get configmap kubeadm-config kube-proxy --ignore-not-found -o yaml")),
+	})
+}
+
 func patchNote(b guide.Bundle) string {
 	return guide.If(b.Kubernetes.HasKubeletPatches(), "Give `--patches "+catalog.PatchesDir+"` to every later upgrade of this node, or it loses its own settings.")
 }
 
 func initCluster(b guide.Bundle) guide.Step {
+	endpoint, options := b.Get("control-plane-endpoint"), ""
+	more := "For more than one control plane node, first choose `--control-plane-endpoint`: it is hard to add later."
+	if endpoint != "" {
+		options = " --upload-certs"
+		more = "The load balancer at " + guide.Code(endpoint) + " must already pass TCP on to this node's port 6443. " +
+			"For each further control plane node, generate files with `--role control-plane-join`."
+	}
+	if b.Get("kube-proxy") == "none" && !b.Kubernetes.KubeadmAPI().HasSkipPhases() {
+		options += " --skip-phases=addon/kube-proxy"
+	}
 	return guide.Step{
 		Title: "Create the cluster",
-		Do: guide.Join(guide.P("For more than one control plane node, first add `controlPlaneEndpoint` to the ClusterConfiguration: it is hard to add later.",
-			b.AddressNote(), patchNote(b), "For each worker, generate files with `--role worker`: kubeadm's own join command would leave out that node's settings."),
-			guide.Sh(b.Enable("kubelet"), "kubeadm init --config "+configPath, "export KUBECONFIG=/etc/kubernetes/admin.conf")),
+		Do: guide.Join(guide.P(more, b.AddressNote(), patchNote(b),
+			"For each worker, generate files with `--role worker`: kubeadm's own join command would leave out that node's settings."),
+			guide.Sh(b.Enable("kubelet"), "kubeadm init --config "+configPath+options, "export KUBECONFIG=/etc/kubernetes/admin.conf")),
 	}
 }
 
 func join(b guide.Bundle, routes routes) guide.Step {
-	const values = "On a control plane node, `kubeadm token create --print-join-command` prints an address, a token and a hash."
+	values := "On a control plane node, `kubeadm token create --print-join-command` prints an address, a token and a hash."
+	if b.Role == choice.ControlPlaneJoin {
+		values += " `kubeadm init phase upload-certs --upload-certs` prints a key, which lasts two hours. The cluster must have been created with an endpoint."
+	}
 	step := guide.Step{Title: "Join the cluster"}
+	hasOwnValues := b.Role == choice.ControlPlaneJoin || b.Has("node-name") || b.Has("set-kubeadm")
 	// Only the file can carry flags, and kubeadm refuses a token on the command line beside it.
-	if len(routes.Flags) > 0 || !b.Kubernetes.HasKubeletPatches() {
-		step.Do = guide.Join(guide.P(values, "On this node, open", guide.Code(configPath), "in an editor, and put them in place of the three examples.", b.AddressNote(), patchNote(b)),
+	if hasOwnValues || len(routes.Flags) > 0 || !b.Kubernetes.HasKubeletPatches() {
+		step.Do = guide.Join(guide.P(values, "On this node, open", guide.Code(configPath), "in an editor, and put them in place of the examples.", b.AddressNote(), patchNote(b)),
 			guide.Sh(b.Enable("kubelet"), guide.All("chmod 600 "+configPath, "kubeadm join --config "+configPath)))
 		return step
 	}
@@ -98,6 +124,7 @@ func mergeSettings(b guide.Bundle, routes routes) guide.Step {
 	const name = "kubelet"
 	overriding := b.OverridingFlags()
 	var unrouted []string
+	hasFields := slices.ContainsFunc(routes.Flags, func(flag desired.Flag) bool { return b.Kubernetes.Flag(flag.Name).Field != "" })
 	for _, flag := range routes.Flags {
 		overriding = append(overriding, flag.Name)
 	}
@@ -108,7 +135,8 @@ func mergeSettings(b guide.Bundle, routes routes) guide.Step {
 		Title: "Merge the kubelet's settings",
 		Do: guide.Join(guide.Sh(b.MergeIntoKubelet(name, render.Bare(b.Node.Settings.Chosen()))),
 			guide.P("A flag would override the file, so take out the flags for these settings.",
-				guide.If(len(routes.Flags) > 0, "Only flags outlast an upgrade by this kubeadm, so this node's own settings become new ones."),
+				guide.If(hasFields, "Only flags outlast an upgrade by this kubeadm, so this node's own settings become new ones."),
+				guide.If(b.Has("node-name"), "A node cannot be renamed: its name must already be "+guide.Code(b.Get("node-name"))+"."),
 				guide.If(unrouted != nil, "No flag can carry "+guide.Codes(unrouted)+": repeat this step after each upgrade.")),
 			guide.Sh(guide.All(b.Keep(name, catalog.KubeadmFlagsPath), guide.ChangeFlags(slices.Compact(slices.Sorted(slices.Values(overriding))), routes.Flags...)))),
 		Rollback: guide.Sh(b.Restore(name)),

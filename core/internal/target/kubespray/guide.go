@@ -5,6 +5,7 @@ import (
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/desired"
 	"github.com/kgen-project/kgen/core/internal/guide"
 )
 
@@ -30,8 +31,8 @@ func guideOf(b guide.Bundle) guide.Guide {
 	}
 	return b.ForOwner(&owner,
 		"Unless a step names another machine, run commands in your Kubespray checkout, with these files copied there. Set `INVENTORY` to your inventory's folder.",
-		caveat, guide.TestAssumptions("On a node, test the host", b.AssumeCgroup(), b.AssumeSwap(), b.AssumeSize()), b.BackUpEtcd(),
-		guide.Part{Title: "Apply the variables", Steps: []guide.Step{testReservations(), addVariables(b), runPlaybook(b)}})
+		caveat, b.TestAssumptions("On a node, test the host", b.AssumeCgroup(), b.AssumeSwap(), b.AssumeSize()), b.BackUpEtcd(),
+		guide.Part{Title: "Apply the variables", Steps: append(b.Tasks(desired.OnHost, "On each node:"), testReservations(), addVariables(b), runPlaybook(b))})
 }
 
 func testReservations() guide.Step {
@@ -53,6 +54,7 @@ func addVariables(b guide.Bundle) guide.Step {
 			"Set `kube_version` to a patch release of "+b.Kubernetes.String()+" that your Kubespray knows, unless that is its default.",
 			"Ansible reads a group's files in the order of their names, so this one overrides the sample's `k8s-cluster.yml`. A variable of a host or of a narrower group overrides both. "+
 				"For nodes of another size, generate the file again and put it in their own group's folder.",
+			guide.If(b.Named(hostFileName) != nil, "Copy "+guide.Code(hostFileName)+" into the inventory's `host_vars`, in a folder with the node's name."),
 			"On a cluster that exists, `container_manager` must be the runtime that it has: these playbooks do not move a node to another.",
 			guide.If(b.ServiceCIDR == choice.DefaultServiceCIDR, "No service range is written, so the inventory's stays."),
 			guide.If(b.Node.Settings.Value("resolvConf") != nil, "On Ubuntu and Fedora, Kubespray overrides `kube_resolv_conf` with systemd-resolved's file. Only `-e` overrides that."),

@@ -1,6 +1,7 @@
 package kubespray
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
@@ -40,15 +41,20 @@ func (v *variables) set(name string, value any) { v.text.WriteString(render.Entr
 
 // files returns the variables, and the kubelet's settings as they end up. Its error is a *choice.Error.
 func files(n *desired.Node) ([]render.File, error) {
-	if err := target.RefuseTemplates(n, "Ansible"); err != nil {
+	if err := cmp.Or(target.RefuseTemplates(n, "Ansible"), refuseUnwritten(n)); err != nil {
 		return nil, err
 	}
 	// Kubespray works out the DNS address: by default it is that of a cache on each node.
 	settings := n.Settings.Chosen().Where(func(s desired.Setting) bool { return s.Field != "clusterDNS" || given(n, s.Field) })
 	v := &variables{node: n}
 	v.runtime()
+	v.runtimeExtras()
+	v.controlPlane()
 	v.network()
 	for _, setting := range slices.Concat(settings, undoneDefaults(settings)) {
+		if setting.Field == "registerWithTaints" && !given(n, setting.Field) {
+			continue // The host's file has them.
+		}
 		if err := v.add(setting); err != nil {
 			return nil, err
 		}
@@ -58,7 +64,7 @@ func files(n *desired.Node) ([]render.File, error) {
 			return nil, err
 		}
 	}
-	if flags := n.OwnFlags(); len(flags) > 0 {
+	if flags := slices.DeleteFunc(n.OwnFlags(), func(flag desired.Flag) bool { return slices.Contains(hostChoices, flag.Cause) }); len(flags) > 0 {
 		v.explain("The kubelet's flags that have no field.")
 		v.set("kubelet_custom_flags", strings.Split(render.JoinFlags(flags, "\n"), "\n"))
 	}
@@ -68,11 +74,11 @@ func files(n *desired.Node) ([]render.File, error) {
 	}
 	shown := target.View(n, settings, kubeletPath, "Kubespray")
 	shown.Content = strings.Replace(shown.Content, "clientCAFile: "+desired.ClientCAPath, "clientCAFile: "+caPath, 1)
-	return []render.File{{
+	return slices.Concat([]render.File{{
 		Name: fileName, Apply: render.Create,
 		Note:    "Variables for the inventory. Create it in group_vars/k8s_cluster.",
 		Content: render.Header(n) + "# For group_vars/k8s_cluster. The names were read from Kubespray " + catalog.NewestKubespray + ".\n" + v.text.String(),
-	}, shown}, nil
+	}}, hostFile(n), []render.File{shown}, render.Manifests(n)), nil
 }
 
 // undoneDefaults returns the kubelet's own defaults for fields where Kubespray's would clash with the settings.

@@ -17,7 +17,7 @@ import (
 var Target = target.Target{
 	Option: choice.Option{Value: string(choice.Manual), Label: "Manual", Help: "You install the kubelet and its service yourself."},
 	Files: func(n *desired.Node) ([]render.File, error) {
-		files := slices.Concat([]render.File{render.KubeletConfig(n)}, render.RuntimeFiles(n), render.ServiceFiles(n), render.KernelFiles(n))
+		files := slices.Concat([]render.File{render.KubeletConfig(n)}, render.RuntimeFiles(n), render.ServiceFiles(n), render.KernelFiles(n), render.Manifests(n))
 		return cloudinit.Add(n, files, installer), nil
 	},
 	Guide: func(b guide.Bundle) guide.Guide { return b.ForNode(installer(b)) },
@@ -25,6 +25,7 @@ var Target = target.Target{
 
 func installer(b guide.Bundle) guide.Installer {
 	const name = "kubelet"
+	flags := render.JoinFlags(b.Node.OwnFlags(), " ")
 	start := guide.Step{
 		Title:  "Start the kubelet",
 		Do:     guide.Join(credentials(b), guide.P(b.AddressNote()), guide.Sh(b.Enable("kubelet"), b.Restart("kubelet"))),
@@ -32,7 +33,8 @@ func installer(b guide.Bundle) guide.Installer {
 	}
 	settings := guide.Step{
 		Title: "Install the kubelet's settings",
-		Do: guide.Join(guide.P("A flag would override the file, so the first command looks for those."),
+		Do: guide.Join(guide.P("A flag would override the file, so this also looks for those.",
+			guide.If(flags != "", "Add these, which have no field, to the kubelet's service: "+guide.Code(flags)+".")),
 			guide.Sh(detectResolver(b), guide.All(guide.TestFlags(b.OverridingFlags()), b.Put(name, b.Named(render.KubeletConfigName)...)))),
 		Rollback: guide.Sh(b.Restore(name)),
 	}
@@ -53,12 +55,14 @@ func detectResolver(b guide.Bundle) string {
 
 func credentials(b guide.Bundle) guide.Blocks {
 	const config = "  kubectl config --kubeconfig " + desired.BootstrapKubeconfigPath
+	values := target.LeftToTheCluster(b.Node)
 	return guide.Join(guide.P(
 		guide.If(b.Role != choice.Worker, "kgen does not make a control plane: put your own certificates on the node, and the static pods of etcd, the API server, "+
 			"the controller manager and the scheduler in "+guide.Code(catalog.ManifestsDir)+". The API server's `--service-cluster-ip-range` must be "+guide.Code(b.ServiceCIDR)+
 			guide.If(b.PodCIDR != "", ", and the controller manager's `--cluster-cidr` "+guide.Code(b.PodCIDR))+"."),
 		"Copy the cluster's CA certificate to "+guide.Code(desired.ClientCAPath)+". Set `API_SERVER` to the API server's host and port, and `TOKEN` to a bootstrap token.",
 		"The kubelet trades the token for a certificate of its own, which the cluster must be set up to approve."),
+		guide.If(values != nil, guide.Join(guide.P("Your control plane must do what these do under kubeadm:"), guide.Fence("yaml", guide.Lines(values...)))),
 		guide.Sh("if [ ! -e "+desired.BootstrapKubeconfigPath+" ]; then",
 			config+` set-cluster default --server "https://${API_SERVER:?}" --certificate-authority `+desired.ClientCAPath,
 			config+` set-credentials bootstrap --token "${TOKEN:?}"`,

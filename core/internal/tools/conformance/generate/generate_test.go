@@ -115,13 +115,23 @@ func (n node) try() error {
 	}
 	config := n.files["kubeadm-config.yaml"]
 	written, err := n.kubeadm(config)
-	if err == nil && n.plan.Role == choice.Worker {
+	if err == nil && n.plan.Role != choice.ControlPlane {
 		written, err = n.kubeadm(n.asInit(config))
 	}
 	if err != nil {
 		return err
 	}
+	if started := written.Kubelet(n.plan.Kubernetes, n.host); !holdsFlags(started, n.plan) {
+		return fmt.Errorf("kubeadm gives the kubelet only %v", started.Args)
+	}
 	return n.start(written.Kubelet(n.plan.Kubernetes, n.host), unrouted.FindAllStringSubmatch(config, -1))
+}
+
+// holdsFlags reports whether kubeadm has passed on the node's name and its own flags.
+func holdsFlags(kubelet harness.Kubelet, n *desired.Node) bool {
+	return !slices.ContainsFunc(n.Flags, func(flag desired.Flag) bool {
+		return (!flag.Standard || flag.IsFinal) && !slices.Contains(kubelet.Args, flag.String())
+	})
 }
 
 // unrouted finds the fields that kubeadm's file leaves to the guide.
@@ -164,6 +174,12 @@ func (n node) start(kubelet harness.Kubelet, unrouted [][]string) error {
 	}
 	delete(want, "apiVersion")
 	delete(want, "kind")
+	// The kubelet puts the reserved CPUs in the place of any amount.
+	for _, field := range []string{"kubeReserved", "systemReserved"} {
+		if amounts, _ := want[field].(map[string]any); want["reservedSystemCPUs"] != nil {
+			delete(amounts, "cpu")
+		}
+	}
 	for _, field := range unrouted {
 		delete(want, field[1])
 	}

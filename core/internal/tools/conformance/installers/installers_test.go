@@ -49,6 +49,8 @@ var machines = []string{
 	"role=control-plane&swap=limited&reserve=gke&cpus=8&memory=32Gi&max-pods=60&resolver=systemd-resolved&image-repository=mirror.example/k8s",
 	"role=worker&runtime=cri-o&swap=node-only&cgroup=v1&cgroup-driver=cgroupfs&harden=true&service-cidr=10.128.0.0/12&cluster-domain=k8s.example",
 	"role=control-plane&runtime=docker&enforce-reserved=true&set=registryPullQPS=0&set=rotateCertificates=false&set=evictionHard.memory.available=1Gi",
+	"role=control-plane&cert-san=a.test&kube-proxy=none&node-label=a=b&node-taint=a:NoSchedule&http-proxy=http://proxy.test:3128&gpu=nvidia" +
+		"&registry-mirror=docker.io=https://a.test&hugepages=1Gi=1&kubelet-flag=cloud-provider=external",
 }
 
 func TestClusterAPIDecodesStrictly(t *testing.T) {
@@ -81,6 +83,10 @@ type configSpec struct {
 func TestClusterAPIPatchReachesTheKubelet(t *testing.T) {
 	for _, r := range harness.Releases(t, catalog.Between(catalog.First(catalog.Release.HasKubeletPatches), catalog.Newest)...) {
 		for _, link := range machines {
+			// Cluster API would turn its list of flags into the map of an older kubeadm.
+			if strings.Contains(link, "kubelet-flag") && !r.KubeadmAPI().ExtraArgsAreList() {
+				continue
+			}
 			files := bundle(t, "installer=cluster-api&kubernetes="+r.String()+"&"+link)
 			manifest := decode[struct {
 				Spec struct {

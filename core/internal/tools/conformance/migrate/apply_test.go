@@ -5,6 +5,7 @@ package migrate
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -44,6 +45,42 @@ func TestContainerdReadsWhatApplyMakesOfAVendorsFile(t *testing.T) {
 					is.SystemdCgroup("runc") != isSystemd || strings.HasPrefix(name, "NVIDIA") && (is.SystemdCgroup("nvidia") != isSystemd || got["binary"] == nil) {
 					t.Errorf("%s with %s on %s: %v, %s\n%s", name, driver, version, got, is.Stderr, after)
 				}
+			}
+		}
+	}
+}
+
+func TestContainerdPullsAndRunsAsTheChoicesSay(t *testing.T) {
+	r := newRegistries(t)
+	images := []string{"docker.io/library/cached:1", "skip.test/skip:1", "plain.test:5000/plain:1", "stranger.test/stranger:1"}
+	for _, version := range containerd.Versions() {
+		choices := core.Choices{
+			"kubernetes": {"1.34"}, "gpu": {"nvidia"}, "registry-insecure": {"skip.test", "plain.test:5000"}, "registry-ca": {"cache.test=/etc/ca.pem"},
+			"registry-mirror": {"docker.io=https://gone.test", "docker.io=https://cache.test/hub"}, "data-dir": {"/var/data"},
+		}
+		for name, before := range map[string]files{
+			"blank": {}, "native": {}, "Docker's": {catalog.ContainerdPath: "disabled_plugins = [\"cri\"]\n"},
+			"inline mirrors": r.node("mirrors.'quay.io'.endpoint = ['https://gone.test']"),
+		} {
+			if delete(choices, "runtime-version"); name == "native" {
+				choices["runtime-version"] = []string{version}
+			}
+			result, err := core.Apply(core.Request{Choices: choices, Root: fixture.Root(before)})
+			if err != nil {
+				t.Fatalf("%s: %v", name, err)
+			}
+			after := files{"/etc/ca.pem": r.server.PEM}
+			for _, file := range result.Files {
+				if strings.HasPrefix(file.Path, "/etc/containerd/") {
+					after[file.Path] = file.Content
+				}
+			}
+			if got := r.pulled(t, version, after, nil, images...); !slices.Equal(got, images[:3]) {
+				t.Errorf("%s on %s pulls %q from\n%s", name, version, got, after)
+			}
+			is := dump(t, version, after)
+			if got := essentials(is); got["root"] != "/var/data/containerd" || got["binary"] != "/usr/bin/nvidia-container-runtime" || !is.SystemdCgroup("nvidia") {
+				t.Errorf("%s on %s: %v", name, version, got)
 			}
 		}
 	}

@@ -34,6 +34,10 @@ func combinations(axes ...string) []core.Choices {
 	return all
 }
 
+// production has each choice that adds a file or a step.
+const production = "http-proxy=http://proxy.test:3128 data-dir=/data gpu=nvidia hugepages=2Mi=8 node-ip=192.0.2.4 node-taint=a:NoSchedule " +
+	"node-label=node-role.kubernetes.io/a= registry-ca=a.test:8443=/etc/ca.pem registry-mirror=docker.io=https://a.test:8443 control-plane-endpoint=lb.test"
+
 // everyRelease is the axis of all releases that files are written for.
 func everyRelease() string {
 	var alternatives []string

@@ -112,6 +112,10 @@ func TestShellCheckTakesGeneratedScriptsAndGuides(t *testing.T) {
 		"|from=1.11 swap=node-only harden=true enforce-reserved=true reserve=gke cpus=8 memory=32Gi cni-bin-dir=/usr/lib/cni") {
 		s.addFiles(b.Command, b.Files)
 	}
+	for _, b := range bundles(t, "os=debian|os=rhel|os=fedora|os=alpine|os=raspberry-pi", "runtime=containerd|runtime=cri-o|runtime=docker",
+		"role=control-plane|role=control-plane-join installer=manual|from=1.33", production) {
+		s.addFiles(b.Command, b.Files)
+	}
 	for _, b := range bundles(t, "init=systemd|init=openrc", "installer=kubeadm|installer=manual") {
 		s.add(b.Command+" --format shell", core.ShellSnippet(b.Files))
 	}

@@ -54,7 +54,7 @@ func TestSystemdTakesEveryUnit(t *testing.T) {
 	seen := memory{}
 	for _, b := range bundles(t, everyRelease(), "init=systemd", "installer=kubeadm|installer=manual",
 		"runtime=containerd|runtime=cri-o|runtime=docker", "cgroup=v1|cgroup=v2",
-		"|enforce-reserved=true|enforce-reserved=true reserve=openshift cpus=8 memory=32Gi") {
+		production+"||enforce-reserved=true|enforce-reserved=true reserve=openshift cpus=8 memory=32Gi") {
 		if files, text := units(b); len(files) > 0 && seen.isNew(text) {
 			if complaint := verifyUnits(t, files); complaint != "" {
 				t.Errorf("%s:\n%s", b.Command, complaint)

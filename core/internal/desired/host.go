@@ -1,0 +1,74 @@
+package desired
+
+import "strings"
+
+// An Assignment is one value in kubeadm's file, or in the runtime's.
+type Assignment struct {
+	// Kind is that of kubeadm's document. For containerd, it is [CRIPlugin] if Keys start below that plugin's table.
+	Kind          string
+	Keys          []string
+	Value         any
+	Reason, Cause string
+}
+
+// Items are a value that adds to a list. A node keeps those that it has.
+type Items = []string
+
+// CRIPlugin marks a setting whose table depends on the schema of containerd's file.
+const CRIPlugin = "cri"
+
+// SetKubeadm adds a value to one of kubeadm's documents. The path has dots between its keys.
+func (n *Node) SetKubeadm(kind, path string, value any) {
+	n.Kubeadm = append(n.Kubeadm, Assignment{Kind: kind, Keys: strings.Split(path, "."), Value: value, Cause: n.Cause})
+}
+
+// SetRuntime adds a value to the runtime's file. The path has dots between its keys.
+func (n *Node) SetRuntime(kind, path string, value any, reason string) {
+	n.RuntimeValues = append(n.RuntimeValues, Assignment{kind, strings.Split(path, "."), value, reason, n.Cause})
+}
+
+// A File is one that a choice needs whole, beside the kubelet's and the runtime's.
+type File struct {
+	// Path is empty for a manifest, which goes into the cluster.
+	Name, Path, Note, Content string
+	// Appends is true for lines of shell that extend a package's file.
+	Appends bool
+	// Service is the one that must restart to read it, if any.
+	Service, Cause string
+}
+
+// AddFile adds a file.
+func (n *Node) AddFile(file File) {
+	file.Cause = n.Cause
+	n.Files = append(n.Files, file)
+}
+
+// Stage is when a task is due.
+type Stage int
+
+// The stages, in order.
+const (
+	// First comes before the host is tested, since it can change the answers.
+	First Stage = iota
+	// OnHost comes once the choice's files are in place, before the runtime starts.
+	OnHost
+	// InCluster needs the cluster's admin credentials, and a node that has joined.
+	InCluster
+)
+
+// A Task is what a choice needs that no file can do. It becomes a step of the guide, and a to-do of apply.
+type Task struct {
+	Stage Stage
+	// Text may have a guide's markup. Verify and Rollback are commands.
+	Title, Text, Commands, Verify, Rollback string
+	Cause                                   string
+}
+
+// AddTask adds a task.
+func (n *Node) AddTask(task Task) {
+	task.Cause = n.Cause
+	n.Tasks = append(n.Tasks, task)
+}
+
+// A Test is a command that fails if the host lacks what a choice assumes.
+type Test struct{ Name, Command, Advice string }
