@@ -59,15 +59,15 @@ func missesCluster(n *desired.Node, s desired.Setting) bool {
 	case s.Scope == desired.ForNode:
 		return true
 	case n.Role == choice.ControlPlane:
-		return lostInDocument(n, s)
-	case s.Field == "cgroupDriver" || lostInDocument(n, s):
+		return lostInDocument(s)
+	case s.Field == "cgroupDriver" || lostInDocument(s):
 		return true
 	}
 	return !reflect.DeepEqual(s.Value, n.Kubernetes.Field(s.Field).Default)
 }
 
 // lostInDocument reports whether kubeadm turns a zero in its KubeletConfiguration into something else.
-func lostInDocument(n *desired.Node, s desired.Setting) bool {
+func lostInDocument(s desired.Setting) bool {
 	switch s.Field {
 	case "rotateCertificates", "staticPodPath", "clusterDNS", "clusterDomain", "evictionHard", "enforceNodeAllocatable":
 		return desired.HoldsZero(s.Value)
