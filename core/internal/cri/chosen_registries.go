@@ -53,19 +53,19 @@ func ChosenRegistries(mirrors []string, cas map[string]string, insecure []string
 	return registries
 }
 
-// A CRIOServer is a registry or a mirror, as registries.conf names it.
-type CRIOServer struct {
-	Location   string
+// A Location is a registry or a mirror, as registries.conf names it.
+type Location struct {
+	Address    string
 	IsInsecure bool
 }
 
 // ForCRIO returns the registry's own server and its mirrors.
-func (r Registry) ForCRIO() (own CRIOServer, mirrors []CRIOServer) {
-	own.Location = serverOf(r.Host)
+func (r Registry) ForCRIO() (own Location, mirrors []Location) {
+	own.Address = serverOf(r.Host)
 	for _, endpoint := range r.Endpoints {
 		scheme, host, urlPath := splitURL(endpoint.URL)
-		server := CRIOServer{host + strings.TrimPrefix(urlPath, apiRoot), scheme == "http://" || endpoint.SkipVerify}
-		if server.Location == own.Location {
+		server := Location{host + strings.TrimPrefix(urlPath, apiRoot), scheme == "http://" || endpoint.SkipVerify}
+		if server.Address == own.Address {
 			own.IsInsecure = own.IsInsecure || server.IsInsecure
 		} else {
 			mirrors = append(mirrors, server)
@@ -74,20 +74,20 @@ func (r Registry) ForCRIO() (own CRIOServer, mirrors []CRIOServer) {
 	return own, mirrors
 }
 
-// CRIORegistriesFile writes a drop-in of registries.conf, or "" if the registries differ only in their CAs.
-func CRIORegistriesFile(registries Registries) string {
+// RegistriesConf writes a drop-in of registries.conf, or "" if the registries differ only in their CAs.
+func RegistriesConf(registries Registries) string {
 	var tables []string
 	for _, registry := range registries.Sorted() {
 		own, mirrors := registry.ForCRIO()
 		if !own.IsInsecure && mirrors == nil {
 			continue
 		}
-		table := fmt.Sprintf("[[registry]]\nprefix = %s\nlocation = %s\n", quote.Double(registry.Host), quote.Double(own.Location))
+		table := fmt.Sprintf("[[registry]]\nprefix = %s\nlocation = %s\n", quote.Double(registry.Host), quote.Double(own.Address))
 		if own.IsInsecure {
 			table += "insecure = true\n"
 		}
 		for _, mirror := range mirrors {
-			table += fmt.Sprintf("\n[[registry.mirror]]\nlocation = %s\ninsecure = %t\n", quote.Double(mirror.Location), mirror.IsInsecure)
+			table += fmt.Sprintf("\n[[registry.mirror]]\nlocation = %s\ninsecure = %t\n", quote.Double(mirror.Address), mirror.IsInsecure)
 		}
 		tables = append(tables, table)
 	}

@@ -13,8 +13,10 @@ import (
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
 
+// DockerHub is the registry of an image whose name has none.
+const DockerHub = "docker.io"
+
 const (
-	DockerHub       = "docker.io"
 	dockerHubServer = "registry-1.docker.io"
 	// anyRegistry is the host of the settings for registries that have none of their own.
 	anyRegistry = "_default"

@@ -5,14 +5,12 @@ import "strings"
 // An Assignment is one value in kubeadm's file, or in the runtime's.
 type Assignment struct {
 	// Kind is that of kubeadm's document. For containerd, it is [CRIPlugin] if Keys start below that plugin's table.
-	Kind          string
-	Keys          []string
+	Kind string
+	Keys []string
+	// Value, if it is a []string, adds to a list: a node keeps the items that it has.
 	Value         any
 	Reason, Cause string
 }
-
-// Items are a value that adds to a list. A node keeps those that it has.
-type Items = []string
 
 // CRIPlugin marks a setting whose table depends on the schema of containerd's file.
 const CRIPlugin = "cri"

@@ -47,7 +47,7 @@ var certSAN = Feature{
 	},
 	Add: func(n *desired.Node) error {
 		if n.Has("cert-san") {
-			n.SetKubeadm(kubeadm.Cluster, "apiServer.certSANs", desired.Items(n.All("cert-san")))
+			n.SetKubeadm(kubeadm.Cluster, "apiServer.certSANs", n.All("cert-san"))
 		}
 		return nil
 	},
@@ -72,7 +72,7 @@ var kubeProxy = Feature{
 		case "none":
 			// An older kubeadm takes this only as a flag, which the guide gives it.
 			if n.Kubernetes.KubeadmAPI().HasSkipPhases() {
-				n.SetKubeadm(kubeadm.Init, "skipPhases", desired.Items{kubeadm.ProxyPhase})
+				n.SetKubeadm(kubeadm.Init, "skipPhases", []string{kubeadm.ProxyPhase})
 			}
 		case "ipvs":
 			n.Modules = append(n.Modules, "ip_vs", "ip_vs_rr", "ip_vs_wrr", "ip_vs_sh", "nf_conntrack")

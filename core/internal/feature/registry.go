@@ -111,7 +111,7 @@ func addRegistries(n *desired.Node) error {
 			})
 		}
 	case choice.CRIO:
-		if text := cri.CRIORegistriesFile(n.Registries); text != "" {
+		if text := cri.RegistriesConf(n.Registries); text != "" {
 			n.AddFile(desired.File{
 				Name: "crio-registries.conf", Path: cri.CRIORegistriesDir + "/90-kgen.conf", Content: text, Service: "crio",
 				Note: "CRI-O's mirrors and insecure registries. Create it.",
@@ -129,7 +129,7 @@ func addRegistries(n *desired.Node) error {
 }
 
 func addDockersRegistries(n *desired.Node) {
-	var mirrors desired.Items
+	var mirrors []string
 	insecure := slices.Clone(n.All("registry-insecure"))
 	for _, text := range n.All("registry-mirror") {
 		_, mirror, _ := strings.Cut(text, "=")

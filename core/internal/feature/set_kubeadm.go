@@ -92,7 +92,7 @@ func readKubeadmValue(typeName, text string) (value any, ok bool) {
 		_, err = time.ParseDuration(text)
 		value = text
 	case typeName == "[]string" && !strings.HasPrefix(text, "["):
-		value = desired.Items(strings.Fields(strings.ReplaceAll(text, ",", " ")))
+		value = strings.Fields(strings.ReplaceAll(text, ",", " "))
 	default:
 		doc, err := parse.As(tree.YAML, (&source.File{Text: text}).All())
 		if err != nil || doc.Root.Kind != tree.List && doc.Root.Kind != tree.Map {

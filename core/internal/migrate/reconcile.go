@@ -13,12 +13,9 @@ import (
 	"github.com/kgen-project/kgen/core/internal/desired"
 	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/guide"
-	"github.com/kgen-project/kgen/core/internal/kubeadm"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/node"
 	"github.com/kgen-project/kgen/core/internal/plan"
-	"github.com/kgen-project/kgen/core/internal/source"
-	"github.com/kgen-project/kgen/core/internal/target"
 )
 
 // desire works out the desired node: the choices, with their gaps filled from what the node is now.
@@ -133,53 +130,6 @@ func (m *migrator) bring(index int, want desired.Want) {
 	}
 }
 
-func (m *migrator) bringFlag(index int, flag desired.Flag) {
-	k := m.node.Kubelets[index]
-	present := k.Flag(flag.Name).Text()
-	if flag.Adds {
-		flag.Value = withEntries(present, flag.Value)
-	}
-	switch {
-	case present == flag.Value, flag.IsFinal && k.Plan != nil:
-	case flag.IsFinal:
-		m.keepName(k, cmp.Or(present, m.hostName()), flag.Value)
-	default:
-		m.applyOrNote(m.describe(ruleChoice, k.Anchor(""), "Set "+flag.String(), "You asked for it."), k.SetFlag(flag.Name, flag.Value))
-	}
-}
-
-// withEntries returns a list of key=value with those of another, each in the place of any with its key.
-func withEntries(list, added string) string {
-	keyOf := func(entry string) string { return entry[:strings.IndexAny(entry+"=", "=:")] }
-	entries := strings.FieldsFunc(list, func(r rune) bool { return r == ',' })
-	for entry := range strings.SplitSeq(added, ",") {
-		if at := slices.IndexFunc(entries, func(other string) bool { return keyOf(other) == keyOf(entry) }); at >= 0 && !slices.Contains(entries, entry) {
-			entries[at] = entry
-		} else if at < 0 {
-			entries = append(entries, entry)
-		}
-	}
-	return strings.Join(entries, ",")
-}
-
-func (m *migrator) hostName() string {
-	if m.Root == nil || m.open("/etc/hostname") == nil {
-		return ""
-	}
-	return strings.ToLower(strings.TrimSpace(m.open("/etc/hostname").Text))
-}
-
-// keepName never renames a node: its certificate and its Node would still have the old name.
-func (m *migrator) keepName(k *node.Kubelet, present, wanted string) {
-	change := m.describe(ruleChoice, k.Anchor(""), "Name the node "+wanted, "")
-	if present == "" {
-		change.Reason = "The files do not show its name. If that is another, reset the node and join it again."
-		m.note(change)
-	} else if present != wanted {
-		m.undeliverable(change, "It has joined as "+present+". Reset the node, and join it again.")
-	}
-}
-
 // noteTasks leaves to a person what the choices need and no file can do.
 func (m *migrator) noteTasks() {
 	for _, task := range m.desired.Tasks {
@@ -190,46 +140,5 @@ func (m *migrator) noteTasks() {
 		if m.counts(task.Cause) && !m.isBlank {
 			m.note(Change{Rule: ruleChoice, Summary: task.Title, Reason: guide.Sentences(strings.NewReplacer("**", "", "`", "").Replace(task.Text), how)})
 		}
-	}
-}
-
-// assignInKubeadm puts the choices' values into each of kubeadm's files that has their document.
-func (m *migrator) assignInKubeadm() {
-	isPlanned := false
-	for _, value := range m.desired.Kubeadm {
-		for i := range m.node.Kubeadm {
-			ops, hasDoc := m.node.Kubeadm[i].Assign(value.Kind, value.Keys, value.Value)
-			if m.cause = value.Cause; m.counts(m.cause) && !m.node.Kubeadm[i].Embedded {
-				isPlanned = isPlanned || hasDoc && value.Kind != kubeadm.Join && m.running() == nil
-				summary := "Set " + strings.Join(value.Keys, ".") + ": " + edit.Inline(value.Value)
-				m.apply(m.describe(ruleChoice, m.node.Kubeadm[i].Source.Span(0, 0), summary, "You asked for it."), ops...)
-			}
-		}
-	}
-	for _, value := range guide.If(!isPlanned, target.LeftToTheCluster(m.desired)) {
-		m.note(Change{Rule: ruleChoice, Summary: source.Mask("See that the cluster has " + value), Reason: "It is a setting of the control plane, which no edit on a node changes."})
-	}
-}
-
-// reconcileCluster changes what kubeadm's own file says about the cluster.
-func (m *migrator) reconcileCluster() {
-	d, hasFile := m.desired, false
-	m.assignInKubeadm()
-	for _, setting := range [][4]string{
-		{"service-cidr", "networking.serviceSubnet", d.ServiceCIDR, choice.DefaultServiceCIDR}, {"pod-cidr", "networking.podSubnet", d.PodCIDR},
-		{"cluster-domain", "networking.dnsDomain", d.ClusterDomain, choice.DefaultClusterDomain}, {"image-repository", "imageRepository", d.ImageRepository},
-	} {
-		keys, value := strings.Split(setting[1], "."), setting[2]
-		for i := range m.node.Kubeadm {
-			doc := m.node.Kubeadm[i].Doc(kubeadm.Cluster, kubeadm.Master)
-			if hasFile = hasFile || doc != nil; doc != nil && m.counts(setting[0]) && cmp.Or(doc.Body.Get(keys...).Text(), setting[3]) != value {
-				m.cause = setting[0]
-				m.apply(m.describe(ruleChoice, doc.At(keys...), "Set "+setting[1]+": "+value, "You asked for it. A cluster that exists does not change with this file."),
-					edit.Set(doc.Doc, value, doc.Path(keys...)...))
-			}
-		}
-	}
-	if (!hasFile || m.running() != nil) && slices.Contains(d.Given, "pod-cidr") {
-		m.note(Change{Rule: ruleChoice, Summary: "See that pod-cidr is the cluster's", Reason: "It is a setting of the control plane, which no edit on a node changes."})
 	}
 }

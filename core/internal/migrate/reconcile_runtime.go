@@ -125,9 +125,10 @@ func describeRuntimeSetting(setting cri.Setting, value string) string {
 // createRuntimeFile gives containerd or Docker its main file, or CRI-O a drop-in.
 func (m *migrator) createRuntimeFile(rule, crioPath string) {
 	file, text := catalog.ContainerdPath, "version = 2\n"
-	if m.node.Facts.Runtime == choice.Docker {
+	switch m.node.Facts.Runtime {
+	case choice.Docker:
 		file, text = catalog.DockerPath, "{}\n"
-	} else if m.node.Facts.Runtime == choice.CRIO {
+	case choice.CRIO:
 		file, text = crioPath, "[crio.runtime]\n"+guide.If(rule == ruleDockershim, "conmon_cgroup = \"pod\"\n")
 	}
 	m.apply(Change{Rule: rule, Summary: "Create " + file, Reason: "The node's runtime needs settings of its own."}, edit.CreateFile(file, text))

@@ -145,7 +145,7 @@ func forCRIO(registry cri.Registry) desired.Object {
 	own, servers := registry.ForCRIO()
 	mirrors := []any{}
 	for _, server := range servers {
-		mirrors = append(mirrors, desired.Object{"location": server.Location, "insecure": server.IsInsecure})
+		mirrors = append(mirrors, desired.Object{"location": server.Address, "insecure": server.IsInsecure})
 	}
-	return desired.Object{"prefix": registry.Host, "location": own.Location, "insecure": own.IsInsecure, "mirrors": mirrors}
+	return desired.Object{"prefix": registry.Host, "location": own.Address, "insecure": own.IsInsecure, "mirrors": mirrors}
 }
