@@ -38,7 +38,7 @@ func (m *migrator) reconcileRuntime() {
 
 // setInRuntime changes one of the settings that dockershim took as a flag, by that flag's name, unless its value will do.
 func (m *migrator) setInRuntime(flag, value string, willDo func(string) bool) {
-	change := Change{Rule: ruleChoice, Summary: "Give the runtime " + value, Reason: "You chose it with " + m.cause + "."}
+	change := Change{Rule: ruleChoice, Summary: "Give the runtime " + value, Reason: "It follows from the choice " + m.cause + "."}
 	switch {
 	case m.desired.UsesDockershim():
 		return
