@@ -96,7 +96,7 @@ export class ResourcesView {
 function figure(title, share, format) {
   const legend = partsOf(share).flatMap(([key, style, label]) => [
     el("dt", { class: style }, label),
-    el("dd", { class: "number" }, format(share[key])),
+    el("dd", { class: "number" }, format(share[key] ?? 0)),
   ]);
   const caption = el("figcaption", {}, el("strong", {}, title), el("span", { class: "soft" }, format(share.capacity)));
   return el("figure", {}, caption, bar(share), el("dl", {}, legend));
@@ -117,7 +117,7 @@ function partsOf(share) {
 function bar(share) {
   const segments = partsOf(share).map(([key, style]) => {
     const segment = el("span", { class: style });
-    segment.style.width = `${(100 * share[key]) / share.capacity}%`;
+    segment.style.width = `${(100 * (share[key] ?? 0)) / share.capacity}%`;
     return segment;
   });
   // The figures stand beside every bar, so screen readers lose nothing.
