@@ -40,6 +40,8 @@ type machine struct {
 	containerd string
 	// long marks the machine of a test that takes about twice as long as most.
 	long bool
+	// cpus is one unless it is set.
+	cpus int
 }
 
 // A node is a booted machine, with the cluster that it can reach.
@@ -90,6 +92,7 @@ func boot(t *testing.T, m machine) *node {
 	t.Cleanup(n.cluster.Stop)
 
 	config := vm.Config{Dir: n.logs, Tools: tools, Kernel: m.kernel, Ports: []int{10250}, FirstBoot: "sh -e /tools/offline/first-boot\nsh -e /tools/" + m.init + "/first-boot\n"}
+	config.CPUs = m.cpus
 	if m.swap {
 		config.FirstBoot += "sh -e /tools/add-swap\n"
 	}

@@ -48,6 +48,8 @@ type Config struct {
 	Kernel string
 	// Ports are the guest's TCP ports that the sandbox can reach, at GuestAddress.
 	Ports []int
+	// CPUs is one unless it is set.
+	CPUs int
 }
 
 // A Guest is a running virtual machine. Its disk lasts across reboots, until Stop.
@@ -126,8 +128,10 @@ func command(config Config, image, disk string) []string {
 		network += fmt.Sprintf(",hostfwd=tcp:%s:%d-:%[2]d", GuestAddress, port)
 	}
 	return []string{
-		// One CPU: emulating more costs barriers, and waits for preempted ones.
-		"qemu-system-x86_64", "-accel", "tcg", "-cpu", "qemu64", "-smp", "1", "-m", "4096", "-nodefaults", "-display", "none",
+		"qemu-system-x86_64",
+		// Most guests have one CPU: emulating more costs barriers, and waits for preempted ones.
+		"-smp", fmt.Sprint(max(1, config.CPUs)),
+		"-accel", "tcg", "-cpu", "qemu64", "-m", "4096", "-nodefaults", "-display", "none",
 		"-kernel", filepath.Join(image, "vmlinuz"), "-append", kernel,
 		"-device", "nvme,serial=disks",
 		"-drive", "if=none,id=root,format=raw,snapshot=on,file=" + filepath.Join(image, "root.img"),
