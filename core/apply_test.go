@@ -122,7 +122,8 @@ func TestApplyRefusesWhatNoEditCanMakeTrue(t *testing.T) {
 	for choices, blamed := range map[string]string{
 		"kubernetes=1.34": "from", "from=1.32 kubernetes=1.33": "from", "init=openrc": "init", "cloud-init=true": "cloud-init",
 		"runtime=cri-o": "runtime", "set=containerRuntimeEndpoint=unix:///run/k3s/containerd/containerd.sock": "set",
-		"node-name=another": "node-name", "no-proxy=a.test": "no-proxy", "swap=unlimited": "swap", "set=cpuManagerPolicy=static": "set",
+		"node-name=another": "node-name", "no-proxy=a.test": "no-proxy", "os=alpine": "init", "kubelet-flag=root-dir=/data": "kubelet-flag",
+		"swap=unlimited": "swap", "set=cpuManagerPolicy=static": "set",
 	} {
 		_, err := Apply(Request{Choices: choicesOf(strings.Fields(choices)...), Root: node.Root})
 		if refusal, ok := errors.AsType[*ChoiceError](err); !ok || refusal.Choices[0] != blamed {
@@ -194,6 +195,36 @@ func TestApplyCarriesAChoiceOutWhole(t *testing.T) {
 	docker, _ := applied(t, fstest.MapFS{}, "runtime=docker", "installer=manual", "kubernetes=1.34")
 	if _, result := applied(t, docker, "kubernetes=1.34", "cni-bin-dir=/x"); !strings.Contains(result.Commands, "restart cri-docker kubelet") {
 		t.Error(result.Commands)
+	}
+}
+
+func TestASecondApplyLosesNoPullSetting(t *testing.T) {
+	const release = "kubernetes=1.34"
+	for first, second := range map[string]string{
+		"registry-mirror=quay.io=https://m.test":   "registry-ca=quay.io=/etc/ca.pem",
+		"registry-mirror=docker.io=https://m.test": "registry-ca=m.test=/etc/ca.pem",
+		"registry-ca=quay.io=/etc/ca.pem":          "registry-mirror=quay.io=https://m.test",
+	} {
+		root, _ := applied(t, sampleRoot(t, "healthy-nvidia", nil), release, first)
+		if _, err := Apply(Request{Choices: choicesOf(release, second), Root: root}); err == nil || !strings.Contains(err.Error(), "only a part") {
+			t.Errorf("%s after %s gives %v", second, first, err)
+		}
+		applied(t, root, release, first, second)
+	}
+	root := sampleRoot(t, "healthy-nvidia", map[string]string{envPath: "KUBELET_EXTRA_ARGS=--node-ip=192.0.2.4\n"})
+	root, _ = applied(t, root, release, "http-proxy=http://a.test:1", "no-proxy=.one.test")
+	root, _ = applied(t, root, release, "no-proxy=.two.test")
+	root, _ = applied(t, root, release, "http-proxy=http://b.test:1")
+	for _, want := range []string{"b.test:1", ".one.test", ".two.test", "192.0.2.4"} {
+		if text := textsOf(root)["etc/systemd/system/kubelet.service.d/90-kgen-proxy.conf"]; !strings.Contains(text, want) {
+			t.Errorf("%s is missing from\n%s", want, text)
+		}
+	}
+	root = sampleRoot(t, "healthy-nvidia", map[string]string{
+		"etc/systemd/system/containerd.service.d/http-proxy.conf": "[Service]\nEnvironment=HTTPS_PROXY=http://old.test:1\n",
+	})
+	if _, err := Apply(Request{Choices: choicesOf(release, "http-proxy=http://a.test:1"), Root: root}); err == nil || !strings.Contains(err.Error(), "http-proxy.conf") {
+		t.Errorf("beside a later drop-in: %v", err)
 	}
 }
 

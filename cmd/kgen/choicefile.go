@@ -59,7 +59,7 @@ func addChoice(choices core.Choices, name string, value *yaml.Node) error {
 	texts := url.Values{}
 	for _, item := range items {
 		if item.Kind != yaml.ScalarNode {
-			return fmt.Errorf("%s takes a plain value; only set takes a list, of path=value items", name)
+			return fmt.Errorf("%s takes a plain value; only a choice that repeats takes a list, of plain values, of path=value items", name)
 		}
 		texts.Add(name, item.Value)
 	}

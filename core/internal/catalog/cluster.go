@@ -18,4 +18,4 @@ func (r Release) RuntimeClassAPI() string {
 func (a KubeadmAPI) HasSkipPhases() bool { return a >= V1Beta3 }
 
 // HasCRIOPackages reports whether CRI-O's own repository has the release. Read in cri-o/packaging, README.md.
-func (r Release) HasCRIOPackages() bool { return r >= 30 }
+func (r Release) HasCRIOPackages() bool { return r >= 28 }

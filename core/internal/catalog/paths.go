@@ -13,6 +13,8 @@ const (
 // The folder and the name that kgen gives a node's kubelet patch. kubeadm has no default folder.
 const (
 	PatchesDir = "/etc/kubernetes/patches"
+	// KubeletDir is the default of --root-dir.
+	KubeletDir = "/var/lib/kubelet"
 	// BackupSuffix follows a file's name in that of its backup.
 	BackupSuffix = ".kgen-backup"
 	// ManifestsDir holds the static pods.

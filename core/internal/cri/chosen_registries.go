@@ -61,11 +61,11 @@ type Location struct {
 
 // ForCRIO returns the registry's own server and its mirrors.
 func (r Registry) ForCRIO() (own Location, mirrors []Location) {
-	own.Address = serverOf(r.Host)
+	own.Address = r.Host
 	for _, endpoint := range r.Endpoints {
 		scheme, host, urlPath := splitURL(endpoint.URL)
 		server := Location{host + strings.TrimPrefix(urlPath, apiRoot), scheme == "http://" || endpoint.SkipVerify}
-		if server.Address == own.Address {
+		if server.Address == serverOf(r.Host) {
 			own.IsInsecure = own.IsInsecure || server.IsInsecure
 		} else {
 			mirrors = append(mirrors, server)
@@ -74,22 +74,18 @@ func (r Registry) ForCRIO() (own Location, mirrors []Location) {
 	return own, mirrors
 }
 
-// RegistriesConf writes a drop-in of registries.conf, or "" if the registries differ only in their CAs.
-func RegistriesConf(registries Registries) string {
-	var tables []string
-	for _, registry := range registries.Sorted() {
-		own, mirrors := registry.ForCRIO()
-		if !own.IsInsecure && mirrors == nil {
-			continue
-		}
-		table := fmt.Sprintf("[[registry]]\nprefix = %s\nlocation = %s\n", quote.Double(registry.Host), quote.Double(own.Address))
-		if own.IsInsecure {
-			table += "insecure = true\n"
-		}
-		for _, mirror := range mirrors {
-			table += fmt.Sprintf("\n[[registry.mirror]]\nlocation = %s\ninsecure = %t\n", quote.Double(mirror.Address), mirror.IsInsecure)
-		}
-		tables = append(tables, table)
+// RegistriesConf writes a drop-in of registries.conf, or "" if the registry has only a CA.
+func RegistriesConf(registry Registry) string {
+	own, mirrors := registry.ForCRIO()
+	if !own.IsInsecure && mirrors == nil {
+		return ""
 	}
-	return strings.Join(tables, "\n")
+	text := fmt.Sprintf("[[registry]]\nprefix = %s\nlocation = %[1]s\n", quote.Double(own.Address))
+	if own.IsInsecure {
+		text += "insecure = true\n"
+	}
+	for _, mirror := range mirrors {
+		text += fmt.Sprintf("\n[[registry.mirror]]\nlocation = %s\ninsecure = %t\n", quote.Double(mirror.Address), mirror.IsInsecure)
+	}
+	return text
 }

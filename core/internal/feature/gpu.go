@@ -39,6 +39,11 @@ var gpu = Feature{
 		case choice.CRIO:
 			n.SetRuntime("", "crio.runtime.runtimes.nvidia.runtime_path", nvidiaRuntime, reason)
 			n.SetRuntime("", "crio.runtime.runtimes.nvidia.runtime_type", "oci", "It is called as runc is.")
+			if n.Init == choice.Systemd && n.Kubernetes.HasCRIOPackages() {
+				// Read in cri-o/packaging. Without the key, CRI-O looks in PATH, and does not start.
+				n.SetRuntime("", "crio.runtime.runtimes.nvidia.monitor_path", "/usr/libexec/crio/conmon", "Where CRI-O's own package has conmon.")
+				task.Text += " With CRI-O's own package, add `/usr/libexec/crio/crun` to `runtimes` in `/etc/nvidia-container-runtime/config.toml`."
+			}
 		default:
 			const handler = "containerd.runtimes.nvidia."
 			n.SetRuntime(desired.CRIPlugin, handler+"runtime_type", catalog.RuncType, "The handler of the RuntimeClass nvidia.")

@@ -16,7 +16,11 @@ import (
 var nodeName = Feature{
 	Choice: choice.Choice{
 		Name: "node-name", Label: "Name", Group: choice.GroupNode, Kind: choice.Text, Example: "gpu-1",
-		Help: "The Node's name, if it is not the host name. It cannot change once the node has joined.", Read: readDomain,
+		Help: "The Node's name, if it is not the host name. It cannot change once the node has joined.",
+		Read: func(text string) (string, string) {
+			name, fault := readDomain(text)
+			return name, textUnless(fault == "", "Write a name of letters, digits, dashes and dots, such as gpu-1.")
+		},
 	},
 	Add: func(n *desired.Node) error {
 		if name := n.Get("node-name"); name != "" {

@@ -17,11 +17,8 @@ var kubeletFlag = Feature{
 		Help: "A kubelet flag that has no field, as name=value, checked against the release. Repeat it for more.",
 		Read: func(text string) (string, string) {
 			name, value, hasValue := strings.Cut(strings.TrimLeft(strings.TrimSpace(text), "-"), "=")
-			if !hasValue {
-				value = "true"
-			}
 			// The flag lands in files that systemd splits at spaces, and that OpenRC hands to the shell.
-			return strings.ReplaceAll(name, "_", "-") + "=" + value, textUnless(consistsOf(name, "-_") && (value == "" || consistsOf(value, "/._-+@:,=")),
+			return strings.ReplaceAll(name, "_", "-") + "=" + value, textUnless(hasValue && consistsOf(name, "-_") && (value == "" || consistsOf(value, "/._-+@:,=")),
 				"Write name=value, with only letters, digits and / . _ - + @ : , = in the value.")
 		},
 	},
@@ -30,7 +27,7 @@ var kubeletFlag = Feature{
 			if err := refuseFlag(n, name); err != nil {
 				return err
 			}
-			n.AddFlag(desired.Flag{Name: name, Value: value})
+			n.AddFlag(desired.Flag{Name: name, Value: value, IsFinal: name == "root-dir"})
 		}
 		return nil
 	},
@@ -40,7 +37,7 @@ var kubeletFlag = Feature{
 func choiceForFlag(name string) string {
 	return map[string]string{
 		"nodeip": "node-ip", "hostnameoverride": "node-name", "nodename": "node-name", "nodelabels": "node-label",
-		"podinfracontainerimage": "image-repository",
+		"podinfracontainerimage": "image-repository", "registerwithtaints": "node-taint",
 	}[suggest.Fold(name)]
 }
 
@@ -52,6 +49,8 @@ func refuseFlag(n *desired.Node, name string) error {
 	switch {
 	case choiceForFlag(name) != "":
 		return choice.Refuse("kubelet-flag", "--"+name+" has a choice of its own.", "Use "+choiceForFlag(name)+".")
+	case name == "help" || name == "version":
+		return choice.Refuse("kubelet-flag", "With --"+name+", the kubelet prints a text and exits.", "Leave it out.")
 	case flag == nil && !isKnown:
 		return choice.Refuse("kubelet-flag", lacks, cmp.Or(strings.TrimSpace(suggest.Hint(name, catalog.AllFlagNames())), "Leave it out."))
 	case flag == nil && history.Added > r:

@@ -59,9 +59,12 @@ func prepareRaspberryPi(n *desired.Node) {
 		Rollback: "[ ! -e " + cmdline + catalog.BackupSuffix + " ] || mv " + cmdline + catalog.BackupSuffix + " " + cmdline,
 	}
 	if !n.Swap.OnHost() {
-		task.Commands = "systemctl mask dphys-swapfile.service dev-zram0.swap\n" + task.Commands
-		task.Rollback += "\nsystemctl unmask dphys-swapfile.service dev-zram0.swap"
+		task.Commands = "systemctl mask dphys-swapfile.service\n" + task.Commands
+		task.Rollback += "\nsystemctl unmask dphys-swapfile.service"
 		task.Text += " It also ends the swap file or the zram that Raspberry Pi OS adds at boot."
+		n.AddFile(desired.File{
+			Name: "rpi-swap.conf", Path: "/etc/rpi/swap.conf.d/90-kgen.conf", Note: "Keeps rpi-swap from adding swap. Create it.", Content: "[Main]\nMechanism=none\n",
+		})
 	}
 	n.AddTask(task)
 }
@@ -87,6 +90,7 @@ func prepareSELinux(n *desired.Node) {
 	n.AddTask(desired.Task{
 		Stage: desired.OnHost, Title: "Prepare SELinux", Commands: "dnf install -y container-selinux",
 		Text: "This installs the policy for containers, and leaves SELinux as it is. kubeadm's own instructions make it permissive, since some network add-ons " +
-			"cannot reach the host's files otherwise. If `ausearch -m avc` shows such denials, run `setenforce 0` and set `SELINUX=permissive` in `/etc/selinux/config`.",
+			"cannot reach the host's files otherwise. If `ausearch -m avc` shows such denials, run `setenforce 0` and set `SELINUX=permissive` in `/etc/selinux/config`." +
+			textUnless(!n.Has("data-dir"), " Give the runtime's new folder the labels of its usual one, with `semanage fcontext -a -e` and `restorecon`."),
 	})
 }

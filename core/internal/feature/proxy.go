@@ -39,12 +39,13 @@ var httpProxy = Feature{
 		for _, service := range []string{n.Services()[0], "kubelet"} {
 			n.AddFile(proxyFile(n.Init, service, variables))
 		}
-		isAPIServerKnown := n.Has("control-plane-endpoint") || n.Has("no-proxy") || n.Has("node-ip") && n.Role == choice.ControlPlane
+		// On a node that exists, the list has what its files show, which need not include the API server.
+		coversNodes := n.From == 0 && (strings.Contains(n.Get("no-proxy"), "/") || n.Has("control-plane-endpoint") && n.Role == choice.Worker)
 		n.AddTask(desired.Task{
-			Stage: desired.First, Title: "Use the proxy in this shell",
-			Text: "Packages and kubeadm take it from the environment, so run this again in each new shell. " +
-				textUnless(isAPIServerKnown, "**The API server's address is not in `NO_PROXY`, so the kubelet would ask the proxy for it.** "+
-					"Generate again with `--no-proxy` and the nodes' address range. ") +
+			Stage: desired.First, Title: "Use the proxy, but not for the cluster",
+			Text: "Packages and kubeadm take it from the environment, so export it in each new shell. " +
+				textUnless(coversNodes, "**`NO_PROXY` must cover the API server and every node, or the cluster's own traffic goes to the proxy.** "+
+					"If it does not, give the nodes' address range with `--no-proxy`. ") +
 				"If the proxy needs a login, add it to these addresses, and write them as `HTTP_PROXY=` and `HTTPS_PROXY=` lines into `" + proxyLoginPath +
 				"`, with mode 600. kubeadm copies its own proxy variables into the control plane's manifests.",
 			Commands: "export http_proxy=" + quote.Shell(proxy) + " https_proxy=" + quote.Shell(proxy) + "\nexport no_proxy=" + quote.Shell(n.NoProxy),

@@ -105,17 +105,19 @@ func addRegistries(n *desired.Node) error {
 		n.SetRuntime(desired.CRIPlugin, "registry.config_path", cri.ContainerdHostsDir, "Each registry has a folder here, with a hosts.toml.")
 		for _, registry := range n.Registries.Sorted() {
 			n.AddFile(desired.File{
-				Name: "hosts-" + strings.NewReplacer(":", "-", "[", "", "]", "").Replace(registry.Host) + ".toml",
+				Name: "hosts-" + inFileName(registry.Host) + ".toml",
 				Path: path.Join(cri.ContainerdHostsDir, registry.Host, cri.HostsFileName), Content: cri.HostsFile(registry), Service: "containerd",
 				Note: "Where containerd pulls the images of " + registry.Host + " from. Create it.",
 			})
 		}
 	case choice.CRIO:
-		if text := cri.RegistriesConf(n.Registries); text != "" {
-			n.AddFile(desired.File{
-				Name: "crio-registries.conf", Path: cri.CRIORegistriesDir + "/90-kgen.conf", Content: text, Service: "crio",
-				Note: "CRI-O's mirrors and insecure registries. Create it.",
-			})
+		for _, registry := range n.Registries.Sorted() {
+			if text, name := cri.RegistriesConf(registry), inFileName(registry.Host)+".conf"; text != "" {
+				n.AddFile(desired.File{
+					Name: "registry-" + name, Path: cri.CRIORegistriesDir + "/90-kgen-" + name, Content: text, Service: "crio",
+					Note: "Where CRI-O pulls the images of " + registry.Host + " from. Create it.",
+				})
+			}
 		}
 	default:
 		addDockersRegistries(n)
@@ -123,9 +125,14 @@ func addRegistries(n *desired.Node) error {
 	n.AddTask(desired.Task{
 		Stage: desired.InCluster, Title: "Give pods their registry logins",
 		Text: "Skip this if the registries need none. kgen's files never hold a login. Make a Secret with `kubectl create secret docker-registry`, " +
-			"and name it in `imagePullSecrets`. For all pods of the node, put a Docker `config.json` in `/var/lib/kubelet`, with mode 600.",
+			"and name it in `imagePullSecrets`. For all pods of the node, put a Docker `config.json` in `/var/lib/kubelet`, with mode 600." +
+			textUnless(n.Runtime != choice.CRIO, " CRI-O gives those to no mirror: a mirror's login goes into the file that its `global_auth_file` names."),
 	})
 	return nil
+}
+
+func inFileName(host string) string {
+	return strings.NewReplacer(":", "-", "[", "", "]", "").Replace(host)
 }
 
 func addDockersRegistries(n *desired.Node) {

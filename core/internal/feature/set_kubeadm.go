@@ -3,6 +3,7 @@ package feature
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,8 +36,13 @@ var setKubeadm = Feature{
 			if err != nil {
 				return err
 			}
+			if err := refuseInKubeadm(path, keys, text); err != nil {
+				return err
+			}
 			value, ok := readKubeadmValue(typeName, text)
-			if !ok {
+			if port, isInt := value.(int64); ok && isInt && strings.HasSuffix(path, "Port") && (port < 1 || port > math.MaxUint16) {
+				return choice.Refuse("set-kubeadm", path+" cannot be "+text+".", "Write a port from 1 to 65535.")
+			} else if !ok {
 				return choice.Refuse("set-kubeadm", fmt.Sprintf("%s cannot be %.80q.", path, source.Mask(text)), "Write "+kubeadm.Describe(typeName)+".")
 			}
 			n.Kubeadm = append(n.Kubeadm, desired.Assignment{Kind: kind, Keys: keys, Value: value, Cause: n.Cause})
@@ -72,10 +78,26 @@ func locateInKubeadm(api catalog.KubeadmAPI, path string) (kind string, keys []s
 		}
 		keys, typeName = append(keys, key), known[at].Type
 	}
-	if slices.Contains([]string{"token", "tlsBootstrapToken", "certificateKey", "bootstrapTokens"}, keys[len(keys)-1]) {
-		return refuse(path+" is a secret, and choices go into links and files' headers.", "Give it on the node, as the guide does.")
-	}
 	return kind, keys, typeName, nil
+}
+
+// refuseInKubeadm refuses a secret, and a value that would replace or contradict what another choice writes.
+func refuseInKubeadm(path string, keys []string, text string) error {
+	isSecret := slices.Contains([]string{"token", "tlsBootstrapToken", "certificateKey"}, keys[len(keys)-1])
+	if isSecret || len(source.Secrets(text)) > 0 {
+		return choice.Refuse("set-kubeadm", path+" would hold a secret, and choices go into links and files' headers.", "Give it on the node, as the guide does.")
+	}
+	given := strings.Join(keys, ".") + "."
+	for _, owned := range [][2]string{
+		{"nodeRegistration.kubeletExtraArgs.", "kubelet-flag"}, {"nodeRegistration.name.", "node-name"}, {"nodeRegistration.criSocket.", "runtime"},
+		{"networking.podSubnet.", "pod-cidr"}, {"networking.serviceSubnet.", "service-cidr"}, {"networking.dnsDomain.", "cluster-domain"},
+		{"controlPlaneEndpoint.", "control-plane-endpoint"}, {"imageRepository.", "image-repository"},
+	} {
+		if strings.HasPrefix(given, owned[0]) || strings.HasPrefix(owned[0], given) {
+			return choice.Refuse("set-kubeadm", strings.TrimSuffix(owned[0], ".")+" follows from another choice.", "Use "+owned[1]+", and set the fields beside it one by one.")
+		}
+	}
+	return nil
 }
 
 // readKubeadmValue reads a text as its type asks. The rules then test what is inside a list or a map.

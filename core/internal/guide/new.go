@@ -69,7 +69,8 @@ func (b Bundle) bootWithCloudInit(installer Installer) Step {
 		Title: "Boot the machine with cloud-init",
 		Do: P("Give `cloud-config.yaml` to a new machine as its user data. It does the steps before **"+installer.Start[0].Title+"**. Go on there, in `/var/lib/kgen`.",
 			"It holds no secret, since anything on the machine may be able to read its user data.",
-			If(b.Runtime == choice.CRIO, "The machine's image must already have CRI-O."),
+			If(b.Runtime == choice.CRIO && b.fromVendor() == "", "The machine's image must already have CRI-O."),
+			If(b.OS().Name == choice.RaspberryPi, "**Reboot once it has finished**, to turn the memory cgroup on."),
 			If(b.openRC(), "If cgroups were mounted in the other layout, reboot once it has finished.")),
 		Verify: Join(P("on the machine. If it fails, `/var/log/cloud-init-output.log` says why."), Test("cloud-init status --wait")),
 	})

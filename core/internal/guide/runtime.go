@@ -30,12 +30,16 @@ func (h Host) installPackages(apt, dnf, apk string) string {
 
 // fromVendor returns the commands that install a runtime which the family does not package, or "".
 func (h Host) fromVendor() string {
+	// Read in cri-o/packaging, README.md.
+	crio, hasCRIO := "https://download.opensuse.org/repositories/isv:/cri-o:/stable:/v"+h.Kubernetes.String(), h.Runtime == choice.CRIO && h.Kubernetes.HasCRIOPackages()
 	switch name := h.OS().Name; {
-	case h.Runtime == choice.CRIO && h.OS().Packages == choice.Dnf && h.Kubernetes.HasCRIOPackages():
-		// Read in cri-o/packaging, README.md.
-		repository := "https://download.opensuse.org/repositories/isv:/cri-o:/stable:/v" + h.Kubernetes.String() + "/rpm/"
-		return "{ printf '%s\\n' '[cri-o]' name=CRI-O baseurl=" + repository + " gpgcheck=1 \\\n    gpgkey=" + repository +
-			"repodata/repomd.xml.key >/etc/yum.repos.d/cri-o.repo &&\n  dnf install -y cri-o; }"
+	case hasCRIO && h.OS().Packages == choice.Dnf:
+		return "{ printf '%s\\n' '[cri-o]' name=CRI-O baseurl=" + crio + "/rpm/ gpgcheck=1 \\\n    gpgkey=" + crio +
+			"/rpm/repodata/repomd.xml.key >/etc/yum.repos.d/cri-o.repo &&\n  dnf install -y cri-o; }"
+	case hasCRIO && h.OS().Packages == choice.Apt:
+		const key = "/etc/apt/keyrings/cri-o.asc"
+		return "{ install -d -m 755 /etc/apt/keyrings &&\n  curl -fsSL -o " + key + " " + crio + "/deb/Release.key &&\n  echo 'deb [signed-by=" + key + "] " + crio +
+			"/deb/ /' >/etc/apt/sources.list.d/cri-o.list &&\n  apt-get update && apt-get install -y cri-o; }"
 	case name == choice.RHEL && h.Runtime != choice.CRIO:
 		return "{ curl -fsSL -o /etc/yum.repos.d/docker-ce.repo https://download.docker.com/linux/rhel/docker-ce.repo &&\n  dnf install -y " +
 			cmp.Or(If(h.Runtime == choice.Docker, "docker-ce"), "containerd.io") + "; }"

@@ -24,6 +24,7 @@ func (m *migrator) desire() (err error) {
 		return nil
 	}
 	values, given := m.node.Facts.Values, plan.Given(m.Chosen)
+	values, given = m.withNodesProxy(values, given)
 	values.From = guide.If(m.running() != nil, m.To)
 	values.CgroupDriver = cmp.Or(m.Chosen.CgroupDriver, driverOf(m.node))
 	if !values.Has("reserve") {
@@ -37,7 +38,9 @@ func (m *migrator) desire() (err error) {
 	}
 	// A choice that cannot work changes nothing. The rules say why.
 	for _, conflict := range plan.KnownConflicts(m.node.Facts.Values) {
-		if at := slices.Index(given, conflict.Choices[0]); at >= 0 && !conflict.IsLimit {
+		if at := slices.IndexFunc(given, func(name string) bool {
+			return name == conflict.Choices[0] || name == "os" && slices.Contains(conflict.Choices, name)
+		}); at >= 0 && !conflict.IsLimit {
 			if given = slices.Delete(given, at, at+1); m.OnlyChoices {
 				return conflict.Error
 			}
@@ -55,6 +58,9 @@ func (m *migrator) counts(name string) bool {
 // reconcile brings the node's files to the desired node.
 func (m *migrator) reconcile() {
 	if m.err = m.desire(); m.err != nil {
+		return
+	}
+	if m.checkRegistriesStay(); m.err != nil {
 		return
 	}
 	m.reconcileRuntime()
@@ -87,6 +93,7 @@ func (m *migrator) reconcile() {
 	}
 	m.reconcileCluster()
 	m.reconcileHost()
+	m.checkProxyArrived()
 	m.cause = ""
 }
 

@@ -5,7 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/desired"
+	"github.com/kgen-project/kgen/core/internal/guide"
 	"github.com/kgen-project/kgen/core/internal/node"
 )
 
@@ -15,10 +18,14 @@ func (m *migrator) bringFlag(index int, flag desired.Flag) {
 	if flag.Adds {
 		flag.Value = withEntries(present, flag.Value)
 	}
+	m.Node = m.node
+	role, _ := m.role()
 	switch {
-	case present == flag.Value, flag.IsFinal && k.Plan != nil:
-	case flag.IsFinal:
-		m.keepName(k, cmp.Or(present, m.hostName()), flag.Value)
+	case present == flag.Value, flag.IsFinal && flag.Standard && k.Plan != nil:
+	case flag.IsFinal && k.Plan == nil:
+		m.keepFinal(k, flag, cmp.Or(present, guide.If(flag.Name == "hostname-override", m.hostName()), guide.If(flag.Name == "root-dir", catalog.KubeletDir)))
+	case flag.Name == "node-ip" && k.Plan == nil && present != "" && role != choice.Worker:
+		m.keepFinal(k, flag, present) // The control plane's certificates and etcd have the address too.
 	default:
 		m.applyOrNote(m.describe(ruleChoice, k.Anchor(""), "Set "+flag.String(), "You asked for it."), k.SetFlag(flag.Name, flag.Value))
 	}
@@ -45,13 +52,13 @@ func (m *migrator) hostName() string {
 	return strings.ToLower(strings.TrimSpace(m.open("/etc/hostname").Text))
 }
 
-// keepName never renames a node: its certificate and its Node would still have the old name.
-func (m *migrator) keepName(k *node.Kubelet, present, wanted string) {
-	change := m.describe(ruleChoice, k.Anchor(""), "Name the node "+wanted, "")
+// keepFinal leaves a flag as it is if the node's certificates or its state depend on the present value.
+func (m *migrator) keepFinal(k *node.Kubelet, flag desired.Flag, present string) {
+	change := m.describe(ruleChoice, k.Anchor(""), "Give the node "+flag.String(), "")
 	if present == "" {
-		change.Reason = "The files do not show its name. If that is another, reset the node and join it again."
+		change.Reason = "The files do not show its present value. If that is another, reset the node and join it again."
 		m.note(change)
-	} else if present != wanted {
-		m.undeliverable(change, "It has joined as "+present+". Reset the node, and join it again.")
+	} else if present != flag.Value {
+		m.undeliverable(change, "It has joined with "+present+". Reset the node, and join it again.")
 	}
 }

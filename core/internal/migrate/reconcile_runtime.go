@@ -45,6 +45,12 @@ func (m *migrator) reconcileRuntime() {
 // assignInRuntime gives the runtime a value, in the file that decides it.
 func (m *migrator) assignInRuntime(value desired.Assignment) {
 	change := Change{Rule: ruleChoice, Summary: "Set " + strings.Join(value.Keys, ".") + " = " + edit.InlineTOML(value.Value), Reason: value.Reason}
+	if value.Keys[len(value.Keys)-1] == "monitor_path" && !m.isBlank {
+		if value.Value = m.monitorPath(); value.Value == "" {
+			return
+		}
+		change.Summary, change.Reason = "Give the handler the node's monitor_path", "CRI-O looks for conmon once for each handler."
+	}
 	doc, keys := m.placeInRuntime(value)
 	if doc == nil && m.Root != nil {
 		m.createRuntimeFile(ruleChoice, render.CRIOPath)
@@ -61,6 +67,18 @@ func (m *migrator) assignInRuntime(value desired.Assignment) {
 	case path.Clean(strings.Split(present, ":")[0]) != value.Value:
 		m.undeliverable(change, "The node keeps its hosts.toml files in "+present+".")
 	}
+}
+
+// monitorPath returns where CRI-O's handlers have conmon, or "" if they leave that to PATH.
+func (m *migrator) monitorPath() (found string) {
+	for _, runtime := range m.node.Runtimes {
+		for _, doc := range runtime.Docs {
+			for _, handler := range doc.Root.EntriesAt("crio", "runtime", "runtimes") {
+				found = cmp.Or(handler.Value.Get("monitor_path").Text(), found)
+			}
+		}
+	}
+	return found
 }
 
 func (m *migrator) placeInRuntime(value desired.Assignment) (place *tree.Doc, keys []string) {

@@ -51,7 +51,7 @@ func LeftToTheCluster(n *desired.Node) (lines []string) {
 
 // Comment returns a comment that lists values after a lead, or "" if there are none.
 func Comment(lead string, lines []string) string {
-	return guide.If(lines != nil, "# "+lead+"\n#   "+strings.Join(lines, "\n#   ")+"\n")
+	return guide.If(len(lines) > 0, "# "+lead+"\n#   "+strings.Join(lines, "\n#   ")+"\n")
 }
 
 // RefuseTemplates refuses a value that a tool would run as a Jinja template, not pass on as text.

@@ -43,7 +43,7 @@ func ownFiles(n *desired.Node) ([]render.File, error) {
 			api + "kind: JoinConfiguration\n" + discovery(n) + registration(n, routes)
 	} else {
 		config.Note = "The input of kubeadm init --config. Create it. Its KubeletConfiguration becomes that of every node that joins."
-		config.Content = render.Header(n) +
+		config.Content = render.Header(n) + target.Comment("These are for the nodes that join:", forJoin(n)) +
 			api + "kind: InitConfiguration\n" + apiEndpoint(n) + registration(n, routes) +
 			"---\n" + api + "kind: ClusterConfiguration\n" + cluster(n) +
 			"---\n# For every node of the cluster. What is particular to this one stays out.\n" + render.KubeletDocument(routes.Document)
@@ -61,6 +61,10 @@ func ownFiles(n *desired.Node) ([]render.File, error) {
 		Content: render.ShortHeader + "# This node's own settings. They override the cluster's only when kubeadm is asked:\n" +
 			"# pass --patches " + catalog.PatchesDir + " to every join and upgrade.\n" + render.KubeletDocument(routes.Patch),
 	}}, err
+}
+
+func forJoin(n *desired.Node) []string {
+	return slices.DeleteFunc(slices.Clone(n.All("set-kubeadm")), func(text string) bool { return !strings.HasPrefix(text, format.Join) })
 }
 
 // assign puts the choices' values into the documents that a file has, as apply does on a node.

@@ -123,6 +123,9 @@ func addUnrouted(b guide.Bundle, routes routes) guide.Step {
 func mergeSettings(b guide.Bundle, routes routes) guide.Step {
 	const name = "kubelet"
 	overriding := b.OverridingFlags()
+	// The node keeps its own labels and taints, which kubectl adds to, and all that cannot change.
+	routes.Flags = slices.DeleteFunc(routes.Flags, func(flag desired.Flag) bool { return flag.Adds || flag.IsFinal })
+	final := slices.DeleteFunc(slices.Clone(b.Node.Flags), func(flag desired.Flag) bool { return !flag.IsFinal })
 	var unrouted []string
 	hasFields := slices.ContainsFunc(routes.Flags, func(flag desired.Flag) bool { return b.Kubernetes.Flag(flag.Name).Field != "" })
 	for _, flag := range routes.Flags {
@@ -136,7 +139,7 @@ func mergeSettings(b guide.Bundle, routes routes) guide.Step {
 		Do: guide.Join(guide.Sh(b.MergeIntoKubelet(name, render.Bare(b.Node.Settings.Chosen()))),
 			guide.P("A flag would override the file, so take out the flags for these settings.",
 				guide.If(hasFields, "Only flags outlast an upgrade by this kubeadm, so this node's own settings become new ones."),
-				guide.If(b.Has("node-name"), "A node cannot be renamed: its name must already be "+guide.Code(b.Get("node-name"))+"."),
+				guide.If(len(final) > 0, "These cannot change on a node that has joined, so it must have them already: "+guide.Code(render.JoinFlags(final, " "))+"."),
 				guide.If(unrouted != nil, "No flag can carry "+guide.Codes(unrouted)+": repeat this step after each upgrade.")),
 			guide.Sh(guide.All(b.Keep(name, catalog.KubeadmFlagsPath), guide.ChangeFlags(slices.Compact(slices.Sorted(slices.Values(overriding))), routes.Flags...)))),
 		Rollback: guide.Sh(b.Restore(name)),

@@ -1,6 +1,7 @@
 package kubespray
 
 import (
+	"net/netip"
 	"net/url"
 	"slices"
 	"strconv"
@@ -73,7 +74,12 @@ func (v *variables) controlPlane() {
 		port, _ := strconv.Atoi(endpoint.Port())
 		v.explain("The load balancer in front of the API servers. Kubespray does not set it up.")
 		v.set("apiserver_loadbalancer_domain_name", endpoint.Hostname())
-		v.set("loadbalancer_apiserver", desired.Object{"port": port})
+		balancer := desired.Object{"port": port}
+		// The newest Kubespray needs an address. The oldest writes it into /etc/hosts, where a name will not do.
+		if _, err := netip.ParseAddr(endpoint.Hostname()); err == nil || !slices.Contains(v.node.Kubernetes.Kubesprays(false), catalog.OldestKubespray) {
+			balancer["address"] = endpoint.Hostname()
+		}
+		v.set("loadbalancer_apiserver", balancer)
 	}
 	if v.node.Has("cert-san") {
 		v.explain("More names for the API server's certificate.")
@@ -147,5 +153,5 @@ func forCRIO(registry cri.Registry) desired.Object {
 	for _, server := range servers {
 		mirrors = append(mirrors, desired.Object{"location": server.Address, "insecure": server.IsInsecure})
 	}
-	return desired.Object{"prefix": registry.Host, "location": own.Address, "insecure": own.IsInsecure, "mirrors": mirrors}
+	return desired.Object{"prefix": registry.Host, "location": own.Address, "insecure": own.IsInsecure, "unqualified": false, "mirrors": mirrors}
 }
