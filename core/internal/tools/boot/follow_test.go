@@ -71,9 +71,12 @@ func (n *node) script(b bundle, step steps.Step, block string) string {
 func (n *node) runBlocks(b bundle, step steps.Step, blocks []string) {
 	n.t.Helper()
 	for _, block := range blocks {
-		if strings.TrimSpace(block) == "reboot" {
+		switch {
+		case strings.TrimSpace(block) == "reboot":
 			n.reboot(block)
-		} else {
+		case step.Title == "Look for settings of your own":
+			n.lookAhead(b, n.script(b, step, block))
+		default:
 			n.runOrStop(b, n.script(b, step, block))
 		}
 		if strings.HasPrefix(block, "kubectl drain ") {
@@ -95,6 +98,9 @@ func (n *node) follow(b bundle, list []steps.Step, stops ...string) {
 			n.upgradeCluster(release) // The guide asks for this in words.
 			step = n.withSharedCommands(b, step)
 		}
+		if file := asksForEditor.FindStringSubmatch(step.Prose); file != nil {
+			n.fillInJoin(file[1])
+		}
 		n.runBlocks(b, step, step.Do)
 		if strings.Contains(step.Title+step.Prose, "network add-on") && step.Part == newNode {
 			n.run("sh -e /tools/offline/network-add-on")
@@ -109,6 +115,18 @@ func (n *node) follow(b bundle, list []steps.Step, stops ...string) {
 	if !slices.Equal(n.stops, stops) {
 		n.t.Errorf("the guide stopped at %q, want %q", n.stops, stops)
 	}
+}
+
+var asksForEditor = regexp.MustCompile("open `(\\S+)` in an editor")
+
+// fillInJoin puts the cluster's values in place of the examples in kubeadm's file.
+func (n *node) fillInJoin(path string) {
+	n.t.Helper()
+	text := n.run("cat " + path)
+	for name, key := range map[string]string{"API_SERVER": "apiServerEndpoint: ", "TOKEN": "token: ", "CA_HASH": `caCertHashes:\s+- `} {
+		text = regexp.MustCompile("("+key+`)\S+`).ReplaceAllString(text, "${1}"+n.variables[name])
+	}
+	n.write(path, text+"\n")
 }
 
 var pointsToPart = regexp.MustCompile("Set `MINOR=([0-9.]+)`, and follow \\*\\*(.+?)\\*\\*")

@@ -11,6 +11,7 @@ import (
 var (
 	stoppedAtFile  = regexp.MustCompile(`(?m)^stopped: (\S+) has settings of its own`)
 	stoppedAtFlags = regexp.MustCompile(`(?m)^stopped: take the flags (\S+) out`)
+	editedFile     = regexp.MustCompile(`(?m)^edited: (\S+)`)
 	namesApply     = regexp.MustCompile("If it stops at a file.*?`(kgen apply [^`]+)`")
 )
 
@@ -30,6 +31,19 @@ func (n *node) runOrStop(b bundle, script string) {
 		n.run(script)
 	default:
 		must(n.t, err)
+	}
+}
+
+// lookAhead runs the block that names the stops to come, and deals with them while the node still has its pods.
+func (n *node) lookAhead(b bundle, script string) {
+	n.t.Helper()
+	output := n.run(script)
+	for _, file := range editedFile.FindAllStringSubmatch(output, -1) {
+		n.stops = append(n.stops, file[1])
+		n.run(n.applyCommand(b))
+	}
+	if flags := stoppedAtFlags.FindStringSubmatch(output); flags != nil {
+		n.takeFlagsOut(strings.Split(flags[1], "|"))
 	}
 }
 
