@@ -37,7 +37,8 @@ func TestApply(t *testing.T) {
 		n.expectNoErrorFound()
 	})
 
-	const digests = "sha256sum " + config + " " + catalog.KubeletConfigPath + " " + catalog.KubeadmFlagsPath + " " + catalog.PatchesDir + "/*"
+	const digests = "sha256sum " + config + " " + catalog.KubeletConfigPath + " " + catalog.KubeadmFlagsPath +
+		" " + catalog.PatchesDir + "/*"
 	before := n.run(digests)
 	n.then("apply on a running node", func(t *testing.T) {
 		// A worker's files do not show its release.
