@@ -39,7 +39,8 @@ func (b Bundle) saveScripts() Step {
 		Do: Join(
 			P("It replaces a file only if nobody has edited it, and keeps a backup under `/var/lib/kgen`.",
 				"**If it stops at a file**, merge the settings into that file: run", Code("kgen apply --root /"+b.Node.Choices)+",",
-				"or paste the file under \"Merge into your own file\" on kgen's page. Then go on with the step's next block."),
+				"or paste the file under \"Merge into your own file\" on kgen's page. Then go on with the step's next block.",
+				"A rollback does not take such a merge back; `kgen undo --root /` does."),
 			Sh(save("files.sh", strings.Replace(filesScript, "GUIDE", Tag(b.Node.Command), 1))),
 			If(!b.isNew(), Join(
 				P("This one changes the flags that kubeadm wrote. **If it stops at a flag** that you wrote, take that out, by hand or with `kgen migrate`, and run the block again."),
