@@ -89,7 +89,7 @@ test("generate: each starting point gives a different bundle", async (t) => {
     await follow(page, await preset.getAttribute("href"));
     links.add((await assertMatchesCLI(page)).link);
   }
-  assert.equal(links.size, 5);
+  assert.equal(links.size, 10);
 });
 
 test("generate: changed lines light up, and a setting links to its reference entry", async (t) => {
