@@ -41,7 +41,9 @@ func (h Host) BackUpEtcd() Step {
 		// On an IPv6 control plane, etcd does not listen on etcdctl's default address.
 		step.Do = Join(P(why, "On a control plane node, where `kubectl` is the cluster's admin:"), Sh(
 			`endpoint=$(grep -o -m 1 'advertise-client-urls=[^ ,"]*' `+catalog.ManifestsDir+`/etcd.yaml | cut -d = -f 2)`,
-			`kubectl -n kube-system exec "etcd-$(hostname | tr '[:upper:]' '[:lower:]')" -- `+If(!h.Kubernetes.EtcdctlDefaultsToV3(), "env ETCDCTL_API=3 ")+`etcdctl \
+			// The pod is named after the Node, as the member is. The host may have another name.
+			`member=$(grep -o -m 1 -e '--name=[^ ,"]*' `+catalog.ManifestsDir+`/etcd.yaml | cut -d = -f 2)`,
+			`kubectl -n kube-system exec "etcd-$member" -- `+If(!h.Kubernetes.EtcdctlDefaultsToV3(), "env ETCDCTL_API=3 ")+`etcdctl \
   --endpoints "$endpoint" --cacert /etc/kubernetes/pki/etcd/ca.crt \
   --cert /etc/kubernetes/pki/etcd/server.crt --key /etc/kubernetes/pki/etcd/server.key \
   snapshot save `+snapshot,
