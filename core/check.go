@@ -28,24 +28,20 @@ func Check(request Request) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := newResult(n, request)
-	result.Findings = exportFindings(rules.Run(n))
-	return result, nil
+	return newResult(n, request, rules.Run(n)), nil
 }
 
 func (r Request) load() (*node.Node, error) {
-	sources, facts, err := r.openWith("kubernetes")
+	sources, facts, err := r.open("kubernetes")
 	if err != nil {
 		return nil, err
 	}
 	return node.Load(sources, facts)
 }
 
-// open returns what a node is loaded from, which may be done many times, for a change from one release to another.
-func (r Request) open() (*node.Sources, node.Facts, error) { return r.openWith("from", "kubernetes") }
-
-// openWith lets the installed kubelet decide the named releases, unless they are given.
-func (r Request) openWith(releases ...string) (*node.Sources, node.Facts, error) {
+// open returns what a node is loaded from, which may be done many times.
+// The installed kubelet decides the named releases, unless they are given.
+func (r Request) open(releases ...string) (*node.Sources, node.Facts, error) {
 	facts, err := r.facts()
 	if err == nil && r.Root != nil {
 		facts, err = r.withInstalledRelease(facts, releases)
@@ -56,14 +52,8 @@ func (r Request) openWith(releases ...string) (*node.Sources, node.Facts, error)
 	if r.Root != nil && len(r.Inputs) > 0 || r.Root == nil && len(r.Inputs)+len(r.Skipped) == 0 {
 		return nil, facts, errors.New("give either a node's root or some files")
 	}
-	inputs := make([]node.Input, len(r.Inputs))
-	for i, input := range r.Inputs {
-		inputs[i] = node.Input(input)
-	}
-	skipped := make([]node.Skipped, len(r.Skipped))
-	for i, one := range r.Skipped {
-		skipped[i] = node.Skipped(one)
-	}
+	inputs := convert(r.Inputs, func(input Input) node.Input { return node.Input(input) })
+	skipped := convert(r.Skipped, func(one Skipped) node.Skipped { return node.Skipped(one) })
 	return node.NewSources(r.Root, inputs, skipped...), facts, nil
 }
 
@@ -118,13 +108,13 @@ func (r Request) facts() (node.Facts, error) {
 	return facts, nil
 }
 
-// newResult returns a result that says what was read and assumed.
-func newResult(n *node.Node, request Request) *Result {
+// newResult returns a result that says what was read, assumed and found.
+func newResult(n *node.Node, request Request, found []rules.Finding) *Result {
 	values := n.Facts.Values
 	if n.Facts.SwapFromHost && values.Swap.OnHost() {
 		values.Swap = ""
 	}
-	result := &Result{Choices: plan.Table().Map(values), Files: []File{}, Findings: []Finding{}, Host: request.Host}
+	result := &Result{Choices: plan.Table().Map(values), Files: []File{}, Findings: exportFindings(found), Host: request.Host}
 	for _, file := range slices.Concat(n.Files, n.Consulted) {
 		result.Read = append(result.Read, file.Name)
 	}
@@ -132,17 +122,13 @@ func newResult(n *node.Node, request Request) *Result {
 }
 
 func exportFindings(found []rules.Finding) []Finding {
-	findings := make([]Finding, len(found))
-	for i, f := range found {
-		findings[i] = Finding{
+	exportRelated := func(r rules.Related) Related { return Related{exportLocation(r.At), forPeople(r.At, r.Message)} }
+	return convert(found, func(f rules.Finding) Finding {
+		return Finding{
 			Rule: f.Rule.ID, Severity: Severity(f.Severity.String()), Location: exportLocation(f.At),
-			Message: forPeople(f.At, f.Message), Fix: forPeople(f.At, f.Fix), Related: []Related{},
+			Message: forPeople(f.At, f.Message), Fix: forPeople(f.At, f.Fix), Related: convert(f.Related, exportRelated),
 		}
-		for _, related := range f.Related {
-			findings[i].Related = append(findings[i].Related, Related{exportLocation(related.At), forPeople(related.At, related.Message)})
-		}
-	}
-	return findings
+	})
 }
 
 func forPeople(at source.Span, text string) string { return at.Mask(source.ShowExpansions(text)) }

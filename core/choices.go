@@ -24,19 +24,14 @@ type Choices map[string][]string
 func (c Choices) MarshalJSON() ([]byte, error) {
 	object := make(map[string]any, len(c))
 	for name, values := range c {
-		switch {
-		case len(values) == 1 && !isList(name):
+		switch known := plan.Table().Find(name); {
+		case len(values) == 1 && (known == nil || known.Kind != choice.List):
 			object[name] = values[0]
 		case len(values) > 0:
 			object[name] = values
 		}
 	}
-	return encodeJSON(object)
-}
-
-func isList(name string) bool {
-	c := plan.Table().Find(name)
-	return c != nil && c.Kind == choice.List
+	return encodeJSON(object, "")
 }
 
 // UnmarshalJSON reads strings, booleans, numbers and arrays of them. A number keeps its digits: 1.30 is not 1.3.

@@ -19,8 +19,7 @@ func Explain(request Request) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := newResult(n, request)
-	result.Findings = exportFindings(rules.Run(n))
+	result := newResult(n, request, rules.Run(n))
 	active := n.Active()
 	if len(active) == 0 {
 		if len(n.Faults) > 0 {
@@ -43,6 +42,9 @@ func Explain(request Request) (*Result, error) {
 }
 
 func exportOrigin(path string, origin kubelet.Origin) Origin {
-	value := source.MaskValue(path, kubelet.Copy(origin.Value))
+	value := source.MaskValue(path, origin.Value)
+	if list, ok := value.([]any); ok && list == nil {
+		value = []any{} // In JSON, null would say that the setting is absent.
+	}
 	return Origin{Kind: string(origin.Kind), File: origin.Span.Name(), Line: origin.Span.Line(), Value: value}
 }

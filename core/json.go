@@ -5,13 +5,8 @@ import (
 	"encoding/json"
 )
 
-// encodeJSON writes a value on one line.
-func encodeJSON(value any) ([]byte, error) { return encodeWithIndent(value, "") }
-
-func encodeIndented(value any) ([]byte, error) { return encodeWithIndent(value, "  ") }
-
-// encodeWithIndent leaves <, > and & as they are.
-func encodeWithIndent(value any, indent string) ([]byte, error) {
+// encodeJSON leaves <, > and & as they are. With no indent, it writes one line.
+func encodeJSON(value any, indent string) ([]byte, error) {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)

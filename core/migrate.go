@@ -26,7 +26,7 @@ func Migrate(request Request) (*Result, error) {
 
 // edit returns what a migration or an apply makes of the request's node.
 func (r Request) edit(run func(migrate.Request) (*migrate.Migration, error)) (*migrate.Migration, *Result, error) {
-	sources, facts, err := r.open()
+	sources, facts, err := r.open("from", "kubernetes")
 	if err != nil {
 		return nil, nil, err
 	}
@@ -35,8 +35,7 @@ func (r Request) edit(run func(migrate.Request) (*migrate.Migration, error)) (*m
 	if err != nil {
 		return nil, nil, exportRefusal(err)
 	}
-	result := newResult(m.Node, r)
-	result.Findings = exportFindings(m.Findings)
+	result := newResult(m.Node, r, m.Findings)
 	var diff strings.Builder
 	for _, file := range m.Files {
 		exported := exportMigrated(file)
@@ -49,22 +48,15 @@ func (r Request) edit(run func(migrate.Request) (*migrate.Migration, error)) (*m
 	}
 	result.Diff, result.MaskedDiff = diff.String(), maskedDiff(m.Files, diff.String())
 	for _, hop := range m.Hops {
-		result.Changes = append(result.Changes, exportChanges(hop, hop.Changes)...)
-		result.Actions = append(result.Actions, exportChanges(hop, m.Actions(hop))...)
+		export := func(c migrate.Change) Change {
+			return Change{Rule: c.Rule, Release: hop.Release.String(), File: c.File, Line: c.Line, Summary: c.Summary, Reason: c.Reason}
+		}
+		result.Changes = append(result.Changes, convert(hop.Changes, export)...)
+		result.Actions = append(result.Actions, convert(m.Actions(hop), export)...)
 	}
-	result.Effects, result.OptionalFixes = []Effect{}, m.OptionalFixes
-	for _, effect := range m.Effects {
-		result.Effects = append(result.Effects, Effect(effect))
-	}
+	result.Effects = convert(m.Effects, func(effect migrate.Effect) Effect { return Effect(effect) })
+	result.OptionalFixes = m.OptionalFixes
 	return m, result, nil
-}
-
-func exportChanges(hop *migrate.Hop, changes []migrate.Change) []Change {
-	var exported []Change
-	for _, c := range changes {
-		exported = append(exported, Change{Rule: c.Rule, Release: hop.Release.String(), File: c.File, Line: c.Line, Summary: c.Summary, Reason: c.Reason})
-	}
-	return exported
 }
 
 func exportMigrated(file migrate.File) File {

@@ -148,5 +148,5 @@ type Change struct {
 
 // JSON returns the result as every front end prints it.
 func (r *Result) JSON() ([]byte, error) {
-	return encodeIndented(r)
+	return encodeJSON(r, "  ")
 }

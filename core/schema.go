@@ -18,5 +18,5 @@ func Schema(release string) ([]byte, error) {
 	if values.Kubernetes == 0 {
 		values.Kubernetes = catalog.NewestVerified
 	}
-	return encodeIndented(kubelet.Schema(values.Kubernetes))
+	return encodeJSON(kubelet.Schema(values.Kubernetes), "  ")
 }

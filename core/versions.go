@@ -20,18 +20,16 @@ type Version struct {
 
 // Versions returns the releases that kgen knows, oldest first.
 func Versions() []Version {
-	var versions []Version
-	for _, r := range catalog.Releases() {
-		versions = append(versions, Version{
+	return convert(catalog.Releases(), func(r catalog.Release) Version {
+		return Version{
 			Release:    r.String(),
 			Target:     r >= catalog.OldestTarget,
 			Default:    r == catalog.NewestVerified,
 			Binary:     r.Binary(),
 			Evidence:   evidence(r),
 			KubeadmAPI: string(r.KubeadmAPI()),
-		})
-	}
-	return versions
+		}
+	})
 }
 
 func evidence(r catalog.Release) string {

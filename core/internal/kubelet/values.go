@@ -51,25 +51,6 @@ func canonicalQuantity(text string) (any, error) {
 	return strconv.FormatInt(whole, 10) + suffix, nil
 }
 
-// Copy returns a value that shares no list or map with the original, which may be the catalog's.
-func Copy(value any) any {
-	switch value := value.(type) {
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = Copy(item)
-		}
-		return items
-	case map[string]any:
-		pairs := make(map[string]any, len(value))
-		for key, item := range value {
-			pairs[key] = Copy(item)
-		}
-		return pairs
-	}
-	return value
-}
-
 // zero returns the value of a field that nothing has set.
 func zero(field *catalog.Field) any {
 	switch field.Type {

@@ -1,7 +1,6 @@
 package migrate
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -22,10 +21,13 @@ type hopWriter struct {
 	hop  *Hop
 	// tool is nil for a node that a person upgrades.
 	tool *guide.Owner
+	// keep is the commands that back the hop's files up, and restore those that undo its edits.
+	keep, restore string
 }
 
 func (m *Migration) writerOf(hop *Hop) hopWriter {
-	return hopWriter{m, m.host(hop.Release), hop, m.owner()}
+	keep, restore := m.backups(hop)
+	return hopWriter{m, m.host(hop.Release), hop, m.owner(), keep, restore}
 }
 
 // today returns what can be done under the release that the node already runs.
@@ -55,11 +57,11 @@ func (w hopWriter) upgrade() guide.Hop {
 		hop.Before, hop.Edits = append(hop.Before, w.keepEdits(old)), guide.If(w.host.Kubeadm, w.write())
 		return hop
 	}
-	if keep := w.keep(); keep != "" {
-		hop.Notes = guide.Join(hop.Notes, guide.P("Back up the files that change:"), guide.Sh(keep))
+	if w.keep != "" {
+		hop.Notes = guide.Join(hop.Notes, guide.P("Back up the files that change:"), guide.Sh(w.keep))
 	}
 	hop.Edits = guide.Lines(w.write(), w.hop.KernelCommands, w.host.ForgetPolicies(w.hop.changes), w.host.Service("restart", w.hop.Restarts...))
-	hop.Undo = w.restore()
+	hop.Undo = w.restore
 	hop.After = append(hop.After, w.keepEdits(w.host))
 	return hop
 }
@@ -128,34 +130,21 @@ func (w hopWriter) byHand() guide.Blocks {
 	return nil
 }
 
-// copyOf returns a file and the backup that this hop's rollback needs, as words of the shell.
+// backups returns the commands that copy a hop's files, and those that put the copies back. A second run keeps the first copies.
 // The backup that --write keeps will not do, since each later run puts a newer one in its place.
-func (w hopWriter) copyOf(file File) (original, kept string) {
-	root := guide.If(w.Root != nil, "/")
-	if original = quote.Shell(root + file.Name); file.Before == nil {
-		return original, ""
+func (m *Migration) backups(hop *Hop) (keep, restore string) {
+	root := guide.If(m.Root != nil, "/")
+	for _, file := range hop.Files {
+		original := quote.Shell(root + file.Name)
+		if file.Before == nil {
+			restore = guide.Lines(restore, "rm -f -- "+original)
+			continue
+		}
+		kept := quote.Shell(root + file.Backup() + "-" + hop.Release.String() + "-" + guide.Tag(file.Before.Text))
+		keep = guide.Lines(keep, "[ -e "+kept+" ] || cp -p -- "+original+" "+kept)
+		restore = guide.Lines(restore, "cp -p -- "+kept+" "+original)
 	}
-	return original, quote.Shell(root + file.Backup() + "-" + w.hop.Release.String() + "-" + guide.Tag(file.Before.Text))
-}
-
-// keep returns the commands that back the hop's files up. A second run keeps the first copies.
-func (w hopWriter) keep() string {
-	var commands []string
-	for _, file := range w.hop.Files {
-		original, kept := w.copyOf(file)
-		commands = append(commands, guide.If(kept != "", "[ -e "+kept+" ] || cp -p -- "+original+" "+kept))
-	}
-	return guide.Lines(commands...)
-}
-
-// restore returns the commands that undo the hop's edits.
-func (w hopWriter) restore() string {
-	var commands []string
-	for _, file := range w.hop.Files {
-		original, kept := w.copyOf(file)
-		commands = append(commands, cmp.Or(guide.If(kept == "", "rm -f -- "+original), "cp -p -- "+kept+" "+original))
-	}
-	return guide.Lines(commands...)
+	return keep, restore
 }
 
 func (w hopWriter) applyInPlace() []guide.Step {
@@ -164,15 +153,15 @@ func (w hopWriter) applyInPlace() []guide.Step {
 	}
 	// kubeadm's own files are read only by init and join.
 	if !slices.ContainsFunc(w.hop.Files, func(file File) bool { return !w.isKubeadms(file) }) {
-		return []guide.Step{{Title: "Apply the edits", Do: guide.Join(w.byHand(), guide.Sh(w.keep(), w.write())), Rollback: guide.Sh(w.restore())}}
+		return []guide.Step{{Title: "Apply the edits", Do: guide.Join(w.byHand(), guide.Sh(w.keep, w.write())), Rollback: guide.Sh(w.restore)}}
 	}
 	services := append(slices.Clone(w.hop.Restarts), "kubelet")
 	restart := guide.Lines(w.host.ForgetPolicies(w.hop.changes), w.host.Restart(services...))
 	return []guide.Step{w.host.Drain(), {
 		Title:    "Apply the edits and restart",
-		Do:       guide.Join(w.byHand(), guide.Sh(w.keep(), w.write(), w.hop.KernelCommands, restart), w.reboot().Do),
+		Do:       guide.Join(w.byHand(), guide.Sh(w.keep, w.write(), w.hop.KernelCommands, restart), w.reboot().Do),
 		Verify:   guide.Join(guide.Test(w.host.Running(services...)), w.host.KubeletLog()),
-		Rollback: guide.Sh(w.restore(), restart),
+		Rollback: guide.Sh(w.restore, restart),
 	}, w.host.Uncordon()}
 }
 
@@ -205,9 +194,9 @@ func (w hopWriter) leaveDocker() []guide.Step {
 		return nil
 	}
 	return w.host.LeaveDocker(guide.Move{
-		From: old, Endpoint: move.Endpoint, OldEndpoint: move.OldEndpoint, Undo: w.restore(),
+		From: old, Endpoint: move.Endpoint, OldEndpoint: move.OldEndpoint, Undo: w.restore,
 		Edits: guide.Join(guide.P(guide.If(old < w.hop.Release, "Do this before the upgrade: these edits suit the "+old.String()+" kubelet too.")),
-			w.byHand(), guide.Sh(w.keep(), w.write())),
+			w.byHand(), guide.Sh(w.keep, w.write())),
 	})
 }
 

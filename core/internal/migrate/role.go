@@ -10,6 +10,7 @@ import (
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/kubeadm"
+	"github.com/kgen-project/kgen/core/internal/kubelet"
 )
 
 // role returns the node's part in the cluster. Where nothing shows it, the node is taken for a worker:
@@ -60,13 +61,8 @@ func setsUpControlPlane(files []*kubeadm.File) bool {
 
 func (m *Migration) hasControlPlaneLabel() bool {
 	k := runningOn(m.Hops[0].before.node)
-	if k == nil {
-		return false
-	}
-	for _, arg := range k.Uses("node-labels") {
-		if strings.Contains(arg.Value, "node-role.kubernetes.io/master") || strings.Contains(arg.Value, "node-role.kubernetes.io/control-plane") {
-			return true
-		}
-	}
-	return false
+	return k != nil && slices.ContainsFunc(k.Uses("node-labels"), func(arg *kubelet.Arg) bool {
+		return strings.Contains(arg.Value, "node-role.kubernetes.io/master") ||
+			strings.Contains(arg.Value, "node-role.kubernetes.io/control-plane")
+	})
 }
