@@ -2,7 +2,7 @@
 
 import { renderLine } from "../lib/code.js";
 import { count, el, find, setText } from "../lib/dom.js";
-import { placeText, renderFinding, SEVERITIES, summarise } from "../lib/findings.js";
+import { placeText, renderFinding, summarise } from "../lib/findings.js";
 import { languageOf } from "../lib/highlight.js";
 
 /** @typedef {import("./editor.js").Editor} Editor */
@@ -45,14 +45,13 @@ export async function maskedTexts(engine, findings, editors) {
 }
 
 /**
- * @param {Finding[]} findings
+ * @param {Finding[]} findings The worst first, as the engine gives them.
  * @param {Editor[]} editors
  * @param {Map<string, string>} texts What the excerpts are cut from, by file.
  * @param {number} [limit]
  */
 export function showFindings(findings, editors, texts, limit = FIRST_FINDINGS) {
-  const worstFirst = SEVERITIES.flatMap((severity) => findings.filter((finding) => finding.severity === severity));
-  const shown = worstFirst.slice(0, limit);
+  const shown = findings.slice(0, limit);
   const files = new Set(shown.map((finding) => finding.file));
   const cards = [...files].map((file) => fileCard(file, shown.filter((finding) => finding.file === file), editors, texts.get(file)));
   find("#annotated").replaceChildren(...cards);
@@ -63,18 +62,17 @@ export function showFindings(findings, editors, texts, limit = FIRST_FINDINGS) {
     find("#annotated").append(more);
   }
   setText(find("#findings-summary"), summarise(findings));
-  find("#findings-summary").className = `badge ${worstFirst[0]?.severity ?? "good"}`;
+  find("#findings-summary").className = `badge ${findings[0]?.severity ?? "good"}`;
   find("#all-clear").hidden = findings.length > 0;
   for (const editor of editors) editor.mark(worstByLine(findings.filter((finding) => finding.file === editor.name)));
 }
 
 /**
- * @param {Finding[]} findings
+ * @param {Finding[]} findings The worst first.
  * @returns {Map<number, string>}
  */
 function worstByLine(findings) {
-  const worstLast = SEVERITIES.toReversed().flatMap((severity) => findings.filter((finding) => finding.severity === severity));
-  return new Map(worstLast.map(({ line, severity }) => [line, severity]));
+  return new Map(findings.toReversed().map(({ line, severity }) => [line, severity]));
 }
 
 /**

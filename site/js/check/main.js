@@ -143,7 +143,8 @@ async function examine(isCurrent) {
   /** @type {Result | Refusal} */
   const checked = await (given ? engine.attempt("check", request) : engine.call("parseLink", ""));
   if (!isCurrent()) return;
-  showRefusal(checked instanceof Refusal ? checked : undefined);
+  form.blame(checked instanceof Refusal ? checked : undefined);
+  if (checked instanceof Refusal) announce(checked.message);
   if (!given || checked instanceof Refusal) {
     showResults(false);
     return;
@@ -172,12 +173,6 @@ async function examine(isCurrent) {
 
 function showTexts() {
   return Promise.all(inputs.editors.map((editor) => editor.showText(engine)));
-}
-
-/** @param {Refusal | undefined} refusal */
-function showRefusal(refusal) {
-  form.blame(refusal);
-  if (refusal) announce(refusal.message);
 }
 
 /** @param {boolean} shown */

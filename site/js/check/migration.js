@@ -3,9 +3,8 @@
 import { renderCode } from "../lib/code.js";
 import { el, find, onClick, setChildren, setText } from "../lib/dom.js";
 import { Refusal } from "../lib/engine.js";
-import { downloadArchive, FileCards, splitGuide } from "../lib/files.js";
+import { Output } from "../lib/files.js";
 import { renderFinding } from "../lib/findings.js";
-import { Guide } from "../lib/guide.js";
 import { copy } from "../lib/transfer.js";
 import { showEffects } from "./effects.js";
 
@@ -15,10 +14,7 @@ import { showEffects } from "./effects.js";
 const MOST_LISTED = 100;
 
 export class MigrationView {
-  #cards = new FileCards(find("#file-cards"));
-  #guide = new Guide();
-  /** @type {OutputFile[]} */
-  #files = [];
+  #output;
   /** The exact diff. The one that is shown has its secrets masked. */
   #diff = "";
   /** @type {Map<string, HTMLElement>} A checkbox for each rule whose fix is a matter of choice. */
@@ -30,7 +26,7 @@ export class MigrationView {
    */
   constructor(engine, onChange) {
     find("#optional-fixes").addEventListener("change", onChange);
-    onClick("#download-all", () => downloadArchive(engine, this.#files, "kgen-migration.tar"));
+    this.#output = new Output(engine, "kgen-migration.tar");
     onClick("#copy-diff", (button) => copy(button, this.#diff));
   }
 
@@ -49,11 +45,12 @@ export class MigrationView {
       setText(find("#migration-note"), result.message);
       return;
     }
-    const { files, guide } = splitGuide(result);
     const changes = result.changes ?? [];
     const left = result.findings.filter((finding) => finding.severity === "error");
     const actions = result.actions ?? [];
-    setText(find("#migration-note"), noteOn(result));
+    const isIncomplete = actions.some(({ rule }) => rule === "not-migrated");
+    const note = result.diff ? "Your comments, order and quoting are kept." : "kgen has nothing to change in these files.";
+    setText(find("#migration-note"), isIncomplete ? "Some of these files could not be migrated." : note);
     find("#changes").replaceChildren(...changes.slice(0, MOST_LISTED).map((change) => renderChange(change, showPlace)));
     find("#left .card").replaceChildren(...left.slice(0, MOST_LISTED).map((finding) => renderFinding(finding)));
     find("#left").hidden = left.length === 0;
@@ -61,15 +58,13 @@ export class MigrationView {
     find("#actions").hidden = actions.length === 0;
     showEffects(result.effects ?? []);
     // An unread file's settings are unknown, not unchanged.
-    find("#effects").hidden = !result.effects?.length && isIncomplete(result);
+    find("#effects").hidden = !result.effects?.length && isIncomplete;
     this.#diff = result.diff ?? "";
     renderCode(find("#diff"), result.maskedDiff ?? this.#diff, "diff");
     find("#diff-masked").hidden = !result.maskedDiff;
     find("#edits").hidden = !result.diff;
     this.#offerFixes(result);
-    this.#cards.show(files, false);
-    this.#guide.show(guide, result.guide);
-    this.#files = result.files;
+    this.#output.show(result, false);
     find("#migrated").hidden = false;
   }
 
@@ -85,27 +80,9 @@ export class MigrationView {
   }
 
   clear() {
-    this.#cards.clear();
-    this.#guide.show();
+    this.#output.clear();
     find("#migrated").hidden = true;
   }
-}
-
-/**
- * @param {Result} result
- * @returns {boolean}
- */
-function isIncomplete({ actions = [] }) {
-  return actions.some(({ rule }) => rule === "not-migrated");
-}
-
-/**
- * @param {Result} result
- * @returns {string}
- */
-function noteOn(result) {
-  if (isIncomplete(result)) return "Some of these files could not be migrated.";
-  return result.diff ? "Your comments, order and quoting are kept." : "kgen has nothing to change in these files.";
 }
 
 /**

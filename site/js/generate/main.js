@@ -93,8 +93,16 @@ async function generate(isCurrent) {
   form.describe(infos, choices);
   const pinned = new URLSearchParams(link);
   form.countChosen((name) => pinned.has(name));
-  if (result instanceof Refusal) refuse(result);
-  else present(result);
+  if (result instanceof Refusal) {
+    bundle.clear();
+    form.blame(result);
+    announce(`No files. ${result.message}`);
+  } else {
+    const changed = bundle.show(result, !firstUpdate);
+    form.blame();
+    if (!firstUpdate) announce(`${count(result.files.length, "file")} ready, ${changed} changed.`);
+  }
+  delete root.dataset.stale;
   firstUpdate = false;
   await showResources?.();
   await merge.show(choices, isCurrent);
@@ -111,22 +119,6 @@ function record(link) {
   if (find("#link-problems").hidden) writeLink(link, Boolean(pendingEdit) && !continuesTyping);
   if (location.hash !== before) typingIn = pendingEdit?.typed ? pendingEdit.name : "";
   pendingEdit = undefined;
-}
-
-/** @param {Result} result */
-function present(result) {
-  const changed = bundle.show(result, !firstUpdate);
-  form.blame();
-  delete root.dataset.stale;
-  if (!firstUpdate) announce(`${count(result.files.length, "file")} ready, ${changed} changed.`);
-}
-
-/** @param {Refusal} refusal */
-function refuse(refusal) {
-  bundle.clear();
-  form.blame(refusal);
-  delete root.dataset.stale;
-  announce(`No files. ${refusal.message}`);
 }
 
 onLinkChange(followLink);

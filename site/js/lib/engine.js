@@ -1,6 +1,5 @@
 // The page's side of the engine, which runs in a worker.
 
-/** @typedef {"loading" | "running" | "failed"} EngineState */
 /** @typedef {{resolve: (answer: any) => void, reject: (error: Error) => void}} Waiter */
 
 // Far above the slowest real request; an engine that takes longer is stuck.
@@ -22,7 +21,7 @@ export class Refusal extends Error {
 }
 
 export class Engine {
-  /** @type {EngineState} */
+  /** @type {"loading" | "running" | "failed"} */
   state = "loading";
   /** @type {Worker | undefined} */
   #worker;
@@ -31,15 +30,15 @@ export class Engine {
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #watchdog;
   #folder;
-  #onState;
+  #onFailure;
 
   /**
    * @param {string} folder The address of the folder that holds the engine.
-   * @param {(state: EngineState, cause: string) => void} [onState]
+   * @param {(cause: string) => void} [onFailure]
    */
-  constructor(folder, onState = () => {}) {
+  constructor(folder, onFailure = () => {}) {
     this.#folder = folder;
-    this.#onState = onState;
+    this.#onFailure = onFailure;
   }
 
   /**
@@ -74,7 +73,7 @@ export class Engine {
   /** @returns {Worker | undefined} */
   #start() {
     if (this.#worker) return this.#worker;
-    this.#setState("loading");
+    this.state = "loading";
     try {
       this.#worker = new Worker(new URL("../workers/engine.js", import.meta.url));
       this.#worker.onmessage = ({ data }) => this.#receive(data);
@@ -89,7 +88,7 @@ export class Engine {
   /** @param {{started?: true, failure?: string, answer?: any}} message */
   #receive({ started, failure, answer }) {
     if (failure !== undefined) this.#fail(failure);
-    else if (started) this.#setState("running");
+    else if (started) this.state = "running";
     else if (answer?.error) this.#waiters.shift()?.reject(new Refusal(answer.error));
     else this.#waiters.shift()?.resolve(answer);
     this.#watch();
@@ -107,15 +106,7 @@ export class Engine {
     this.#worker?.terminate();
     this.#worker = undefined;
     for (const waiter of this.#waiters.splice(0)) waiter.reject(new EngineFailure(cause));
-    this.#setState("failed", cause);
-  }
-
-  /**
-   * @param {EngineState} state
-   * @param {string} [cause]
-   */
-  #setState(state, cause = "") {
-    this.state = state;
-    this.#onState(state, cause);
+    this.state = "failed";
+    this.#onFailure(cause);
   }
 }

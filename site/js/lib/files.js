@@ -1,12 +1,16 @@
-// Output files, each on a card. A file's exact text is the textContent of its [data-file].
+// Output files, each on a card, and their guide. A file's exact text is the textContent of its [data-file].
 
 import { renderCode } from "./code.js";
 import { find, findAll, fromTemplate, onClick, pageData, setChildren, setText } from "./dom.js";
+import { Guide } from "./guide.js";
 import { languageOf } from "./highlight.js";
 import { copy, download } from "./transfer.js";
 
-export class FileCards {
-  #container;
+export class Output {
+  /** @type {OutputFile[]} Those last shown, with the guide. */
+  files = [];
+  #container = find("#file-cards");
+  #guide = new Guide();
   /** @type {Map<string, HTMLElement>} */
   #cards = new Map();
   /** @type {Map<string, string>} The texts last shown, to light up what a choice changes. */
@@ -15,10 +19,14 @@ export class FileCards {
   #data = pageData();
   #settings = new Set(this.#data.settings);
 
-  /** @param {HTMLElement} container Cards that the build put there are highlighted and kept. */
-  constructor(container) {
-    this.#container = container;
-    for (const card of findAll(".card", container)) {
+  /**
+   * Cards that the build put on the page are highlighted and kept.
+   * @param {import("./engine.js").Engine} engine
+   * @param {string} archiveName What "Download all" saves the files as.
+   */
+  constructor(engine, archiveName) {
+    onClick("#download-all", async () => download(archiveName, bytesOf(await engine.call("archive", this.files))));
+    for (const card of findAll(".card", this.#container)) {
       const code = find("[data-file]", card);
       const [name, text] = [code.dataset.file ?? "", code.textContent ?? ""];
       renderCode(code, text, languageOf(name, text), { settings: this.#settings });
@@ -28,21 +36,26 @@ export class FileCards {
   }
 
   /**
-   * @param {OutputFile[]} files
+   * @param {Result} result
    * @param {boolean} lightUp Whether to mark the lines that are new.
-   * @returns {Set<string>} The names of the files that changed.
+   * @returns {{names: string[], changed: Set<string>}} The names of all the cards, and of those that changed.
    */
-  show(files, lightUp) {
+  show(result, lightUp) {
+    const guide = result.files.find((file) => !file.apply && file.name.endsWith(".md"));
+    const files = result.files.filter((file) => file !== guide);
     const changed = new Set(files.filter((file) => this.#texts.get(file.name) !== file.content).map((file) => file.name));
     this.#cards = new Map(files.map((file) => [file.name, this.#fill(file, changed.has(file.name), lightUp)]));
     this.#texts = new Map(files.map((file) => [file.name, file.content]));
     setChildren(this.#container, [...this.#cards.values()]);
-    return changed;
+    this.#guide.show(guide, result.guide);
+    this.files = result.files;
+    return { names: files.map((file) => file.name), changed };
   }
 
-  /** Takes the cards off the page, remembering what they showed. */
+  /** Takes the cards and the guide off the page, remembering what they showed. */
   clear() {
     this.#container.replaceChildren();
+    this.#guide.show();
   }
 
   /**
@@ -103,23 +116,3 @@ onClick("[data-download-file]", (button) => {
   // A migrated file is saved in the encoding that it came in.
   download(dataset.file?.split("/").at(-1) ?? "", dataset.encoded ? bytesOf(dataset.encoded) : (textContent ?? ""));
 });
-
-/**
- * Separates a result's guide from its files.
- * @param {Result} result
- * @returns {{files: OutputFile[], guide: OutputFile | undefined}}
- */
-export function splitGuide({ files }) {
-  const guide = files.find((file) => !file.apply && file.name.endsWith(".md"));
-  return { files: files.filter((file) => file !== guide), guide };
-}
-
-/**
- * Downloads the archive that the engine makes of some files.
- * @param {import("./engine.js").Engine} engine
- * @param {OutputFile[]} files
- * @param {string} name
- */
-export async function downloadArchive(engine, files, name) {
-  download(name, bytesOf(await engine.call("archive", files)));
-}

@@ -1,7 +1,7 @@
 import { count, el, siteURL } from "./dom.js";
 
 /** Worst first. */
-export const SEVERITIES = /** @type {const} */ (["error", "warning", "info"]);
+const SEVERITIES = /** @type {const} */ (["error", "warning", "info"]);
 
 /**
  * @param {Finding} finding

@@ -7,9 +7,7 @@ const RETRY_DELAYS_MS = [1000, 5000, 20_000];
 
 export class Session {
   #root = document.documentElement;
-  engine = new Engine(siteURL(this.#root.dataset.engine ?? ""), (state, cause) => {
-    if (state === "failed") this.#reportFailure(cause);
-  });
+  engine = new Engine(siteURL(this.#root.dataset.engine ?? ""), (cause) => this.#reportFailure(cause));
   #version = 0;
   #busy = false;
   #failures = 0;
