@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [conformance, boot]
+  build-tags: [conformance, boot, cluster]
 
 linters:
   default: standard

@@ -7,7 +7,7 @@ have = @if command -v $(1) >/dev/null; then echo '$(strip $(4))'; $(4); \
 	elif [ "$$CI" = true ]; then echo "missing $(1), needed for $(2)" >&2; exit 1; \
 	else echo "SKIPPED $(2): $(1) is not installed. $(3)"; fi
 
-.PHONY: build site serve test test-go test-wasm test-page lint conformance test-boot bench dist clean
+.PHONY: build site serve test test-go test-wasm test-page lint conformance test-boot test-cluster bench dist clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$(VERSION)" -o bin/kgen ./cmd/kgen
@@ -35,7 +35,7 @@ site/node_modules: site/package-lock.json
 	@touch $@
 
 lint: site/node_modules
-	go vet -tags conformance,boot ./...
+	go vet -tags conformance,boot,cluster ./...
 	GOOS=js GOARCH=wasm go vet ./wasm ./site/...
 	golangci-lint run ./...
 	GOOS=js GOARCH=wasm golangci-lint run ./wasm ./site/... $$(go list ./core/... | grep -v /tools/ | sed 's|.*/kgen/|./|')
@@ -51,6 +51,9 @@ conformance:
 
 test-boot:
 	go test -count=1 -tags boot -timeout 90m -v $(TOOLS)/boot
+
+test-cluster:
+	go test -count=1 -tags boot,cluster -timeout 90m -v -run TestWholeControlPlane $(TOOLS)/boot
 
 bench: build site/node_modules
 	go run $(TOOLS)/install 1.34

@@ -42,6 +42,9 @@ type machine struct {
 	long bool
 	// cpus is one unless it is set.
 	cpus int
+	// ports are further ones that the sandbox can reach, and stage adds to the folder that becomes /tools.
+	ports []int
+	stage func(tools string) error
 }
 
 // A node is a booted machine, with the cluster that it can reach.
@@ -92,7 +95,7 @@ func boot(t *testing.T, m machine) *node {
 	t.Cleanup(n.cluster.Stop)
 
 	config := vm.Config{Dir: n.logs, Tools: tools, Kernel: m.kernel, Ports: []int{10250}, FirstBoot: "sh -e /tools/offline/first-boot\nsh -e /tools/" + m.init + "/first-boot\n"}
-	config.CPUs = m.cpus
+	config.CPUs, config.Ports = m.cpus, append(config.Ports, m.ports...)
 	if m.swap {
 		config.FirstBoot += "sh -e /tools/add-swap\n"
 	}

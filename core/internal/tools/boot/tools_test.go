@@ -39,7 +39,10 @@ func stageTools(m machine, tools string) error {
 	if m.containerd != "" {
 		group.Go(func() error { return stageContainerd(m.containerd, filepath.Join(tools, "containerd")) })
 	}
-	return group.Wait()
+	if err := group.Wait(); err != nil || m.stage == nil {
+		return err
+	}
+	return m.stage(tools)
 }
 
 func stageKgen(dir string) error {
