@@ -145,13 +145,13 @@ func (r Release) FlagFor(path string) *Flag {
 func (r Release) Gates() []*Gate { return gatesOf(r) }
 
 // Gate returns the kubelet's gate of that name, or nil.
-func (r Release) Gate(name string) *Gate { return findGate(r.Gates(), name) }
+func (r Release) Gate(name string) *Gate { return gateTable.gate(r, name) }
 
 // KubeadmGates returns the gates of ClusterConfiguration.featureGates, sorted by name.
 func (r Release) KubeadmGates() []*Gate { return kubeadmGatesOf(r) }
 
 // KubeadmGate returns kubeadm's gate of that name, or nil.
-func (r Release) KubeadmGate(name string) *Gate { return findGate(r.KubeadmGates(), name) }
+func (r Release) KubeadmGate(name string) *Gate { return kubeadmGateTable.gate(r, name) }
 
 func (t table) decodeGates(r Release) []*Gate {
 	var gates []*Gate
@@ -168,8 +168,12 @@ func (t table) decodeGates(r Release) []*Gate {
 	return gates
 }
 
-func findGate(gates []*Gate, name string) *Gate {
-	return findByName(gates, name, func(g *Gate) string { return g.Name })
+// gate decodes one gate alone, since most runs ask for a few of several hundred.
+func (t table) gate(r Release, name string) *Gate {
+	if gates := t.named(name).decodeGates(r); len(gates) > 0 {
+		return gates[0]
+	}
+	return nil
 }
 
 // FieldsComplete reports whether a field that the release's list lacks is surely unknown to its kubelet.

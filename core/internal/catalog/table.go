@@ -80,17 +80,30 @@ type History struct {
 	Removed Release
 }
 
+// named returns the rows of one name.
+func (t table) named(name string) table {
+	start := strings.Index(string(t), "\n"+name+"\t") + 1
+	if start == 0 || strings.ContainsAny(name, "\t\n") {
+		return ""
+	}
+	end := start
+	for line := range strings.Lines(string(t[start:])) {
+		if !strings.HasPrefix(line, name+"\t") {
+			break
+		}
+		end += len(line)
+	}
+	return t[start:end]
+}
+
 func (t table) history(name string) (History, bool) {
 	var history History
-	start := strings.Index(string(t), "\n"+name+"\t")
-	if start < 0 || strings.ContainsAny(name, "\t\n") {
+	rows := t.named(name)
+	if rows == "" {
 		return history, false
 	}
 	first, last := Newest, OldestSource
-	for r := range t[start+1:].rows() {
-		if r.name != name {
-			break
-		}
+	for r := range rows.rows() {
 		first, last = min(first, r.first), max(last, r.last)
 	}
 	if first > OldestSource {

@@ -20,7 +20,11 @@ var Target = target.Target{
 	Option: choice.Option{Value: string(choice.Kubeadm), Label: "kubeadm"},
 	Files: func(n *desired.Node) ([]render.File, error) {
 		own, err := ownFiles(n)
-		files := slices.Concat([]render.File{render.KubeletConfig(n)}, own, render.RuntimeFiles(n), render.ServiceFiles(n), render.KernelFiles(n), render.Manifests(n))
+		view := render.KubeletConfig(n)
+		// The first node's document and patch hold every setting, so the rules need not read a second copy.
+		// Only a value from "set" may be one that kubeadm changes, which would hide it from them.
+		view.IsChecked = n.Role != choice.ControlPlane || !n.Kubernetes.HasKubeletPatches() || n.Has("set")
+		files := slices.Concat([]render.File{view}, own, render.RuntimeFiles(n), render.ServiceFiles(n), render.KernelFiles(n), render.Manifests(n))
 		return cloudinit.Add(n, files, installer), err
 	},
 	Guide: func(b guide.Bundle) guide.Guide { return b.ForNode(installer(b)) },
@@ -33,16 +37,20 @@ func installer(b guide.Bundle) guide.Installer {
 		start = join(b, routes)
 	}
 	start.Verify = guide.Join(guide.Test(b.Healthy()), b.KubeletLog())
+	steps := guide.Installer{
+		Programs: []string{"kubelet", "kubeadm", "kubectl"}, Files: []string{configName, catalog.PatchName}, Setup: kubeletService(b),
+		Start: []guide.Step{start, addUnrouted(b, routes)}, Reset: "kubeadm reset --force --cri-socket " + quote.Shell(b.Node.Endpoint),
+	}
+	if b.From == 0 {
+		return steps
+	}
 	// The driver has a step of its own, since it must not change for nodes that are not ready for it.
 	shared := routes.Document.Chosen().Where(func(s desired.Setting) bool { return s.Field != "cgroupDriver" })
 	cluster := b.ChangeCluster("Change the cluster's settings",
 		"Do this once for the cluster. Every node takes these at its next upgrade, so they must suit them all.", "cluster-changes", render.Bare(shared))
-	return guide.Installer{
-		Programs: []string{"kubelet", "kubeadm", "kubectl"}, Files: []string{configName, catalog.PatchName}, Setup: kubeletService(b),
-		Start: []guide.Step{start, addUnrouted(b, routes)}, Reset: "kubeadm reset --force --cri-socket " + quote.Shell(b.Node.Endpoint),
-		Cluster:  []guide.Step{guide.If(len(shared) > 0, cluster), compareCluster(b)},
-		Settings: []guide.Step{mergeSettings(b, routes), guide.If(len(routes.Patch) > 0, b.KeepSettings(render.Bare(routes.Patch)))},
-	}
+	steps.Cluster = []guide.Step{guide.If(len(shared) > 0, cluster), compareCluster(b)}
+	steps.Settings = []guide.Step{mergeSettings(b, routes), guide.If(len(routes.Patch) > 0, b.KeepSettings(render.Bare(routes.Patch)))}
+	return steps
 }
 
 // kubeletService does what the package would, for a release that has none.

@@ -61,7 +61,8 @@ func TestContainerdReadsEveryGeneratedFile(t *testing.T) {
 	for _, release := range catalog.Containerds() {
 		versions += "|runtime=containerd runtime-version=" + release.String()
 	}
-	all := bundles(t, everyRelease(), versions, "cgroup-driver=systemd|cgroup-driver=cgroupfs", runtimeChoices)
+	all := bundles(t, everyRelease(), versions, "cgroup-driver=systemd|cgroup-driver=cgroupfs", runtimeChoices,
+		"|gpu=nvidia data-dir=/data|registry-mirror=docker.io=https://a.test gpu=nvidia|registry-insecure=a.test data-dir=/data")
 
 	for _, version := range containerd.Versions() {
 		t.Run(version, func(t *testing.T) {
