@@ -20,6 +20,8 @@ type Request struct {
 	Skipped []Skipped
 	// Host is what the caller learned from the machine. Choices win over it.
 	Host Host
+	// Live is the node's object in its cluster, or nil. Inputs then holds its /configz dump.
+	Live *LiveNode
 	// Fix lists rules whose fixes Migrate applies although they change behaviour.
 	Fix []string
 }

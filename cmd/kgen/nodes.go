@@ -27,6 +27,9 @@ type node struct {
 	label string
 	// skipped is what was found beside the node's files, and is not opened.
 	skipped []core.Skipped
+	// live is set for a node of a running cluster. Its name is the label, and dump fetches its /configz.
+	live *core.LiveNode
+	dump func() (core.Input, error)
 }
 
 func (n node) name() string {
@@ -110,7 +113,12 @@ func (n node) settled() node {
 
 // request opens a settled node.
 func (n node) request(choices core.Choices) (core.Request, error) {
-	request := core.Request{Choices: choices}
+	request := core.Request{Choices: choices, Live: n.live}
+	if n.live != nil {
+		dump, err := n.dump()
+		request.Inputs = []core.Input{dump}
+		return request, err
+	}
 	if n.folder != "" {
 		root, err := nodefs.Open(n.folder)
 		if err != nil {

@@ -15,7 +15,7 @@ func TestEachKeepsTheOrderWhenEarlyItemsAreSlow(t *testing.T) {
 		items[i] = i
 	}
 	var got []int
-	Each(items, func(item int) int {
+	Each(items, 4, func(item int) int {
 		if item%30 == 0 {
 			time.Sleep(5 * time.Millisecond)
 		}

@@ -1,16 +1,13 @@
 // Package fleet works through many nodes at once, and sums up what they have in common.
 package fleet
 
-import "runtime"
-
-// Each calls work for every item on all cores, and collect with the results in the items' order.
+// Each calls work for every item, so many at a time, and collect with the results in the items' order.
 // Only a few results wait at a time, so memory does not grow with the number of items.
-func Each[Item, Result any](items []Item, work func(Item) Result, collect func(Item, Result)) {
+func Each[Item, Result any](items []Item, workers int, work func(Item) Result, collect func(Item, Result)) {
 	type job struct {
 		item   Item
 		result chan Result
 	}
-	workers := runtime.GOMAXPROCS(0)
 	todo, inOrder := make(chan job, 8*workers), make(chan job, 8*workers)
 	go func() {
 		defer close(todo)
