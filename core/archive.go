@@ -21,7 +21,7 @@ func Archive(files []File, tree bool) []byte {
 		content := file.Bytes()
 		header := &tar.Header{Name: file.Name, Mode: file.mode(), Size: int64(len(content)), ModTime: time.Unix(0, 0), Typeflag: tar.TypeReg}
 		if tree && file.Path != "" {
-			header.Name = strings.TrimPrefix(file.Path, "/")
+			header.Name = path.Join(file.Folder, strings.TrimPrefix(file.Path, "/"))
 		}
 		// A buffer takes every write, and the header is the file's own.
 		_ = archive.WriteHeader(header)

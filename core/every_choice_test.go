@@ -79,7 +79,7 @@ func nodeOf(t *testing.T, link string) fstest.MapFS {
 	return fixture.Root(files)
 }
 
-const alreadyOnANode = "cgroup-driver=systemd resolver=plain"
+const alreadyOnANode = "cgroup-driver=systemd resolver=plain own-setting=kubeReserved"
 
 // alreadyTrue lists, by verb, the values that the defaults or the node have. A role is in no file but kubeadm's own,
 // and on a node that exists, it and the operating system only describe it.

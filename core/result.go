@@ -43,6 +43,8 @@ type Result struct {
 // A File is one output file.
 type File struct {
 	Name string `json:"name"`
+	// Folder is the pool or the node that the file is for, among a whole cluster's. Name then starts with it.
+	Folder string `json:"folder,omitempty"`
 	// Path is where the file goes on the node; empty if it does not go there.
 	Path    string `json:"path"`
 	Content string `json:"content"`

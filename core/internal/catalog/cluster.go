@@ -19,3 +19,11 @@ func (a KubeadmAPI) HasSkipPhases() bool { return a >= V1Beta3 }
 
 // HasCRIOPackages reports whether CRI-O's own repository has the release. Read in cri-o/packaging, README.md.
 func (r Release) HasCRIOPackages() bool { return r >= 28 }
+
+// MayLagBy returns by how many minors the release's kubelet may be older than an API server. Read in kubernetes/website, version-skew-policy.md.
+func (r Release) MayLagBy() Release {
+	if r >= 25 {
+		return 3
+	}
+	return 2
+}

@@ -55,7 +55,14 @@ type Choice struct {
 	Default func(Values) string
 	// Field is set only for the choices that the rules look at. The others are kept by name.
 	Field Field
+	// IsClusterWide, if set, reports whether a value must be the same on all of a cluster's nodes.
+	IsClusterWide func(text string) bool
+	// NamesNode is true if no two nodes can share a value.
+	NamesNode bool
 }
+
+// AnyValue is the IsClusterWide of a choice that no pool can have to itself.
+func AnyValue(string) bool { return true }
 
 // An Option is one value of a Select choice.
 type Option struct {

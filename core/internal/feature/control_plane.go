@@ -14,7 +14,8 @@ import (
 var controlPlaneEndpoint = Feature{
 	Choice: choice.Choice{
 		Name: "control-plane-endpoint", Label: "Endpoint", Group: choice.GroupCluster, Kind: choice.Text, Example: "lb.example.test:6443",
-		Help: "The load balancer in front of the API servers. A cluster needs it for more than one control plane node.",
+		Help:          "The load balancer in front of the API servers. A cluster needs it for more than one control plane node.",
+		IsClusterWide: choice.AnyValue,
 		Read: func(text string) (string, string) {
 			endpoint := strings.ToLower(strings.TrimSuffix(strings.TrimPrefix(text, "https://"), "/"))
 			if address, err := netip.ParseAddr(strings.Trim(endpoint, "[]")); err == nil {
@@ -37,7 +38,8 @@ var controlPlaneEndpoint = Feature{
 var certSAN = Feature{
 	Choice: choice.Choice{
 		Name: "cert-san", Label: "Certificate names", Group: choice.GroupCluster, Kind: choice.List, Example: "192.0.2.5",
-		Help: "Another name or address by which clients reach the API server. Repeat it for more.",
+		Help:          "Another name or address by which clients reach the API server. Repeat it for more.",
+		IsClusterWide: choice.AnyValue,
 		Read: func(text string) (string, string) {
 			text = strings.ToLower(strings.TrimSpace(text))
 			address, err := netip.ParseAddr(text)
@@ -56,6 +58,7 @@ var certSAN = Feature{
 var kubeProxy = Feature{
 	Choice: choice.Choice{
 		Name: "kube-proxy", Label: "kube-proxy", Group: choice.GroupCluster, Kind: choice.Select, Help: "How Services are routed.",
+		IsClusterWide: choice.AnyValue,
 		Options: []choice.Option{
 			{Value: choice.Auto, Label: "Automatic", Help: "The installer's default."},
 			{Value: "iptables", Label: "iptables"}, {Value: "nftables", Label: "nftables"}, {Value: "ipvs", Label: "IPVS"},

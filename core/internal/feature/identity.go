@@ -16,7 +16,8 @@ import (
 var nodeName = Feature{
 	Choice: choice.Choice{
 		Name: "node-name", Label: "Name", Group: choice.GroupNode, Kind: choice.Text, Example: "gpu-1",
-		Help: "The Node's name, if it is not the host name. It cannot change once the node has joined.",
+		Help:      "The Node's name, if it is not the host name. It cannot change once the node has joined.",
+		NamesNode: true,
 		Read: func(text string) (string, string) {
 			name, fault := readDomain(text)
 			return name, textUnless(fault == "", "Write a name of letters, digits, dashes and dots, such as gpu-1.")
@@ -35,7 +36,8 @@ var nodeName = Feature{
 var nodeIP = Feature{
 	Choice: choice.Choice{
 		Name: "node-ip", Label: "IP address", Group: choice.GroupNode, Kind: choice.Text, Example: "192.0.2.21",
-		Help: "The address by which the cluster reaches the node; for dual stack, two with a comma.",
+		Help:      "The address by which the cluster reaches the node; for dual stack, two with a comma.",
+		NamesNode: true,
 		Read: func(text string) (string, string) {
 			const wayOut = "Write one of the node's addresses, or an IPv4 and an IPv6 address with a comma."
 			var texts []string

@@ -21,7 +21,8 @@ var initSystem = Feature{
 var Installer = Feature{
 	Choice: choice.Choice{
 		Name: "installer", Label: "Installer", Group: choice.GroupInstall, Kind: choice.Select, Help: "What puts the files on the node.",
-		Default: choice.Always(choice.Kubeadm), Field: choice.In(func(v *choice.Values) *choice.Installer { return &v.Installer }),
+		IsClusterWide: choice.AnyValue,
+		Default:       choice.Always(choice.Kubeadm), Field: choice.In(func(v *choice.Values) *choice.Installer { return &v.Installer }),
 	},
 	Describes: true,
 }

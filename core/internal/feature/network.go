@@ -15,8 +15,9 @@ import (
 var serviceCIDR = Feature{
 	Choice: choice.Choice{
 		Name: "service-cidr", Label: "Service range", Group: choice.GroupNetwork, Kind: choice.Text,
-		Help: "The addresses of Services; for dual stack, two ranges with a comma. Cluster DNS is the tenth address of the first.",
-		Read: readRanges, Default: choice.Always(choice.DefaultServiceCIDR), Field: choice.In(func(v *choice.Values) *string { return &v.ServiceCIDR }),
+		Help:          "The addresses of Services; for dual stack, two ranges with a comma. Cluster DNS is the tenth address of the first.",
+		IsClusterWide: choice.AnyValue,
+		Read:          readRanges, Default: choice.Always(choice.DefaultServiceCIDR), Field: choice.In(func(v *choice.Values) *string { return &v.ServiceCIDR }),
 	},
 	Describes: true,
 	Conflicts: func(v choice.Values) (found []*choice.Error) {
@@ -62,8 +63,9 @@ func suitsRange(servers any, ranges string) bool {
 var podCIDR = Feature{
 	Choice: choice.Choice{
 		Name: "pod-cidr", Label: "Pod range", Group: choice.GroupNetwork, Kind: choice.Text, Example: "10.244.0.0/16",
-		Help: "The addresses of the cluster's pods, if the network add-on needs Kubernetes to share them out.",
-		Read: readRanges, Field: choice.In(func(v *choice.Values) *string { return &v.PodCIDR }),
+		Help:          "The addresses of the cluster's pods, if the network add-on needs Kubernetes to share them out.",
+		IsClusterWide: choice.AnyValue,
+		Read:          readRanges, Field: choice.In(func(v *choice.Values) *string { return &v.PodCIDR }),
 	},
 	Describes: true,
 	Conflicts: func(v choice.Values) (found []*choice.Error) {
@@ -91,7 +93,8 @@ var podCIDR = Feature{
 var clusterDomain = Feature{
 	Choice: choice.Choice{
 		Name: "cluster-domain", Label: "Cluster domain", Group: choice.GroupNetwork, Kind: choice.Text, Help: "The DNS suffix of Services.",
-		Read: readDomain, Default: choice.Always(choice.DefaultClusterDomain),
+		IsClusterWide: choice.AnyValue,
+		Read:          readDomain, Default: choice.Always(choice.DefaultClusterDomain),
 	},
 	Add: func(n *desired.Node) error {
 		n.ClusterDomain = n.Get("cluster-domain")

@@ -111,8 +111,9 @@ var cniBinDir = Feature{
 var imageRepository = Feature{
 	Choice: choice.Choice{
 		Name: "image-repository", Label: "Image repository", Group: choice.GroupImages, Kind: choice.Text, Example: "registry.example.com/k8s",
-		Help: "A mirror of the control plane's images and the pause image.",
-		Read: readRepository, Field: choice.In(func(v *choice.Values) *string { return &v.ImageRepository }),
+		Help:          "A mirror of the control plane's images and the pause image.",
+		IsClusterWide: choice.AnyValue,
+		Read:          readRepository, Field: choice.In(func(v *choice.Values) *string { return &v.ImageRepository }),
 	},
 	Describes: true,
 	Add: func(n *desired.Node) error {

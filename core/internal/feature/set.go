@@ -14,8 +14,9 @@ import (
 var set = Feature{
 	Choice: choice.Choice{
 		Name: "set", Label: "Other kubelet fields", Group: choice.GroupAdvanced, Kind: choice.List, Example: "containerLogMaxSize=50Mi",
-		Help: "Any kubelet field as path=value, checked against the release. Repeat it for more.",
-		Read: readAssignment("Write path=value, such as containerLogMaxSize=50Mi."),
+		Help:          "Any kubelet field as path=value, checked against the release. Repeat it for more.",
+		Read:          readAssignment("Write path=value, such as containerLogMaxSize=50Mi."),
+		IsClusterWide: func(text string) bool { return strings.HasPrefix(text, "clusterDomain=") },
 	},
 	Add: func(n *desired.Node) error {
 		overrides, err := readOverrides(n.Values)

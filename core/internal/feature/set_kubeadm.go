@@ -22,9 +22,10 @@ import (
 var setKubeadm = Feature{
 	Choice: choice.Choice{
 		Name: "set-kubeadm", Label: "Other kubeadm fields", Group: choice.GroupAdvanced, Kind: choice.List,
-		Example: "ClusterConfiguration.etcd.local.dataDir=/data/etcd",
-		Help:    "Any field of kubeadm's file as Kind.path=value, checked against the release. Repeat it for more.",
-		Read:    readAssignment("Write Kind.path=value, such as ClusterConfiguration.etcd.local.dataDir=/data/etcd."),
+		Example:       "ClusterConfiguration.etcd.local.dataDir=/data/etcd",
+		Help:          "Any field of kubeadm's file as Kind.path=value, checked against the release. Repeat it for more.",
+		Read:          readAssignment("Write Kind.path=value, such as ClusterConfiguration.etcd.local.dataDir=/data/etcd."),
+		IsClusterWide: func(text string) bool { return strings.HasPrefix(text, kubeadm.Cluster) },
 	},
 	Limits: func(v choice.Values) []*choice.Error {
 		return refuseIf(v.Has("set-kubeadm") && v.Installer != choice.Kubeadm, "set-kubeadm installer",

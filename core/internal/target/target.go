@@ -23,6 +23,8 @@ type Target struct {
 	Guide  func(guide.Bundle) guide.Guide
 	// Owner is set if the installer writes the node's files itself.
 	Owner *guide.Owner
+	// ForPools says what a cluster of several pools needs beyond each one's guide.
+	ForPools string
 }
 
 // LimitsOfATool returns the choices that no tool which prepares the machine itself can express.
