@@ -43,7 +43,7 @@ func TestWholeControlPlane(t *testing.T) {
 		n.expectSettings(b)
 		n.expectNoErrorFound()
 	})
-	n.then("kubeadm upgrade apply", func(t *testing.T) {
+	n.then("kubeadm upgrade apply", func(*testing.T) {
 		b := n.generateFor(next, "--from "+releases[0].String()+withEndpoint)
 		list := n.part(b, preparation, fmt.Sprintf("From %s to %s", releases[0], next))
 		upgrade := &list[n.find(list, "Upgrade to "+next.String())]
