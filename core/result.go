@@ -36,6 +36,9 @@ type Result struct {
 	MaskedDiff string `json:"maskedDiff,omitempty"`
 	// Commands are lines of shell that make the edits of Apply take effect.
 	Commands string `json:"commands,omitempty"`
+	// Drift and NotCompared are set by [Cluster.Drift]. The second names the choices of which the node's files show nothing.
+	Drift       []Drift  `json:"drift,omitempty"`
+	NotCompared []string `json:"notCompared,omitempty"`
 	// OptionalFixes names the rules whose fixes [Request.Fix] would add.
 	OptionalFixes []string `json:"optionalFixes,omitempty"`
 }

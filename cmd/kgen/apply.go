@@ -39,7 +39,11 @@ func (a *applyCommand) run(paths []string) error {
 	if a.flags.root == "" {
 		return errors.New("name the node with --root, such as --root / for this machine; kgen diff also takes loose files")
 	}
-	choices, nodes, err := a.flags.read(paths)
+	cluster, nodes, err := a.flags.read(paths)
+	if err != nil {
+		return err
+	}
+	choices, err := cluster.choicesToWrite(nodes[0])
 	if err == nil {
 		err = a.lock(nodes[0])
 	}

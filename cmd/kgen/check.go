@@ -44,10 +44,13 @@ func (c *checkCommand) run(paths []string) error {
 	if err != nil {
 		return err
 	}
-	if nodes = withFleets(nodes); len(nodes) > 1 {
+	nodes, isFleet, err := fleetOf(nodes, choices)
+	if err != nil {
+		return err
+	} else if isFleet {
 		return c.checkFleet(nodes, choices)
 	}
-	answer := check.ask(nodes[0], choices)
+	answer := choices.ask(check, nodes[0])
 	if answer.err != nil {
 		return answer.err
 	}
@@ -61,7 +64,7 @@ func (c *checkCommand) run(paths []string) error {
 		c.results.Findings(answer.locatedFindings())
 		c.say("%s.", tally)
 	default:
-		err = c.printForCI(answer.locatedFindings(), nil)
+		err = c.printForCI(c.format, answer.locatedFindings(), nil)
 	}
 	if err != nil {
 		return err
@@ -84,11 +87,11 @@ type checkedNode struct {
 	report.Tally
 }
 
-func (c *checkCommand) checkFleet(nodes []node, choices core.Choices) error {
-	all := fleetReport{Choices: choices, Files: []core.File{}, Findings: []fleet.Finding{}, Nodes: []checkedNode{}}
+func (c *checkCommand) checkFleet(nodes []node, choices *selection) error {
+	all := fleetReport{Choices: choices.Stated(choices.picked), Files: []core.File{}, Findings: []fleet.Finding{}, Nodes: []checkedNode{}}
 	var total report.Tally
 	var err error
-	all.Unreadable, err = c.askEach(check, nodes, choices, func(n node, answer outcome) {
+	all.Unreadable, err = c.askEach(nodes, choices, func(n node) outcome { return choices.ask(check, n) }, func(n node, answer outcome) {
 		checked := checkedNode{Node: n.name(), Kubernetes: chosen(answer.Choices, "kubernetes")}
 		checked.Add(answer.Findings...)
 		total.Add(answer.Findings...)
@@ -119,12 +122,12 @@ func (c *checkCommand) printFleet(all fleetReport, total report.Tally) error {
 		for i, finding := range all.Findings {
 			findings[i] = finding.Finding
 		}
-		return c.printForCI(findings, all.Unreadable)
+		return c.printForCI(c.format, findings, all.Unreadable)
 	}
 }
 
-func (c *checkCommand) printForCI(findings []core.Finding, failures []failure) error {
-	if c.format.name == formatGitHub {
+func (c *console) printForCI(format *formatFlag, findings []core.Finding, failures []failure) error {
+	if format.name == formatGitHub {
 		report.GitHub(c.stdout, findings)
 		return nil
 	}
@@ -132,5 +135,5 @@ func (c *checkCommand) printForCI(findings []core.Finding, failures []failure) e
 	for _, failed := range failures {
 		reasons = append(reasons, failed.Error)
 	}
-	return c.json(report.SARIF(buildName(), findings, reasons))
+	return c.json(report.SARIF(buildName(), findings, reasons, commandRules...))
 }

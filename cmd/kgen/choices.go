@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -19,8 +18,10 @@ var describedChoices = sync.OnceValue(core.ListChoices)
 // choiceFlags are a flag for each of the core's choices, and the two other places that choices come from.
 type choiceFlags struct {
 	given core.Choices
-	file  string
+	files []string
 	link  string
+	// pool and node pick one of a file's members.
+	pool, node string
 }
 
 func addChoiceFlags(command *cobra.Command) *choiceFlags {
@@ -31,7 +32,9 @@ func addChoiceFlags(command *cobra.Command) *choiceFlags {
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
-	flags.StringVarP(&choices.file, "choices", "f", "", "read choices from a YAML `FILE`; flags override it")
+	flags.StringArrayVarP(&choices.files, "choices", "f", nil, "read choices from a YAML `FILE`; a later file overrides it, and flags override all")
+	flags.StringVar(&choices.pool, "pool", "", "take the choices of the file's pool of this `NAME`")
+	flags.StringVar(&choices.node, "node", "", "take the choices of the file's node of this `NAME`")
 	flags.StringVar(&choices.link, "link", "", "read choices from a page's `LINK`; flags override it")
 	for _, info := range describedChoices() {
 		flag := flags.VarPF(choiceValue{choices.given, info.Name, info.Kind}, info.Name, "", info.Help)
@@ -69,53 +72,28 @@ func (v choiceValue) Set(text string) error {
 	return nil
 }
 
-// read returns the choices from base, the file, the link and the flags, each overriding those before.
-func (c *choiceFlags) read(base core.Choices) (core.Choices, error) {
-	layers := []core.Choices{base}
-	if c.file != "" {
-		content, err := readInput(c.file)
+// read returns the choices from detected, the files, the link and the flags, each overriding those before.
+func (c *choiceFlags) read(detected core.Choices) (*selection, error) {
+	var files []core.Input
+	for _, name := range c.files {
+		content, err := readInput(name)
 		if err != nil {
 			return nil, err
 		}
-		fromFile, err := parseChoiceFile(c.file, content)
-		if err != nil {
-			return nil, err
-		}
-		layers = append(layers, fromFile)
+		files = append(files, core.Input{Name: name, Content: content})
 	}
-	if c.link != "" {
-		fromLink, unread := core.ParseLink(c.link)
-		if len(unread) > 0 {
-			return nil, fmt.Errorf("cannot read all of the link: %w", unread[0])
-		}
-		if len(fromLink) == 0 {
-			return nil, errors.New("the link holds no choices; quote it, so that the shell keeps the part after #")
-		}
-		layers = append(layers, fromLink)
+	fromLink, unread := core.ParseLink(c.link)
+	if len(unread) > 0 {
+		return nil, fmt.Errorf("cannot read all of the link: %w", unread[0])
 	}
-	return overlay(append(layers, c.given)), nil
-}
-
-func overlay(layers []core.Choices) core.Choices {
-	merged := core.Choices{}
-	for _, layer := range layers {
-		for name, values := range layer {
-			if slices.ContainsFunc(describedChoices(), func(info core.ChoiceInfo) bool { return info.Name == name && info.Kind == "list" }) {
-				// Each key is a choice of its own, so only one that is given again is overridden.
-				kept := slices.DeleteFunc(merged[name], func(earlier string) bool {
-					return slices.ContainsFunc(values, func(later string) bool { return fieldOf(later) == fieldOf(earlier) })
-				})
-				values = append(kept, values...)
-			}
-			merged[name] = values
-		}
+	if c.link != "" && len(fromLink) == 0 {
+		return nil, errors.New("the link holds no choices; quote it, so that the shell keeps the part after #")
 	}
-	return merged
-}
-
-func fieldOf(assignment string) string {
-	field, _, _ := strings.Cut(assignment, "=")
-	return strings.TrimSpace(field)
+	cluster, err := core.ReadCluster(files, detected, fromLink, c.given)
+	if err != nil {
+		return nil, err
+	}
+	return newSelection(cluster, c.pool, c.node)
 }
 
 // chosen returns a choice's value, or "".

@@ -3,45 +3,53 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/kgen-project/kgen/cmd/kgen/internal/report"
 	"github.com/kgen-project/kgen/core"
 )
 
-type diffCommand struct{ migrateCommand }
+type diffCommand struct {
+	migrateCommand
+	ignore []string
+}
 
 func newDiffCommand(console *console) *cobra.Command {
-	d := &diffCommand{migrateCommand{console: console, verb: core.Apply}}
+	d := &diffCommand{migrateCommand: migrateCommand{console: console, verb: core.Apply}}
 	command := &cobra.Command{
 		Use:   "diff [choices] (--root DIR | PATH... | -)",
-		Short: "Show what apply would change",
-		Long: `Show what kgen apply would change, and change nothing. Nodes are named as for kgen check.
+		Short: "Show what apply would change, or which nodes have drifted",
+		Long: `Compare nodes with the choices, and change nothing. Nodes are named as for kgen check.
 
-Exit status: 0 if nothing would change, 1 if anything would, 2 for wrong usage, a refused
+For one node, show what kgen apply would change. For several, or against a file with pools,
+compare their effective settings, and list the nodes that are in no pool or are missing.
+
+Exit status: 0 if nothing differs, 1 if anything does, 2 for wrong usage, a refused
 choice or a node that cannot be read.`,
 		Example: `  sudo kgen diff --root / --swap limited
-  kgen diff -f choices.yaml nodes/*`,
+  kgen diff -f cluster.yaml nodes/*
+  kgen diff -f cluster.yaml --cluster --ignore maxPods`,
 		RunE: func(_ *cobra.Command, paths []string) error { return d.run(paths) },
 	}
-	d.format = addFormatFlag(command)
+	command.Flags().StringSliceVar(&d.ignore, "ignore", nil, "let these `SETTINGS` differ, such as maxPods or evictionHard")
+	d.format = addFormatFlag(command, formatSARIF, formatGitHub)
 	d.flags = addNodeFlags(command)
 	return command
 }
 
-// A differingNode is one node of a fleet that would change.
-type differingNode struct {
-	Node    string        `json:"node"`
-	Effects []core.Effect `json:"effects"`
-	Changes []core.Change `json:"changes"`
-	Diff    string        `json:"diff"`
-}
-
 func (d *diffCommand) run(paths []string) error {
-	choices, nodes, err := d.flags.read(paths)
+	cluster, nodes, err := d.flags.read(paths)
 	if err != nil {
 		return err
 	}
-	if nodes = withFleets(nodes); len(nodes) > 1 {
-		return d.compareFleet(nodes, choices)
+	nodes, isFleet, err := fleetOf(nodes, cluster)
+	if err != nil {
+		return err
+	}
+	isForCI := d.format.name == formatSARIF || d.format.name == formatGitHub
+	if isFleet || isForCI || d.ignore != nil || cluster.HasDriftOptions() || cluster.hasPools && d.flags.root == "" {
+		return d.findDrift(nodes, cluster, isFleet)
+	}
+	choices, err := cluster.choicesToWrite(nodes[0])
+	if err != nil {
+		return err
 	}
 	answer := d.ask(nodes[0], choices)
 	switch {
@@ -59,30 +67,4 @@ func (d *diffCommand) run(paths []string) error {
 		return exitStatus(exitFindings)
 	}
 	return err
-}
-
-func (d *diffCommand) compareFleet(nodes []node, choices core.Choices) error {
-	differing := []differingNode{}
-	unreadable, err := d.askEach(core.Apply, nodes, choices, func(n node, answer outcome) {
-		if d.sayWhatWasNotRead(answer); answer.Diff != "" {
-			differing = append(differing, differingNode{n.name(), answer.Effects, answer.Changes, answer.Diff})
-		}
-	})
-	if err != nil {
-		return err
-	}
-	if d.format.name == formatJSON {
-		err = d.json(map[string]any{"nodes": differing, "unreadable": unreadable})
-	} else {
-		for _, n := range differing {
-			d.write([]byte(report.Visible(n.Node) + ":\n"))
-			d.results.Changes(n.Changes)
-			d.results.Effects(n.Effects)
-		}
-		d.say("%d of %s would change.", len(differing), report.Count(len(nodes), "node"))
-	}
-	if err != nil {
-		return err
-	}
-	return fleetVerdict(unreadable, report.Tally{Errors: len(differing)}, false)
 }

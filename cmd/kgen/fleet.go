@@ -19,27 +19,40 @@ type failure struct {
 
 // askEach collects the answers about a fleet, in order. A node that cannot be read
 // does not stop the rest; choices that cannot be read are the same fault for all.
-func (c *console) askEach(q question, nodes []node, choices core.Choices, collect func(node, outcome)) ([]failure, error) {
+func (c *console) askEach(nodes []node, choices *selection, ask func(node) outcome, collect func(node, outcome)) ([]failure, error) {
 	failures := []failure{}
 	// A request without files shows whether the choices alone are at fault.
-	if _, err := q(core.Request{Choices: choices}); isAboutChoices(err) {
+	if _, err := check(core.Request{Choices: choices.Stated(choices.picked)}); isAboutChoices(err) {
 		return nil, err
 	}
 	// A node leaves little behind, so by default the collector would run after every few of them.
 	defer debug.SetGCPercent(debug.SetGCPercent(400))
-	step := progress(len(nodes))
-	fleet.Each(nodes, runtime.GOMAXPROCS(0), func(n node) outcome { return q.ask(n, choices) }, func(n node, answer outcome) {
-		step()
+	step, strays := progress(len(nodes)), []string{}
+	fleet.Each(nodes, runtime.GOMAXPROCS(0), ask, func(n node, answer outcome) {
+		if step(); answer.isInNoPool {
+			strays = append(strays, n.nodeName())
+		}
 		if answer.err != nil {
 			failures = append(failures, failure{n.name(), answer.err.Error()})
 		} else {
 			collect(n, answer)
 		}
 	})
+	if len(strays) > 0 {
+		c.say("In no pool, so only the choices at the top of the file count: %s.", report.SomeOf(strays))
+	}
 	for _, failed := range failures {
 		c.say("kgen: %s", failed.Error)
 	}
 	return failures, nil
+}
+
+// fleetOf returns the nodes that the command line names and the selection stands for, and whether to report on them as a fleet.
+func fleetOf(named []node, choices *selection) (nodes []node, isFleet bool, err error) {
+	nodes = withFleets(named)
+	isFleet = len(nodes) > 1 || nodes[0].live != nil
+	nodes, err = choices.among(nodes)
+	return nodes, isFleet, err
 }
 
 // progress returns a function to call after each of total nodes. It shows a counter, on a terminal only.

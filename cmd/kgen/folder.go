@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/kgen-project/kgen/cmd/kgen/internal/filetx"
@@ -26,18 +27,22 @@ func (c *console) writeFolder(folder string, files []core.File, tree, force bool
 	defer writer.Close()
 	var changes []filetx.Change
 	var rows [][]string
-	var differing []string
+	var differing, folders []string
 	for _, file := range files {
 		name := file.Name
 		if tree && file.Path != "" {
-			name = strings.TrimPrefix(file.Path, "/")
+			name = strings.TrimPrefix(file.Folder+file.Path, "/")
 		}
 		shown := report.Visible(filepath.Join(folder, name))
 		path, err := outputPath(folder, name)
 		if err != nil {
 			return fmt.Errorf("cannot write %s: %w; no file was changed", shown, nodefs.Cause(err))
 		}
-		rows = append(rows, []string{shown, file.Apply, file.Path})
+		if file.Folder == "" {
+			rows = append(rows, []string{shown, file.Apply, file.Path})
+		} else {
+			folders = append(folders, file.Folder)
+		}
 		writer.WillRead(path)
 		if hasContent(path, file.Bytes()) {
 			continue
@@ -56,7 +61,11 @@ func (c *console) writeFolder(folder string, files []core.File, tree, force bool
 	if err := writer.Apply(changes); err != nil {
 		return err
 	}
-	c.remarks.Table([]string{"FILE", "APPLY", "ON THE NODE"}, rows)
+	if folders == nil {
+		c.remarks.Table([]string{"FILE", "APPLY", "ON THE NODE"}, rows)
+	} else {
+		c.say("%s has a folder for each of: %s.", folder, report.SomeOf(slices.Compact(folders)))
+	}
 	c.say("\nWrote %s. Next, follow %s.", report.Count(len(changes), "file"), filepath.Join(folder, guideName))
 	return nil
 }

@@ -10,12 +10,13 @@ import (
 
 // The output formats.
 const (
-	formatText   = "text"
-	formatJSON   = "json"
-	formatSARIF  = "sarif"
-	formatGitHub = "github"
-	formatTar    = "tar"
-	formatShell  = "shell"
+	formatText    = "text"
+	formatJSON    = "json"
+	formatSARIF   = "sarif"
+	formatGitHub  = "github"
+	formatTar     = "tar"
+	formatShell   = "shell"
+	formatChoices = "choices"
 )
 
 // A formatFlag is --format, limited to what its command can print.

@@ -29,7 +29,8 @@ func newGenerateCommand(console *console) *cobra.Command {
 		Example: `  kgen generate --kubernetes 1.37 --runtime containerd --init systemd --swap limited -o out
   kgen generate --init openrc --installer manual --file kubelet-config.yaml
   kgen generate --detect --reserve gke --set containerLogMaxSize=50Mi
-  kgen generate -f node.yaml --from 1.33 --file migration-guide.md`,
+  kgen generate -f node.yaml --from 1.33 --file migration-guide.md
+  kgen generate -f cluster.yaml -o out`,
 		Args:              noArguments,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              func(*cobra.Command, []string) error { return g.run() },
@@ -57,7 +58,10 @@ func (g *generateCommand) run() error {
 	if err != nil {
 		return err
 	}
-	result, err := core.Generate(choices)
+	if choices.hasPools && choices.picked.Pool == "" && (g.format.name == formatShell || g.format.name == formatText && g.folder+g.file == "" || g.detect) {
+		return errors.New("the file has pools; write a folder for each with -o DIR, or pick one with --pool or --node")
+	}
+	result, err := choices.Generate(choices.picked)
 	if err != nil {
 		return err
 	}

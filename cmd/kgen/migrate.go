@@ -57,7 +57,7 @@ Exit status: 0 for no error, 1 for an error that a person must decide on, 2 for 
 }
 
 func (m *migrateCommand) run(paths []string) error {
-	choices, nodes, err := m.flags.read(paths)
+	cluster, nodes, err := m.flags.read(paths)
 	switch {
 	case err != nil:
 		return err
@@ -67,6 +67,10 @@ func (m *migrateCommand) run(paths []string) error {
 		return errors.New("--write edits the files where they are and -o writes copies; use one of them")
 	case m.inPlace && slices.Contains(paths, "-"):
 		return errors.New("--write cannot edit standard input; name the file, or use -o DIR")
+	}
+	choices, err := cluster.choicesToWrite(nodes[0])
+	if err != nil {
+		return err
 	}
 	if m.inPlace {
 		if err := m.lock(nodes[0]); err != nil {

@@ -50,7 +50,7 @@ func addNodeFlags(command *cobra.Command) *nodeFlags {
 }
 
 // read returns the choices, and the nodes that the command line names.
-func (f *nodeFlags) read(paths []string) (core.Choices, []node, error) {
+func (f *nodeFlags) read(paths []string) (*selection, []node, error) {
 	switch {
 	case f.root != "" && len(paths) > 0:
 		return nil, nil, fmt.Errorf("give --root or paths, not both (%q is a path)", paths[0])
@@ -71,8 +71,8 @@ func sortIntoNodes(paths []string) []node {
 	var files []string
 	dumps, seen := 0, map[string]bool{}
 	for _, path := range paths {
-		// Two patterns may match one path.
-		if seen[filepath.Clean(path)] {
+		// Two patterns may match one path, and one may match the guide beside a cluster's folders.
+		if seen[filepath.Clean(path)] || len(paths) > 1 && filepath.Base(path) == guideName {
 			continue
 		}
 		seen[filepath.Clean(path)] = true

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/kgen-project/kgen/cmd/kgen/internal/host"
+	"github.com/kgen-project/kgen/cmd/kgen/internal/report"
 	"github.com/kgen-project/kgen/core"
 )
 
@@ -17,6 +18,10 @@ type outcome struct {
 	// folder is what the result's file names are under; empty for loose files.
 	folder string
 	err    error
+	// portrait is set for explain --format choices.
+	portrait *core.Portrait
+	// isInNoPool is true if the choices have pools, and none has this node.
+	isInNoPool bool
 }
 
 // A question is what a command asks the core about a node: check, explain or migrate.
@@ -37,7 +42,7 @@ func (q question) ask(n node, choices core.Choices) outcome {
 	if err == nil {
 		result.Findings = n.withInterruptedWrite(result.Findings)
 	}
-	return outcome{result, n.folder, err}
+	return outcome{Result: result, folder: n.folder, err: err}
 }
 
 func isAboutChoices(err error) bool {
@@ -76,6 +81,9 @@ func (c *console) sayWhatWasRead(o outcome) {
 	if o.Host != (core.Host{}) {
 		c.say("Learned from this machine: %s.", host.Describe(o.Host))
 	}
+	if o.isInNoPool {
+		c.say("No pool has this node, so only the choices at the top of the file count.")
+	}
 	c.say("Read for Kubernetes %s:", chosen(o.Choices, "kubernetes"))
 	for _, name := range o.Read {
 		c.say("  %s", o.locate(name))
@@ -83,14 +91,39 @@ func (c *console) sayWhatWasRead(o outcome) {
 	c.say("")
 }
 
-// sayWhatWasNotRead is for a command that does not print its findings.
-func (c *console) sayWhatWasNotRead(o outcome) {
-	for _, finding := range o.Findings {
-		if slices.Contains([]string{"input-skipped", "config-file-unread"}, finding.Rule) && finding.Severity != core.Info {
-			c.say("%s: %s: %s", o.locate(finding.File), finding.Severity, finding.Message)
+// An unreadList holds the findings that a command which prints no others must still show: each once, however many nodes have it.
+type unreadList struct {
+	findings []core.Finding
+	repeats  map[[2]string]int
+}
+
+func (l *unreadList) add(o outcome) {
+	for _, finding := range o.locatedFindings() {
+		if !slices.Contains([]string{"input-skipped", "config-file-unread", "config-file-missing", interruptedWrite.ID}, finding.Rule) || finding.Severity == core.Info {
+			continue
 		}
+		if l.repeats == nil {
+			l.repeats = map[[2]string]int{}
+		}
+		if l.repeats[sameUnread(finding)]++; l.repeats[sameUnread(finding)] == 1 {
+			l.findings = append(l.findings, finding)
+		}
+	}
+}
+
+func sameUnread(finding core.Finding) [2]string {
+	return [2]string{filepath.Base(finding.File), finding.Message}
+}
+
+func (c *console) sayWhatWasNotRead(l unreadList) {
+	for _, finding := range l.findings {
+		message := finding.Message
 		if finding.Rule == interruptedWrite.ID {
-			c.say("%s: %s: %s %s [%s]", o.locate(finding.File), finding.Severity, finding.Message, finding.Fix, finding.Rule)
+			message += " " + finding.Fix + " [" + finding.Rule + "]"
 		}
+		if more := l.repeats[sameUnread(finding)] - 1; more > 0 {
+			message += " The same goes for " + report.Count(more, "more file") + " of that name."
+		}
+		c.say("%s: %s: %s", finding.File, finding.Severity, message)
 	}
 }

@@ -77,7 +77,7 @@ func (c *console) startWriting(place filetx.Place) (*filetx.Writer, []filetx.Rec
 	return writer, recovered, nil
 }
 
-// interruptedWrite is the one rule that is about kgen's own files, and so is not the core's.
+// interruptedWrite is about kgen's own files, and so is not the core's.
 var interruptedWrite = core.Rule{
 	ID: "interrupted-write", Title: "A write by kgen has not ended", Severity: core.Error,
 	Why: "kgen was stopped while it changed the files, or is at work now. Some may be old and some new.",

@@ -11,6 +11,9 @@ import (
 	"github.com/kgen-project/kgen/core"
 )
 
+// commandRules are those that a command reports by itself, and not the core's check.
+var commandRules = []core.Rule{interruptedWrite, settingDrifted, nodeInNoPool, nodeMissing}
+
 func newRulesCommand(console *console) *cobra.Command {
 	command := &cobra.Command{
 		Use:               "rules [ID]",
@@ -23,7 +26,7 @@ func newRulesCommand(console *console) *cobra.Command {
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		rules := core.Rules()
 		if len(args) == 1 {
-			rule, err := findRule(append(rules, interruptedWrite), args[0])
+			rule, err := findRule(append(rules, commandRules...), args[0])
 			if err != nil {
 				return err
 			}

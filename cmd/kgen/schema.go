@@ -8,16 +8,21 @@ import (
 
 func newSchemaCommand(console *console) *cobra.Command {
 	command := &cobra.Command{
-		Use:     "schema [--kubernetes RELEASE]",
-		Short:   "Print a JSON Schema of a release's KubeletConfiguration, for editors",
-		Example: "  kgen schema --kubernetes 1.34 > kubelet-1.34.schema.json",
+		Use:     "schema [--kubernetes RELEASE | --choices]",
+		Short:   "Print a JSON Schema of a release's KubeletConfiguration, or of a file of choices",
+		Example: "  kgen schema --kubernetes 1.34 > kubelet-1.34.schema.json\n  kgen schema --choices > kgen.schema.json",
 		Args:    noArguments,
 	}
 	addFormatFlag(command) // A schema is JSON in either format.
 	release := command.Flags().String("kubernetes", "", "the `RELEASE`; by default, the newest that a real kubelet has verified")
 	_ = command.RegisterFlagCompletionFunc("kubernetes", completeReleases) // The flag exists.
+	ofChoices := command.Flags().Bool("choices", false, "the schema of a file of choices, with its pools")
+	command.MarkFlagsMutuallyExclusive("kubernetes", "choices")
 	command.RunE = func(*cobra.Command, []string) error {
 		schema, err := core.Schema(*release)
+		if *ofChoices {
+			schema, err = core.ChoicesSchema()
+		}
 		console.write(schema)
 		return err
 	}

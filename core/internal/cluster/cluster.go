@@ -169,6 +169,16 @@ func (values Values) Find(name string) Value {
 	return Value{}
 }
 
+// Behind returns the value of a choice that decides a setting: the one with a key in its name, or else the strongest.
+func (values Values) Behind(name, setting string) Value {
+	for _, v := range slices.Backward(values) {
+		if key, _, _ := strings.Cut(v.Text, "="); v.Choice == name && strings.Contains("."+strings.TrimLeft(setting, "-")+".", "."+key+".") {
+			return v
+		}
+	}
+	return values.Find(name)
+}
+
 // parse keeps what it can read. An override that is wrong is refused by the verb that is given it.
 func (values Values) parse() choice.Values {
 	parsed, _ := plan.Table().ParseAll(values.Map())

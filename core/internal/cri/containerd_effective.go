@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
 
@@ -139,7 +140,7 @@ func (c *Containerd) uses(t *Table, keys []string) bool {
 }
 
 func (c *Containerd) addCRI(values map[string]Value) {
-	const binDir = "containerd.cni.bin_dir"
+	binDir := CNIFoldersName(choice.Containerd)
 	var folder, folders Value
 	c.eachCRISetting(func(path []string, v Value) {
 		switch {

@@ -1,9 +1,11 @@
 package cri
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/source"
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
@@ -22,14 +24,22 @@ type Value struct {
 
 // The names of the settings that all runtimes share.
 const (
-	driverName         = "runtime.cgroupDriver"
-	sandboxImageName   = "runtime.sandboxImage"
+	DriverName         = "runtime.cgroupDriver"
+	SandboxImageName   = "runtime.sandboxImage"
 	DataRootName       = "runtime.dataRoot"
 	DefaultHandlerName = "runtime.defaultHandler"
+	// These start the names of a registry's settings, and of the service's variables.
+	RegistryPrefix    = "runtime.registry."
+	EnvironmentPrefix = "runtime.environment."
 )
 
 // BinaryName returns the name of the setting that holds a handler's program.
 func BinaryName(handler string) string { return "runtime.handlers." + handler + ".binary" }
+
+// CNIFoldersName returns the name of the setting that lists a runtime's folders of CNI plugins, or "" if its files have none.
+func CNIFoldersName(runtime choice.Runtime) string {
+	return map[choice.Runtime]string{choice.Containerd: "containerd.cni.bin_dir", choice.CRIO: "cri-o.network.plugin_dirs"}[runtime]
+}
 
 // Effective returns every setting that this reading uses, under names that depend on neither the schema nor the file.
 // Of the defaults it has only the cgroup driver. A data root or default handler that is the runtime's own is left out.
@@ -43,19 +53,19 @@ func (r *Runtime) Effective() map[string]Value {
 	case r.Docker != nil:
 		r.Docker.addEffective(values)
 	}
-	r.Registries().addEffective(values)
+	maps.Copy(values, r.Registries().Effective())
 	for _, variable := range r.Environment {
-		values["runtime.environment."+variable.Name] = variable.Value
+		values[EnvironmentPrefix+variable.Name] = variable.Value
 	}
 	if r.SandboxImage.Text() != "" {
-		values[sandboxImageName] = r.SandboxImage.as(r.SandboxImage.Text())
+		values[SandboxImageName] = r.SandboxImage.as(r.SandboxImage.Text())
 	}
 	if len(r.Handlers) > 0 && r.Handlers[0].Driver != "" {
 		driver := r.Handlers[0].Setting.as(string(r.Handlers[0].Driver))
 		if r.Docker != nil && r.Docker.Doc != nil && (driver.At.File == nil || driver.At.File == r.Docker.Doc.Span.File) {
 			driver.Doc, driver.Keys = r.Docker.Doc, []string{"exec-opts"}
 		}
-		values[driverName] = driver
+		values[DriverName] = driver
 	}
 	return values
 }

@@ -38,6 +38,9 @@ type Registry struct {
 	hasFile bool
 }
 
+// IsOwnServer reports whether a server's host is the registry's own, and so no mirror.
+func (r Registry) IsOwnServer(host string) bool { return host == serverOf(r.Host) }
+
 // A RegistryEndpoint is one server.
 type RegistryEndpoint struct {
 	// URL is the root of its API. It is empty for whichever registry an image names.
@@ -189,7 +192,9 @@ func (f HostFolder) certificates() TLS {
 }
 
 // addEffective names each setting after its registry. A mirror's TLS settings have the mirror's host in their names too.
-func (r Registries) addEffective(values map[string]Value) {
+// Effective returns the registries' part of [Runtime.Effective].
+func (r Registries) Effective() map[string]Value {
+	values := map[string]Value{}
 	put := func(name string, from Value, list []any) {
 		if from.Value = list; len(list) > 0 {
 			values[name] = from
@@ -199,7 +204,7 @@ func (r Registries) addEffective(values map[string]Value) {
 		var urls []any
 		for _, endpoint := range registry.Endpoints {
 			urls = append(urls, cmp.Or(ShortURL(endpoint.URL), "the image's registry"))
-			prefix := "runtime.registry." + host + "."
+			prefix := RegistryPrefix + host + "."
 			if server := hostOf(endpoint.URL); server != "" && server != serverOf(host) {
 				prefix += "via." + server + "."
 			}
@@ -218,9 +223,10 @@ func (r Registries) addEffective(values map[string]Value) {
 			}
 		}
 		if len(urls) != 1 || registry.Endpoints[0].URL != defaultURL(host) {
-			put("runtime.registry."+host+".endpoints", registry.From, urls)
+			put(RegistryPrefix+host+".endpoints", registry.From, urls)
 		}
 	}
+	return values
 }
 
 // itemsOf returns a list's items, up to the limit on registries.

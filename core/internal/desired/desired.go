@@ -43,6 +43,8 @@ type Node struct {
 	Sysctls        []Sysctl
 	// Kubeadm and RuntimeValues go into those programs' files, beside what every node has there.
 	Kubeadm, RuntimeValues []Assignment
+	// RuntimeWants are what all of the runtime's files must amount to. Each one's key is the name of an effective setting.
+	RuntimeWants []Want
 	// Registries have other endpoints or trust than the runtime's own.
 	Registries cri.Registries
 	// NoProxy lists what does not go through the proxy.

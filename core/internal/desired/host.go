@@ -1,6 +1,10 @@
 package desired
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/choice"
+)
 
 // An Assignment is one value in kubeadm's file, or in the runtime's.
 type Assignment struct {
@@ -23,6 +27,22 @@ func (n *Node) SetKubeadm(kind, path string, value any) {
 // SetRuntime adds a value to the runtime's file. The path has dots between its keys.
 func (n *Node) SetRuntime(kind, path string, value any, reason string) {
 	n.RuntimeValues = append(n.RuntimeValues, Assignment{kind, strings.Split(path, "."), value, reason, n.Cause})
+}
+
+// WantOfRuntime adds an effective setting of the runtime. Another value will do if accepts, which may be nil, says so.
+func (n *Node) WantOfRuntime(name string, value any, accepts func(any) bool) {
+	n.RuntimeWants = append(n.RuntimeWants, Want{Cause: n.Cause, Keys: []string{name}, Value: value, Accepts: accepts})
+}
+
+// A ClusterValue is a choice's value in kubeadm's ClusterConfiguration, with the one that kubeadm assumes there.
+type ClusterValue struct{ Cause, Path, Value, Default string }
+
+// ClusterValues returns those that every new cluster's file has, beside the assignments.
+func (n *Node) ClusterValues() []ClusterValue {
+	return []ClusterValue{
+		{"service-cidr", "networking.serviceSubnet", n.ServiceCIDR, choice.DefaultServiceCIDR}, {"pod-cidr", "networking.podSubnet", n.PodCIDR, ""},
+		{"cluster-domain", "networking.dnsDomain", n.ClusterDomain, choice.DefaultClusterDomain}, {"image-repository", "imageRepository", n.ImageRepository, ""},
+	}
 }
 
 // A File is one that a choice needs whole, beside the kubelet's and the runtime's.

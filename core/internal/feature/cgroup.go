@@ -5,6 +5,7 @@ import (
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/desired"
 )
 
@@ -62,6 +63,7 @@ var cgroupDriver = Feature{
 			reason = "Written out, so that no upgrade of kubeadm turns it into systemd."
 		}
 		n.Set(desired.ForBoth, "cgroupDriver", string(n.CgroupDriver), "Must match the runtime's. "+reason)
+		n.WantOfRuntime(cri.DriverName, string(n.CgroupDriver), nil)
 		return nil
 	},
 }

@@ -1,8 +1,11 @@
 package feature
 
 import (
+	"path"
+
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/desired"
 )
 
@@ -30,8 +33,10 @@ var gpu = Feature{
 			Stage: desired.InCluster, Title: "Let pods ask for GPUs", Commands: "kubectl apply -f " + runtimeClassName, Verify: "kubectl get runtimeclass nvidia",
 			Text: "Once for the cluster, create the RuntimeClass. Then install NVIDIA's device plugin. It, and each pod that asks for `nvidia.com/gpu`, needs `runtimeClassName: nvidia`.",
 		}
+		n.WantOfRuntime(cri.BinaryName("nvidia"), nvidiaRuntime, func(program any) bool { return program == path.Base(nvidiaRuntime) })
 		switch n.Runtime {
 		case choice.Docker:
+			n.WantOfRuntime(cri.DefaultHandlerName, "nvidia", nil)
 			n.SetRuntime("", "runtimes.nvidia.path", nvidiaRuntime, reason)
 			n.SetRuntime("", "default-runtime", "nvidia", "Under Docker, every pod gets the default runtime.")
 			n.AddTask(desired.Task{Stage: task.Stage, Title: task.Title, Text: "Install NVIDIA's device plugin. Every pod runs with NVIDIA's runtime, so none needs a RuntimeClass."})

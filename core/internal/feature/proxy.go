@@ -2,12 +2,14 @@ package feature
 
 import (
 	"cmp"
+	"fmt"
 	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/desired"
 	"github.com/kgen-project/kgen/core/internal/quote"
 )
@@ -35,6 +37,7 @@ var httpProxy = Feature{
 		}
 		n.NoProxy = directAddresses(n)
 		variables := []string{"HTTP_PROXY=" + proxy, "HTTPS_PROXY=" + proxy, "NO_PROXY=" + n.NoProxy}
+		wantProxy(n, proxy)
 		// Only the first of Docker's services pulls.
 		for _, service := range []string{n.Services()[0], "kubelet"} {
 			n.AddFile(proxyFile(n.Init, service, variables))
@@ -52,6 +55,20 @@ var httpProxy = Feature{
 		})
 		return nil
 	},
+}
+
+// wantProxy lets a node add a login to the proxy, and more addresses that go round it.
+func wantProxy(n *desired.Node, proxy string) {
+	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY"} {
+		n.WantOfRuntime(cri.EnvironmentPrefix+name, proxy, func(value any) bool {
+			address, err := url.Parse(fmt.Sprint(value))
+			return err == nil && strings.EqualFold(address.Scheme+"://"+address.Host, proxy)
+		})
+	}
+	n.WantOfRuntime(cri.EnvironmentPrefix+"NO_PROXY", n.NoProxy, func(value any) bool {
+		own := strings.Split(strings.ReplaceAll(fmt.Sprint(value), " ", ""), ",")
+		return !slices.ContainsFunc(strings.Split(n.NoProxy, ","), func(item string) bool { return !slices.Contains(own, item) })
+	})
 }
 
 // directAddresses returns the value of NO_PROXY.

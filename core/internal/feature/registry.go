@@ -97,6 +97,7 @@ func addRegistries(n *desired.Node) error {
 		return nil
 	}
 	n.Registries = cri.ChosenRegistries(n.All("registry-mirror"), maps.Collect(pairs(n.Values, "registry-ca")), n.All("registry-insecure"))
+	wantRegistries(n)
 	switch n.Runtime {
 	case choice.Containerd:
 		if n.RuntimeVersion.Known() && !n.RuntimeVersion.AtLeast(1, 5) {
@@ -129,6 +130,16 @@ func addRegistries(n *desired.Node) error {
 			textUnless(n.Runtime != choice.CRIO, " CRI-O gives those to no mirror: a mirror's login goes into the file that its `global_auth_file` names."),
 	})
 	return nil
+}
+
+func wantRegistries(n *desired.Node) {
+	settings := n.Registries.Effective()
+	for _, name := range slices.Sorted(maps.Keys(settings)) {
+		// Only containerd's files name a CA. The others find a copy of it in a folder.
+		if n.Runtime == choice.Containerd || !strings.HasSuffix(name, ".ca") {
+			n.WantOfRuntime(name, settings[name].Value, nil)
+		}
+	}
 }
 
 func inFileName(host string) string {

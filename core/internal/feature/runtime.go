@@ -2,10 +2,14 @@ package feature
 
 import (
 	"cmp"
+	"fmt"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/desired"
 )
 
@@ -104,6 +108,13 @@ var cniBinDir = Feature{
 		if n.UsesDockershim() {
 			n.AddFlag(desired.Flag{Name: "cni-bin-dir", Value: n.CNIBinDir, Standard: n.CNIBinDir == choice.DefaultCNIBinDir})
 		}
+		if name := cri.CNIFoldersName(n.Runtime); name != "" {
+			n.WantOfRuntime(name, []any{n.CNIBinDir}, func(value any) bool {
+				folders, _ := value.([]any)
+				return value == nil && n.CNIBinDir == choice.DefaultCNIBinDir ||
+					slices.ContainsFunc(folders, func(folder any) bool { return path.Clean(fmt.Sprint(folder)) == n.CNIBinDir })
+			})
+		}
 		return nil
 	},
 }
@@ -119,6 +130,9 @@ var imageRepository = Feature{
 	Add: func(n *desired.Node) error {
 		if n.PauseImage = n.Kubernetes.PauseImage(n.ImageRepository); n.UsesDockershim() {
 			n.AddFlag(desired.Flag{Name: "pod-infra-container-image", Value: n.PauseImage, Standard: true})
+		}
+		if n.ImageRepository != "" && n.Runtime != choice.Docker {
+			n.WantOfRuntime(cri.SandboxImageName, n.PauseImage, func(image any) bool { return strings.HasPrefix(fmt.Sprint(image), n.ImageRepository+"/") })
 		}
 		return nil
 	},

@@ -3,6 +3,7 @@ package kubelet
 import (
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
@@ -134,6 +135,15 @@ func (s *Settings) Entry(path, key string) *Setting {
 		}
 	}
 	return nil
+}
+
+// At returns the type of the value at some keys, which may end in a map's, and its setting. Either may be nil.
+func (s *Settings) At(keys []string) (*catalog.Field, *Setting) {
+	parent := strings.Join(keys[:len(keys)-1], ".")
+	if field := s.Release.Field(parent); parent != "" && field != nil && field.Type == catalog.Map {
+		return field.Elem, s.Entry(parent, keys[len(keys)-1])
+	}
+	return s.Release.Field(strings.Join(keys, ".")), s.Setting(strings.Join(keys, "."))
 }
 
 // Entries returns the keys that a map field has, in order.

@@ -100,11 +100,12 @@ func (m *migrator) reconcile() {
 // bring gives one kubelet a value that a choice wants, unless it has it.
 func (m *migrator) bring(index int, want desired.Want) {
 	k, path := m.node.Kubelets[index], strings.Join(want.Keys, ".")
-	field, parent, key := m.To.Field(path), strings.Join(want.Keys[:len(want.Keys)-1], "."), want.Keys[len(want.Keys)-1]
+	parent, key := strings.Join(want.Keys[:len(want.Keys)-1], "."), want.Keys[len(want.Keys)-1]
 	isEntry := parent != "" && m.To.Field(parent).Type == catalog.Map
-	find := func(k *node.Kubelet) *kubelet.Setting { return k.Setting(path).AsWritten() }
-	if isEntry {
-		field, find = m.To.Field(parent).Elem, func(k *node.Kubelet) *kubelet.Setting { return k.Entry(parent, key) }
+	field, _ := k.At(want.Keys)
+	find := func(k *node.Kubelet) *kubelet.Setting {
+		_, setting := k.At(want.Keys)
+		return setting.AsWritten()
 	}
 	var current any
 	if setting := find(k); setting != nil {

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/guide"
 	"github.com/kgen-project/kgen/core/internal/kubeadm"
@@ -35,16 +34,13 @@ func (m *migrator) assignInKubeadm() {
 func (m *migrator) reconcileCluster() {
 	d, hasFile := m.desired, false
 	m.assignInKubeadm()
-	for _, setting := range [][4]string{
-		{"service-cidr", "networking.serviceSubnet", d.ServiceCIDR, choice.DefaultServiceCIDR}, {"pod-cidr", "networking.podSubnet", d.PodCIDR},
-		{"cluster-domain", "networking.dnsDomain", d.ClusterDomain, choice.DefaultClusterDomain}, {"image-repository", "imageRepository", d.ImageRepository},
-	} {
-		keys, value := strings.Split(setting[1], "."), setting[2]
+	for _, setting := range d.ClusterValues() {
+		keys, value := strings.Split(setting.Path, "."), setting.Value
 		for i := range m.node.Kubeadm {
 			doc := m.node.Kubeadm[i].Doc(kubeadm.Cluster, kubeadm.Master)
-			if hasFile = hasFile || doc != nil; doc != nil && m.counts(setting[0]) && cmp.Or(doc.Body.Get(keys...).Text(), setting[3]) != value {
-				m.cause = setting[0]
-				m.apply(m.describe(ruleChoice, doc.At(keys...), "Set "+setting[1]+": "+value, "You asked for it. A cluster that exists does not change with this file."),
+			if hasFile = hasFile || doc != nil; doc != nil && m.counts(setting.Cause) && cmp.Or(doc.Body.Get(keys...).Text(), setting.Default) != value {
+				m.cause = setting.Cause
+				m.apply(m.describe(ruleChoice, doc.At(keys...), "Set "+setting.Path+": "+value, "You asked for it. A cluster that exists does not change with this file."),
 					edit.Set(doc.Doc, value, doc.Path(keys...)...))
 			}
 		}

@@ -23,7 +23,7 @@ func (m *migrator) bringFlag(index int, flag desired.Flag) {
 	switch {
 	case present == flag.Value, flag.IsFinal && flag.Standard && k.Plan != nil:
 	case flag.IsFinal && k.Plan == nil:
-		m.keepFinal(k, flag, cmp.Or(present, guide.If(flag.Name == "hostname-override", m.hostName()), guide.If(flag.Name == "root-dir", catalog.KubeletDir)))
+		m.keepFinal(k, flag, cmp.Or(present, guide.If(flag.Name == "hostname-override", m.node.HostName()), guide.If(flag.Name == "root-dir", catalog.KubeletDir)))
 	case flag.Name == "node-ip" && k.Plan == nil && present != "" && role != choice.Worker:
 		m.keepFinal(k, flag, present) // The control plane's certificates and etcd have the address too.
 	default:
@@ -43,13 +43,6 @@ func withEntries(list, added string) string {
 		}
 	}
 	return strings.Join(entries, ",")
-}
-
-func (m *migrator) hostName() string {
-	if m.Root == nil || m.open("/etc/hostname") == nil {
-		return ""
-	}
-	return strings.ToLower(strings.TrimSpace(m.open("/etc/hostname").Text))
 }
 
 // keepFinal leaves a flag as it is if the node's certificates or its state depend on the present value.

@@ -2,8 +2,6 @@ package migrate
 
 import (
 	"cmp"
-	"io/fs"
-	"path"
 	"slices"
 	"strings"
 
@@ -82,27 +80,16 @@ func (m *migrator) setSysctls(wanted []desired.Sysctl) {
 	if len(wanted) == 0 {
 		return
 	}
-	entries, _ := fs.ReadDir(m.Root, path.Dir(render.SysctlPath)[1:])
-	paths := []string{render.SysctlPath}
-	for _, entry := range entries {
-		paths = append(paths, guide.If(strings.HasSuffix(entry.Name(), ".conf"), path.Join(path.Dir(render.SysctlPath), entry.Name())))
-	}
-	values, places := map[string]string{}, map[string]string{}
-	for _, name := range append(slices.Sorted(slices.Values(paths)), "/etc/sysctl.conf") {
-		if file := m.open(name); file != nil {
-			for line := range strings.Lines(file.Text) {
-				key, value, _ := strings.Cut(line, "=")
-				key = strings.ReplaceAll(strings.Trim(key, " \t-"), "/", ".")
-				values[key], places[key] = strings.TrimSpace(value), name
-			}
-		}
-	}
+	present, err := m.node.Sysctls(render.SysctlPath)
+	m.err = cmp.Or(m.err, err)
 	change, text := Change{Rule: ruleChoice, Summary: "Set kernel parameters in " + render.SysctlPath, Reason: wanted[0].Reason}, ""
 	for _, sysctl := range wanted {
 		m.cause = sysctl.Cause
-		if place := places[sysctl.Name]; values[sysctl.Name] != sysctl.Value && (place > render.SysctlPath || place == "/etc/sysctl.conf") {
-			m.undeliverable(change, place+" would override "+sysctl.Name+". Set it to "+sysctl.Value+" there.")
-		} else if values[sysctl.Name] != sysctl.Value {
+		switch own := present[sysctl.Name]; {
+		case own.Value == sysctl.Value:
+		case own.At.File != nil && (own.At.File.Path > render.SysctlPath || own.At.File.Path == "/etc/sysctl.conf"):
+			m.undeliverable(change, own.At.File.Path+" would override "+sysctl.Name+". Set it to "+sysctl.Value+" there.")
+		default:
 			text += sysctl.Name + " = " + sysctl.Value + "\n"
 		}
 	}

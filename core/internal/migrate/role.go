@@ -11,6 +11,7 @@ import (
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/kubeadm"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
+	"github.com/kgen-project/kgen/core/internal/node"
 )
 
 // role returns the node's part in the cluster. Where nothing shows it, the node is taken for a worker:
@@ -30,6 +31,13 @@ func (m *Migration) role() (role choice.Role, isShown bool) {
 		return choice.ControlPlane, true
 	}
 	return choice.Worker, len(m.Node.Kubeadm) > 0
+}
+
+// RoleOf returns the part in the cluster that a node's files show, as a migration would take it.
+func RoleOf(n *node.Node, root fs.FS) choice.Role {
+	m := &Migration{Request: Request{Root: root, Facts: n.Given}, Node: n, Hops: []*Hop{{before: state{node: n}}}}
+	role, _ := m.role()
+	return role
 }
 
 // staticPods lists the folder of static pods, if the node is known to have one.

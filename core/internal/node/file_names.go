@@ -23,6 +23,10 @@ func isKubeadmKubeconfig(name string) bool {
 // IsSecretName reports whether a file's own name may be that of a key or a kubeconfig, wherever the file is.
 func IsSecretName(name string) bool { return hasSecretName(name) || isKubeadmKubeconfig(name) }
 
+// generatedNames are those of a bundle's files that no pattern in [IsConfigName] finds.
+const generatedNames = `kubelet-reserved.conf kubelet-proxy.conf kubernetes-modules.conf kubernetes-sysctl.conf
+	hugepages-tmpfiles.conf zram-generator.conf rpi-swap.conf`
+
 // IsConfigName reports whether a name in a folder of loose files is that of a file to open or, with a slash
 // at its end, of a folder that holds more of the same node's. It is never that of a key or a kubeconfig.
 func IsConfigName(name string) bool {
@@ -41,7 +45,7 @@ func IsConfigName(name string) bool {
 	case ".conf":
 		return strings.Contains(dir, ".d/") || base[0] >= '0' && base[0] <= '9' ||
 			containsAny(base, "crio", "containerd", "docker", "kubeadm", "override") ||
-			slices.Contains([]string{"kubelet-reserved.conf", "kubernetes-modules.conf", "kubernetes-sysctl.conf"}, base)
+			strings.HasPrefix(base, "registry-") || slices.Contains(strings.Fields(generatedNames), base)
 	}
 	return base == "kubelet"
 }

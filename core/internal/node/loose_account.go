@@ -43,7 +43,7 @@ func (s *sorter) useAs(what string, file *source.File, kind Kind) {
 // isCompanion reports whether a file is one of a bundle's that no rule is about.
 func isCompanion(file *source.File) bool {
 	name := baseName(file)
-	return isGenerated(file) && (name == "kubespray-vars.yaml" || !containsAny(name, ".yaml", ".toml"))
+	return isGenerated(file) && (containsAny(name, "kubespray-", "hosts-", "runtimeclass") || !containsAny(name, ".yaml", ".toml"))
 }
 
 func isGenerated(file *source.File) bool {

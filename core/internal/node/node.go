@@ -75,6 +75,17 @@ func (n *Node) Exists(nodePath string) bool {
 	return n.sources.exists(nodePath) || slices.ContainsFunc(n.sources.inputs(), func(file *source.File) bool { return file.Path == nodePath })
 }
 
+// Open returns a file of the root that the model does not hold, or nil.
+func (n *Node) Open(nodePath string) (*source.File, error) { return n.sources.Open(nodePath) }
+
+// HostName returns the name in the root's /etc/hostname as the kubelet would use it, or "".
+func (n *Node) HostName() string {
+	if file, _ := n.Open("/etc/hostname"); file != nil {
+		return strings.ToLower(strings.TrimSpace(file.Text))
+	}
+	return ""
+}
+
 // Names lists a folder of the root, as far as it can be read.
 func (n *Node) Names(dir string) []string {
 	names, _, _ := n.sources.list(dir)

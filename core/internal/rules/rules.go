@@ -123,6 +123,15 @@ func Run(n *node.Node) []Finding {
 	return pass.findings
 }
 
+// Unread returns only the findings about files that were given or named, and that count for nothing.
+func Unread(n *node.Node) []Finding {
+	pass := newPass(n, nil)
+	for _, pass.rule = range []*Rule{&inputSkipped, &configFileUnread, &configFileMissing} {
+		pass.rule.Check(pass)
+	}
+	return pass.findings
+}
+
 // eachKubelet makes a rule's Check from a check of one kubelet. The functions below do the same for other parts of a node.
 func eachKubelet(check func(kubeletPass)) func(*Pass) {
 	return func(p *Pass) {

@@ -24,7 +24,7 @@ func (p Printer) Findings(findings []core.Finding) {
 func (p Printer) Groups(groups []fleet.Group) {
 	for _, group := range groups {
 		p.headline(Count(len(group.Nodes), "node")+": ", group.Finding)
-		p.printf("  %s %s\n", p.paint(faint, "on"), Visible(someOf(group.Nodes)))
+		p.printf("  %s %s\n", p.paint(faint, "on"), Visible(SomeOf(group.Nodes)))
 		if group.File != "" {
 			p.printf("  %s %s\n", p.paint(faint, "at"), Visible(place(group.File, group.Line)))
 		}

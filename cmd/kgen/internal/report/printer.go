@@ -97,8 +97,8 @@ func place(file string, line int) string {
 	return file + ":" + strconv.Itoa(line)
 }
 
-// someOf names the first few of many.
-func someOf(names []string) string {
+// SomeOf names the first few of many.
+func SomeOf(names []string) string {
 	const shown = 4
 	if len(names) <= shown+1 {
 		return strings.Join(names, ", ")

@@ -13,7 +13,7 @@ type object = map[string]any
 
 // SARIF returns findings as a SARIF 2.1.0 log, ready to be encoded as JSON.
 // Failures are the reasons why nodes could not be read.
-func SARIF(version string, findings []core.Finding, failures []string) any {
+func SARIF(version string, findings []core.Finding, failures []string, moreRules ...core.Rule) any {
 	results, notifications, rules := []object{}, []object{}, []object{}
 	for _, finding := range findings {
 		results = append(results, sarifResult(finding))
@@ -21,7 +21,7 @@ func SARIF(version string, findings []core.Finding, failures []string) any {
 	for _, failure := range failures {
 		notifications = append(notifications, object{"level": "error", "message": object{"text": failure}})
 	}
-	for _, rule := range core.Rules() {
+	for _, rule := range append(core.Rules(), moreRules...) {
 		if slices.ContainsFunc(findings, func(f core.Finding) bool { return f.Rule == rule.ID }) {
 			rules = append(rules, object{
 				"id":                   rule.ID,

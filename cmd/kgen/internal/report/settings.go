@@ -46,7 +46,7 @@ func (p Printer) Differences(differences map[string][]fleet.Variant) {
 			if value == "null" {
 				value = "unset"
 			}
-			p.printf("  %s: %s %s\n", Count(len(variant.Nodes), "node"), Visible(value), p.paint(faint, "("+someOf(variant.Nodes)+")"))
+			p.printf("  %s: %s %s\n", Count(len(variant.Nodes), "node"), Visible(value), p.paint(faint, "("+SomeOf(variant.Nodes)+")"))
 		}
 	}
 }
