@@ -21,8 +21,10 @@ var ErrNothingFound = node.ErrNothingFound
 //
 // Without a release among the choices, it takes that of the node's kubelet package, the one
 // that the files name, or else the newest verified one; the result's choices and a finding say which.
-// It returns an error only for a choice that cannot be read (a *[ChoiceError]), a file
-// that cannot be opened, or [ErrNothingFound]. A syntax error is a finding.
+// A [LiveNode] gives its own. A dump is read as that node's kubelet served it, or one of the release "from":
+// under another release, the defaults in it give way to the new ones.
+// It returns an error only for a choice that cannot be read (a *[ChoiceError]), a file that cannot be opened,
+// a LiveNode of an unknown release or system, or [ErrNothingFound]. A syntax error is a finding.
 func Check(request Request) (*Result, error) {
 	n, err := request.load()
 	if err != nil {
@@ -36,6 +38,7 @@ func (r Request) load() (*node.Node, error) {
 	if err != nil {
 		return nil, err
 	}
+	facts.DumpedBy = r.dumpedBy(facts.Values)
 	return node.Load(sources, facts)
 }
 
@@ -81,7 +84,7 @@ func (r Request) withInstalledRelease(facts node.Facts, releases []string) (node
 	return facts, nil
 }
 
-// facts returns the choices, with their gaps filled from the host.
+// facts returns the choices, with their gaps filled from the host or the Node.
 func (r Request) facts() (node.Facts, error) {
 	values, err := r.Choices.parse()
 	if err != nil {
@@ -105,6 +108,9 @@ func (r Request) facts() (node.Facts, error) {
 	facts.Resolver = cmp.Or(values.Resolver, host.Resolver)
 	facts.MilliCPUs = cmp.Or(values.MilliCPUs, host.MilliCPUs)
 	facts.Memory = cmp.Or(values.Memory, host.Memory)
+	if r.Live != nil {
+		return r.Live.fill(facts)
+	}
 	return facts, nil
 }
 

@@ -81,6 +81,11 @@ func (l *loader) addKubelet(in kubelet.Inputs, k *Kubelet) {
 		l.stop(l.Files[0].Span(0, 0), fmt.Sprintf("the files describe more than %d kubelets, or more than %d values", MaxKubelets, MaxValues))
 		return
 	}
-	k.Settings = kubelet.Resolve(l.Release, in)
+	if by := l.Facts.DumpedBy; in.Dump && by != 0 && by != l.Release {
+		k.DumpedBy = by
+		k.Settings, k.StaleDefaults = kubelet.ResolveDump(l.Release, by, in)
+	} else {
+		k.Settings = kubelet.Resolve(l.Release, in)
+	}
 	l.Kubelets = append(l.Kubelets, k)
 }

@@ -26,6 +26,10 @@ type Kubelet struct {
 	LocalResolver source.Span
 	// ResolverSeen is true if that file was read.
 	ResolverSeen bool
+	// DumpedBy is the release that served the kubelet's dump, if that is known to be another. StaleDefaults are
+	// the settings that were left out of the dump, as defaults of that release alone.
+	DumpedBy      catalog.Release
+	StaleDefaults []*kubelet.Setting
 }
 
 // Anchor returns the place to show for a setting: where it is written, or else the top of the kubelet's files.

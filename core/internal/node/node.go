@@ -26,6 +26,10 @@ type Facts struct {
 	ChoicesAreMet bool
 	// Installed is the release of the kubelet in PackageDatabase. Both are set only if that decided a release which was not given.
 	Installed, PackageDatabase string
+	// DumpedBy is the release of the kubelet that served the node's /configz dump.
+	DumpedBy catalog.Release
+	// RuntimeIsRunning is true when the cluster says that the kubelet talks to Runtime.
+	RuntimeIsRunning bool
 }
 
 // A Node is everything that the rules look at.

@@ -33,7 +33,8 @@ var cgroupVersionRefused = Rule{
 			finding.Severity, finding.Fix = Warning, "Boot the host with cgroup v2 (systemd.unified_cgroup_hierarchy=1)."
 			finding.Message = fmt.Sprintf("The host has cgroup v1, which is deprecated: from %s the kubelet needs failCgroupV1: false to start on it.",
 				catalog.First(catalog.Release.RefusesCgroupV1))
-		case cgroup == "" && refuses && !k.Inputs.Dump:
+		// A kubelet that served a dump has got past this test, unless the test is new to it.
+		case cgroup == "" && refuses && (!k.Inputs.Dump || k.DumpedBy != 0 && !k.Setting("failCgroupV1").Written()):
 			finding.Severity, finding.Message = Info, fmt.Sprintf("The host's cgroup version is unknown. On v1 the kubelet exits, since %s.", setting)
 			finding.Fix = "Say what the host has with --cgroup; \"stat -fc %T /sys/fs/cgroup\" prints cgroup2fs for v2."
 		default:

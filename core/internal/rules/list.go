@@ -9,7 +9,7 @@ type Topic struct {
 // Topics returns every rule.
 func Topics() []Topic {
 	return []Topic{
-		{"Kubelet file", []*Rule{&kubeletHeader, &unknownField, &duplicateField, &wrongType, &settingIgnored, &zeroMeansDefault}},
+		{"Kubelet file", []*Rule{&kubeletHeader, &unknownField, &duplicateField, &wrongType, &settingIgnored, &zeroMeansDefault, &defaultChanges}},
 		{"Kubelet flags", []*Rule{
 			&removedFlag, &unknownFlag, &flagSyntax, &deprecatedFlag, &flagOverridesFile, &repeatedFlag,
 			&nodeLabels, &nodeIP, &runtimeEndpoint, &inTreeCloudProvider,

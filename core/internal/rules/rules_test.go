@@ -40,7 +40,7 @@ func (e Example) open(t *testing.T, asRoot bool) (*node.Sources, node.Facts) {
 	if asRoot {
 		return node.NewSources(root, nil), node.Facts{Values: values}
 	}
-	return node.NewSources(nil, inputs), node.Facts{Values: values}
+	return node.NewSources(nil, inputs), node.Facts{Values: values, DumpedBy: values.From}
 }
 
 func findingsOf(t *testing.T, sources *node.Sources, facts node.Facts) []Finding {

@@ -89,6 +89,15 @@ func (p *Pass) checkSocket(k *node.Kubelet) {
 		served = p.Runtimes[0].Socket
 	}
 	switch name := endpointName(k); {
+	case k.Inputs.Dump && p.Facts.RuntimeIsRunning:
+		// The socket works today, whatever its name, and before 1.27 no dump shows it.
+		if runtime != choice.Docker || k.DumpedBy == 0 || !k.DumpedBy.HasDockershim() || p.Release.HasDockershim() {
+			return
+		}
+		finding = Finding{
+			At: p.firstPlace(), Severity: Warning, Fix: "Move the node to containerd, or install cri-dockerd and give the kubelet " + right + ".",
+			Message: fmt.Sprintf("The node runs Docker, and %s has no dockershim. Unless it uses cri-dockerd already, the kubelet will not start.", p.Release),
+		}
 	case k.UsesDockershim():
 		if runtime == choice.Docker {
 			return

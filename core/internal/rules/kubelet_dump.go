@@ -1,0 +1,41 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/kgen-project/kgen/core/internal/node"
+)
+
+var defaultChanges = Rule{
+	ID: "default-changes", Title: "A running node has a default that the checked release changes", Severity: Info,
+	Why: "A /configz dump does not say whether a value was written or defaulted. kgen takes one that equals the running release's default " +
+		"for unset, and checks the node with the new default.",
+	Fix:    "To keep a value, write it in the kubelet's config file.",
+	Source: measuredOnKubelets,
+	Check: eachActive(func(p *Pass, k *node.Kubelet) {
+		for _, stale := range k.StaleDefaults {
+			if path := stale.Path(); p.Release.HasField(path) {
+				p.Report(Finding{At: stale.Span, Message: fmt.Sprintf("%s, unless the node's files set it.", defaultChange(k, path, stale.Value))})
+			}
+		}
+	}),
+}
+
+func defaultChange(k *node.Kubelet, path string, before any) string {
+	after, _ := k.Value(path).(map[string]any)
+	if old, isMap := before.(map[string]any); isMap {
+		var gained []string
+		for _, entry := range k.Entries(path) {
+			if old[entry.Key] == nil {
+				gained = append(gained, entry.Key+": "+showValue(entry.Value))
+			}
+		}
+		if len(gained) > 0 && len(after) == len(old)+len(gained) {
+			return fmt.Sprintf("In %s, %s gains %s", k.Release, path, listWords(gained, "and"))
+		}
+	}
+	if k.Value(path) == nil {
+		return fmt.Sprintf("In %s, %s goes from %s to unset", k.Release, path, showValue(before))
+	}
+	return fmt.Sprintf("In %s, %s goes from %s to %s", k.Release, path, showValue(before), showValue(k.Value(path)))
+}
