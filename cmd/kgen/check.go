@@ -44,7 +44,7 @@ func (c *checkCommand) run(paths []string) error {
 	if err != nil {
 		return err
 	}
-	if nodes = withFleets(nodes); len(nodes) > 1 {
+	if nodes = withFleets(nodes); isFleet(nodes) {
 		return c.checkFleet(nodes, choices)
 	}
 	answer := check.ask(nodes[0], choices)
@@ -103,6 +103,7 @@ func (c *checkCommand) checkFleet(nodes []node, choices core.Choices) error {
 	if err := c.printFleet(all, total); err != nil {
 		return err
 	}
+	c.sayWhatAClusterHides(nodes, all.Unreadable)
 	return fleetVerdict(all.Unreadable, total, c.strict)
 }
 

@@ -40,7 +40,7 @@ func (d *diffCommand) run(paths []string) error {
 	if err != nil {
 		return err
 	}
-	if nodes = withFleets(nodes); len(nodes) > 1 {
+	if nodes = withFleets(nodes); isFleet(nodes) {
 		return d.compareFleet(nodes, choices)
 	}
 	answer := d.ask(nodes[0], choices)

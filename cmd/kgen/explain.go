@@ -38,7 +38,7 @@ func (e *explainCommand) run(paths []string) error {
 	if err != nil {
 		return err
 	}
-	if nodes = withFleets(nodes); len(nodes) > 1 {
+	if nodes = withFleets(nodes); isFleet(nodes) {
 		return e.compare(nodes, choices)
 	}
 	answer := explain.ask(nodes[0], choices)

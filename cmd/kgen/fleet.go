@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"runtime"
 	"runtime/debug"
 
 	"github.com/kgen-project/kgen/cmd/kgen/internal/fleet"
@@ -28,7 +27,7 @@ func (c *console) askEach(q question, nodes []node, choices core.Choices, collec
 	// A node leaves little behind, so by default the collector would run after every few of them.
 	defer debug.SetGCPercent(debug.SetGCPercent(400))
 	step := progress(len(nodes))
-	fleet.Each(nodes, runtime.GOMAXPROCS(0), func(n node) outcome { return q.ask(n, choices) }, func(n node, answer outcome) {
+	fleet.Each(nodes, workersFor(nodes), func(n node) outcome { return q.ask(n, choices) }, func(n node, answer outcome) {
 		step()
 		if answer.err != nil {
 			failures = append(failures, failure{n.name(), answer.err.Error()})

@@ -1,4 +1,4 @@
-// Command kgen generates, checks, explains and migrates a Kubernetes node's configuration, offline.
+// Command kgen generates, checks, explains and migrates a Kubernetes node's configuration.
 package main
 
 import (
@@ -66,13 +66,17 @@ func visibleError(err error) string {
 func newRootCommand(console *console) *cobra.Command {
 	root := &cobra.Command{
 		Use:  "kgen",
-		Long: "kgen writes, checks and migrates the files that configure a Kubernetes node. It works offline.",
+		Long: "kgen writes, checks and migrates the files that configure a Kubernetes node. It works offline,\n" +
+			"unless --cluster has it read a running cluster through kubectl.",
 		Example: `  # Files and a guide for a new node
   kgen generate --kubernetes 1.37 --runtime containerd --init systemd --swap limited -o out
 
   # What is wrong with this node? What would be, on 1.35?
   sudo kgen check --root /
   sudo kgen check --root / --kubernetes 1.35
+
+  # What would 1.36 break in the cluster that kubectl points to?
+  kgen check --cluster --kubernetes 1.36
 
   # Which value does the kubelet use, and where does it come from?
   sudo kgen explain --root /
@@ -95,5 +99,8 @@ func newRootCommand(console *console) *cobra.Command {
 		newDiffCommand(console), newApplyCommand(console), newUndoCommand(console),
 		newSchemaCommand(console), newRulesCommand(console), newVersionsCommand(console), newVersionCommand(console),
 	)
+	if isPlugin() {
+		presentAsPlugin(root)
+	}
 	return root
 }

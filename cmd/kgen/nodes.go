@@ -40,24 +40,35 @@ func (n node) name() string {
 type nodeFlags struct {
 	root    string
 	choices *choiceFlags
+	cluster *clusterFlags
 }
 
 func addNodeFlags(command *cobra.Command) *nodeFlags {
 	flags := &nodeFlags{}
 	command.Flags().StringVar(&flags.root, "root", "", "read the node whose file system is at `DIR`; / also reads this machine's facts")
+	flags.cluster = addClusterFlags(command)
 	flags.choices = addChoiceFlags(command)
 	return flags
 }
 
 // read returns the choices, and the nodes that the command line names.
 func (f *nodeFlags) read(paths []string) (core.Choices, []node, error) {
+	live, err := f.cluster.wanted(cmp.Or(append([]string{f.root}, paths...)...))
 	switch {
+	case err != nil:
+		return nil, nil, err
 	case f.root != "" && len(paths) > 0:
 		return nil, nil, fmt.Errorf("give --root or paths, not both (%q is a path)", paths[0])
-	case f.root == "" && len(paths) == 0:
+	case f.root == "" && len(paths) == 0 && f.cluster != nil && !live:
+		return nil, nil, errors.New("name a node: --root / for this machine, or files, folders, - for standard input, or --cluster")
+	case f.root == "" && len(paths) == 0 && !live:
 		return nil, nil, errors.New("name a node: --root / for this machine, or files, folders, or - for standard input")
 	}
 	choices, err := f.choices.read(nil)
+	if live && err == nil {
+		nodes, err := f.cluster.nodes()
+		return choices, nodes, err
+	}
 	if f.root != "" {
 		return choices, []node{{folder: f.root, isRoot: true}}, err
 	}

@@ -13,7 +13,9 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"kgen": main}) }
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"kgen": main, "kubectl-kgen": main})
+}
 
 func TestScripts(t *testing.T) { runScripts(t, "scripts", os.Getenv("KGEN_UPDATE") != "") }
 

@@ -22,7 +22,8 @@ func printUsageWithChoices(command *cobra.Command) error {
 		}
 	})
 	out := command.OutOrStdout()
-	fmt.Fprintf(out, "Usage:\n  kgen %s\n\nExamples:\n%s\n\nFlags:\n%s", command.Use, command.Example, own.FlagUsagesWrapped(report.LineWidth))
+	fmt.Fprintf(out, "Usage:\n  %s %s\n\nExamples:\n%s\n\nFlags:\n%s",
+		command.Root().DisplayName(), command.Use, command.Example, own.FlagUsagesWrapped(report.LineWidth))
 
 	group := ""
 	for _, info := range describedChoices() {
