@@ -44,6 +44,8 @@ type jail struct {
 	sealed  bool
 	// morePath ends the PATH of its programs.
 	morePath string
+	// runtime is the name and version that the mock runtime reports, if not its own.
+	runtime string
 	// err is the first failure in furnishing the jail. start returns it.
 	err     error
 	cleanup []func()

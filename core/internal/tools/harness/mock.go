@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
@@ -30,17 +31,18 @@ func (j *jail) serveRuntime(socket string) {
 	if listener, err := j.listenUnix(socket); err == nil {
 		protocols := new(http.Protocols)
 		protocols.SetUnencryptedHTTP2(true)
-		j.serve(listener, mockRuntime, protocols)
+		j.serve(listener, j.mockRuntime, protocols)
 	}
 }
 
 // mockRuntime is just enough gRPC: it tells its version, and gives every other call an empty answer.
 // So it is never ready, and the kubelet touches no cgroup.
-func mockRuntime(w http.ResponseWriter, r *http.Request) {
+func (j *jail) mockRuntime(w http.ResponseWriter, r *http.Request) {
 	_, _ = io.Copy(io.Discard, r.Body)
 	var message []byte
 	if strings.HasSuffix(r.URL.Path, ".RuntimeService/Version") {
-		for i, text := range []string{"0.1.0", "mock", "1.0.0", "v1"} {
+		name, version, _ := strings.Cut(cmp.Or(j.runtime, "mock://1.0.0"), "://")
+		for i, text := range []string{"0.1.0", name, version, "v1"} {
 			const lengthDelimited = 2
 			message = append(append(message, byte(i+1)<<3|lengthDelimited, byte(len(text))), text...)
 		}

@@ -1,4 +1,4 @@
-//go:build boot
+//go:build boot || (conformance && linux)
 
 // Package cluster runs a control plane in a sandbox, for a guest to join.
 //

@@ -1,4 +1,4 @@
-//go:build boot
+//go:build boot || (conformance && linux)
 
 package cluster
 

@@ -1,4 +1,4 @@
-//go:build boot
+//go:build boot || (conformance && linux)
 
 // Package sandbox runs programs in network, mount and UTS namespaces of their own. They share a
 // loopback and reach nothing else, and their /etc, /run and /var/lib are folders of the test's.
@@ -80,6 +80,24 @@ func (s *Sandbox) Dial(ctx context.Context, address string) (conn net.Conn, err 
 		return err
 	})
 	return conn, err
+}
+
+// Network opens the sandbox's network namespace, for another thread to join.
+func (s *Sandbox) Network() (namespace *os.File, err error) {
+	err = s.do(func() error {
+		namespace, err = os.Open("/proc/thread-self/ns/net")
+		return err
+	})
+	return namespace, err
+}
+
+// Listen opens a TCP port in the sandbox.
+func (s *Sandbox) Listen(address string) (listener net.Listener, err error) {
+	err = s.do(func() error {
+		listener, err = net.Listen("tcp", address)
+		return err
+	})
+	return listener, err
 }
 
 func (s *Sandbox) start(cmd *exec.Cmd) error {
