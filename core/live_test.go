@@ -120,6 +120,7 @@ func TestFindingsOfALiveNode(t *testing.T) {
 		{"a default that changes", usual("1.34"), `"failCgroupV1": false`, "kubernetes=1.35", "info cgroup-version-refused, info default-changes"},
 		{"and breaks the node", usual("1.34"), `"failCgroupV1": false`, "kubernetes=1.35 cgroup=v1", "error cgroup-version-refused, info default-changes"},
 		{"a test that the node passes today", usual("1.35"), `"failCgroupV1": true`, "kubernetes=1.36", ""},
+		{"a default that is only spelt anew", usual("1.25"), `"logging": {"flushFrequency": 5000000000}`, "kubernetes=1.29", ""},
 		{"a removed field's default", usual("1.23"), `"logging": {"sanitization": false}`, "kubernetes=1.24", ""},
 		{"a removed field's value", usual("1.23"), `"logging": {"sanitization": true}`, "kubernetes=1.24", "error unknown-field"},
 		{"a node that is ahead", usual("1.33"), `"crashLoopBackOff": {}, "mergeDefaultEvictionSettings": false`, "kubernetes=1.31", ""},

@@ -65,7 +65,7 @@ func visibleError(err error) string {
 
 func newRootCommand(console *console) *cobra.Command {
 	root := &cobra.Command{
-		Use:  "kgen",
+		Use: "kgen",
 		Long: "kgen writes, checks and migrates the files that configure a Kubernetes node. It works offline,\n" +
 			"unless --cluster has it read a running cluster through kubectl.",
 		Example: `  # Files and a guide for a new node

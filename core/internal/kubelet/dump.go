@@ -16,7 +16,7 @@ func ResolveDump(release, dumpedBy catalog.Release, in Inputs) (settings *Settin
 		if !setting.Written() || !before.isDefault(setting.Field, setting.Value) {
 			continue
 		}
-		if field := release.Field(setting.Field.Path); field == nil || !after.isDefault(field, setting.Value) {
+		if field := release.Field(setting.Field.Path); field == nil || field.Type != setting.Field.Type || !after.isDefault(field, setting.Value) {
 			stale = append(stale, setting)
 		}
 	}

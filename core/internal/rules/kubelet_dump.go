@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 
+	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/node"
 )
 
@@ -14,8 +15,8 @@ var defaultChanges = Rule{
 	Source: measuredOnKubelets,
 	Check: eachActive(func(p *Pass, k *node.Kubelet) {
 		for _, stale := range k.StaleDefaults {
-			if path := stale.Path(); p.Release.HasField(path) {
-				p.Report(Finding{At: stale.Span, Message: fmt.Sprintf("%s, unless the node's files set it.", defaultChange(k, path, stale.Value))})
+			if path := stale.Path(); p.Release.HasField(path) && !kubelet.SameValue(stale.Field, stale.Value, k.Value(path)) {
+				p.Report(Finding{At: stale.Span, Message: defaultChange(k, path, stale.Value) + ", unless the node's files set it."})
 			}
 		}
 	}),

@@ -144,7 +144,7 @@ func (c *testCluster) join(name, runtime, config string) (stop func()) {
 	}.Start(c.ctx)
 	must(c.t, err)
 	c.t.Cleanup(stop)
-	c.admin("wait --for=create --timeout=2m node/"+name)
+	c.admin("wait --for=create --timeout=2m node/" + name)
 	return stop
 }
 

@@ -70,8 +70,8 @@ func TestADumpForetellsAnUpgrade(t *testing.T) {
 					if got, want := errorsOf(foretold), errorsOf(ofFile); !slices.Equal(got, want) {
 						t.Errorf("on %s the dump has the errors %q, and the file %q", to, got, want)
 					}
-					// The next release and the last one are asked themselves.
-					if to == releases[min(i+1, len(releases)-1)] || to == releases[len(releases)-1] {
+					// The last release is asked itself, and at full size the next one too.
+					if last := len(releases) - 1; to == releases[last] || harness.Full() && to == releases[min(i+1, last)] {
 						compareWithKubelet(t, to, config, foretold)
 					}
 				}
