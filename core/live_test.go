@@ -12,7 +12,8 @@ import (
 )
 
 func nodeJSON(kubelet, runtime string) string {
-	return fmt.Sprintf(`{"kind": "Node", "metadata": {"name": "a"}, "status": {"nodeInfo": {"kubeletVersion": %q, "containerRuntimeVersion": %q}}}`, kubelet, runtime)
+	return fmt.Sprintf(`{"kind": "Node", "metadata": {"name": "a"},
+		"status": {"nodeInfo": {"kubeletVersion": %q, "containerRuntimeVersion": %q}}}`, kubelet, runtime)
 }
 
 func TestReadNodes(t *testing.T) {
@@ -158,7 +159,8 @@ func TestANodeThatKgenWouldMisjudgeIsItsOwnFailure(t *testing.T) {
 		"it runs windows": {Kubernetes: "1.34", OperatingSystem: "windows"}, "memory cannot be": {Memory: "lots"},
 	} {
 		_, err := Check(liveRequest(live, "", "kubernetes=1.36"))
-		if _, isChoice := errors.AsType[*ChoiceError](err); err == nil || isChoice || !strings.HasPrefix(err.Error(), "a: ") || !strings.Contains(err.Error(), want) {
+		_, isChoice := errors.AsType[*ChoiceError](err)
+		if err == nil || isChoice || !strings.HasPrefix(err.Error(), "a: ") || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %#v, want a plain error with the name and %q", err, want)
 		}
 	}
