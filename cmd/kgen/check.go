@@ -106,6 +106,7 @@ func (c *checkCommand) checkFleet(nodes []node, choices *selection) error {
 	if err := c.printFleet(all, total); err != nil {
 		return err
 	}
+	c.sayWhatAClusterHides(nodes, all.Unreadable)
 	return fleetVerdict(all.Unreadable, total, c.strict)
 }
 

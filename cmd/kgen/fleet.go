@@ -3,8 +3,8 @@ package main
 import (
 	"fmt"
 	"os"
-	"runtime"
 	"runtime/debug"
+	"strings"
 
 	"github.com/kgen-project/kgen/cmd/kgen/internal/fleet"
 	"github.com/kgen-project/kgen/cmd/kgen/internal/report"
@@ -28,7 +28,7 @@ func (c *console) askEach(nodes []node, choices *selection, ask func(node) outco
 	// A node leaves little behind, so by default the collector would run after every few of them.
 	defer debug.SetGCPercent(debug.SetGCPercent(400))
 	step, strays := progress(len(nodes)), []string{}
-	fleet.Each(nodes, runtime.GOMAXPROCS(0), ask, func(n node, answer outcome) {
+	fleet.Each(nodes, workersFor(nodes), ask, func(n node, answer outcome) {
 		if step(); answer.isInNoPool {
 			strays = append(strays, n.nodeName())
 		}
@@ -41,16 +41,37 @@ func (c *console) askEach(nodes []node, choices *selection, ask func(node) outco
 	if len(strays) > 0 {
 		c.say("In no pool, so only the choices at the top of the file count: %s.", report.SomeOf(strays))
 	}
-	for _, failed := range failures {
-		c.say("kgen: %s", failed.Error)
-	}
+	c.sayFailures(failures)
 	return failures, nil
+}
+
+// sayFailures gives each cause once, with the nodes that it stopped.
+func (c *console) sayFailures(failures []failure) {
+	var causes []string
+	byCause := map[string][]failure{}
+	for _, failed := range failures {
+		cause := strings.TrimPrefix(failed.Error, failed.Node+": ")
+		if byCause[cause] = append(byCause[cause], failed); len(byCause[cause]) == 1 {
+			causes = append(causes, cause)
+		}
+	}
+	for _, cause := range causes {
+		var names []string
+		for _, failed := range byCause[cause] {
+			names = append(names, failed.Node)
+		}
+		if len(names) == 1 {
+			c.say("kgen: %s", byCause[cause][0].Error)
+		} else {
+			c.say("kgen: %s: %s", strings.Join(names, ", "), cause)
+		}
+	}
 }
 
 // fleetOf returns the nodes that the command line names and the selection stands for, and whether to report on them as a fleet.
 func fleetOf(named []node, choices *selection) (nodes []node, isFleet bool, err error) {
 	nodes = withFleets(named)
-	isFleet = len(nodes) > 1 || nodes[0].live != nil
+	isFleet = len(nodes) > 1 || isLive(nodes) // A cluster of any size is one, so that its output keeps one shape.
 	nodes, err = choices.among(nodes)
 	return nodes, isFleet, err
 }
