@@ -13,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/guide"
 	"github.com/kgen-project/kgen/core/internal/plan"
 	"github.com/kgen-project/kgen/core/internal/suggest"
 )
@@ -195,7 +196,7 @@ func (r *reader) readIgnore(value *yaml.Node) error {
 // IsName reports whether a pool or a node can have a name, which is its folder's too.
 func IsName(name string) bool {
 	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-	return name != "" && len(name) <= 253 && strings.Contains(letters, name[:1]) && strings.Trim(name, letters+"._-") == ""
+	return name != "" && len(name) <= 253 && strings.Contains(letters, name[:1]) && strings.Trim(name, letters+"._-") == "" && name != guide.Name
 }
 
 func (r *reader) readPools(node *yaml.Node) error {

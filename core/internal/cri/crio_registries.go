@@ -31,7 +31,12 @@ func ReadCRIORegistries(docs []*tree.Doc, folders []HostFolder) Registries {
 				if isTrue(server.Get("insecure")) {
 					policy.insecure = map[string]Value{hostOf("https://" + location): registry.From}
 				}
-				registry.add(policy.endpoints(location)...)
+				// A path in a location is a project, below the root of the server's API.
+				host, project, _ := strings.Cut(location, "/")
+				for _, endpoint := range policy.endpoints(host) {
+					endpoint.URL = strings.TrimSuffix(endpoint.URL+"/"+project, "/")
+					registry.add(endpoint)
+				}
 			}
 			registries[prefix] = registry
 		}

@@ -10,7 +10,10 @@ import (
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/desired"
+	"github.com/kgen-project/kgen/core/internal/parse"
 	"github.com/kgen-project/kgen/core/internal/quote"
+	"github.com/kgen-project/kgen/core/internal/source"
+	"github.com/kgen-project/kgen/core/internal/tree"
 )
 
 const registryLogins = "A pod's imagePullSecrets, or the kubelet's /var/lib/kubelet/config.json, hold a registry's login."
@@ -134,6 +137,15 @@ func addRegistries(n *desired.Node) error {
 
 func wantRegistries(n *desired.Node) {
 	settings := n.Registries.Effective()
+	if n.Runtime == choice.CRIO {
+		// Its file cannot tell plain HTTP from unverified TLS, so it is read back.
+		var docs []*tree.Doc
+		for _, registry := range n.Registries.Sorted() {
+			doc, _ := parse.TOML((&source.File{Text: cri.RegistriesConf(registry)}).All()) // It is kgen's own.
+			docs = append(docs, doc)
+		}
+		settings = cri.ReadCRIORegistries(docs, nil).Effective()
+	}
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
 		// Only containerd's files name a CA. The others find a copy of it in a folder.
 		if n.Runtime == choice.Containerd || !strings.HasSuffix(name, ".ca") {

@@ -105,7 +105,7 @@ func (f *fleet) body() string {
 	slices.SortStableFunc(pools, func(a, b *pool) int { return len(withKey(b.items, "role")) - len(withKey(a.items, "role")) })
 	text += "pools:\n"
 	for _, p := range pools {
-		text += "  " + quote.YAML(p.name) + ":\n" + lines("    ", p.items)
+		text += "  " + spelt(p.name) + ":\n" + lines("    ", p.items)
 		entries := p.entries(names)
 		if len(p.own) == 0 {
 			text += "    nodes: [" + strings.Join(quoted(entries), ", ") + "]\n"
@@ -113,18 +113,25 @@ func (f *fleet) body() string {
 		}
 		text += "    nodes:\n"
 		for _, node := range entries {
-			text += "      " + quote.YAML(node) + ":" + map[bool]string{true: " {}\n", false: "\n"}[p.own[node] == nil] + lines("        ", p.own[node])
+			text += "      " + spelt(node) + ":" + map[bool]string{true: " {}\n", false: "\n"}[p.own[node] == nil] + lines("        ", p.own[node])
 		}
 	}
 	return text
 }
 
+// spelt returns a text as YAML, bare where it can be: a file of choices is read as it is written.
+func spelt(text string) string {
+	if cluster.IsName(strings.NewReplacer("=", "x", "/", "x", "*", "x", "%", "x", ":", "x").Replace(text)) && !strings.ContainsAny(text[:1], "=*%:") &&
+		!strings.HasSuffix(text, ":") && !strings.EqualFold(text, "null") {
+		return text
+	}
+	return quote.Double(text)
+}
+
 func quoted(texts []string) []string {
 	all := make([]string, len(texts))
 	for i, text := range texts {
-		if all[i] = quote.YAML(text); all[i] == text && strings.ContainsAny(text, ",[]{}") {
-			all[i] = quote.Double(text)
-		}
+		all[i] = spelt(text)
 	}
 	return all
 }
@@ -149,16 +156,14 @@ func entry(indent, key string, texts []string, isList bool) string {
 	const longestLine = 100
 	inline := indent + key + ": [" + strings.Join(quoted(texts), ", ") + "]\n"
 	switch {
-	case !isList && cluster.IsName(texts[0]):
-		return indent + key + ": " + texts[0] + "\n" // A file of choices is read as it is written.
 	case !isList:
-		return indent + key + ": " + quote.YAML(texts[0]) + "\n"
+		return indent + key + ": " + spelt(texts[0]) + "\n"
 	case len(inline) <= longestLine:
 		return inline
 	}
 	text := indent + key + ":\n"
 	for _, item := range texts {
-		text += indent + "  - " + quote.YAML(item) + "\n"
+		text += indent + "  - " + spelt(item) + "\n"
 	}
 	return text
 }

@@ -195,6 +195,10 @@ func (p *painter) addRuntime() {
 
 func (p *painter) addRegistries(registries cri.Registries) {
 	for _, registry := range registries.Sorted() {
+		if p.Facts.Runtime == choice.CRIO {
+			p.addForCRIO(registry)
+			continue
+		}
 		for _, endpoint := range registry.Endpoints {
 			_, server, _ := strings.Cut(endpoint.URL, "//")
 			if server, _, _ = strings.Cut(server, "/"); !registry.IsOwnServer(server) {
@@ -207,6 +211,16 @@ func (p *painter) addRegistries(registries cri.Registries) {
 				p.addIfCloser("registry-insecure", server)
 			}
 		}
+	}
+}
+
+func (p *painter) addForCRIO(registry cri.Registry) {
+	own, mirrors := registry.ForCRIO()
+	for _, mirror := range slices.Compact(mirrors) {
+		p.add("registry-mirror", registry.Host+"="+map[bool]string{true: "http://", false: "https://"}[mirror.IsInsecure]+mirror.Address)
+	}
+	if own.IsInsecure {
+		p.add("registry-insecure", registry.Host)
 	}
 }
 
