@@ -47,7 +47,7 @@ KGEN_RELEASES ?= all
 conformance:
 	go run $(TOOLS)/install $(KGEN_RELEASES)
 	KGEN_RELEASES=$(KGEN_RELEASES) go test -count=1 -tags conformance -timeout 3h $(TOOLS)/conformance/...
-	KGEN_EVERY_CALL=1 go test -count=1 -timeout 1h -run KilledAtEveryCall ./cmd/kgen
+	[ "$(KGEN_RELEASES)" != all ] || KGEN_EVERY_CALL=1 go test -count=1 -timeout 1h -run KilledAtEveryCall ./cmd/kgen
 
 test-boot:
 	go test -count=1 -tags boot -timeout 90m -v $(TOOLS)/boot

@@ -61,6 +61,9 @@ func compare() error {
 	check := func(args ...string) []string {
 		return append([]string{kgen, "check", "--kubernetes", release.String()}, args...)
 	}
+	diff := func(nodes []string) []string {
+		return append([]string{kgen, "diff", "-f", samples.clusterFile}, nodes...)
+	}
 	migrate := func(root string) []string {
 		return []string{kgen, "migrate", "--from", release.String(), "--kubernetes", release.String(), "--root", root}
 	}
@@ -75,8 +78,9 @@ func compare() error {
 			[]string{kubeadm, "config", "print", "init-defaults", "--component-configs", "KubeletConfiguration"}, 101},
 		{"`kgen check` of a kubeadm file", "`kubeadm config validate`", check(samples.kubeadmFile),
 			[]string{kubeadm, "config", "validate", "--config", samples.kubeadmFile}, 101},
-		{"200 node folders", "2,000 node folders", check(samples.folders[:200]...), check(samples.folders...), 5},
-		{"200 `/configz` dumps", "2,000 `/configz` dumps", check(samples.dumps[:200]...), check(samples.dumps...), 5},
+		{"200 node folders", "2,000 node folders", check(samples.folders[:200]...), check(samples.folders[:2000]...), 5},
+		{"200 `/configz` dumps", "2,000 `/configz` dumps", check(samples.dumps[:200]...), check(samples.dumps[:2000]...), 5},
+		{"`kgen diff` of 500 node folders", "Of 5,000", diff(samples.folders[:500]), diff(samples.folders), 3},
 		{"A kubelet file", "One ten times its size", check(samples.usualFile), check(samples.largeFile), 51},
 		{"`kgen migrate` with 90 repairs", "With 900", migrate(samples.fewRepairs), migrate(samples.manyRepairs), 11},
 	} {

@@ -22,7 +22,7 @@ func measure(a, b []string, runs int) (costA, costB cost, err error) {
 	for range runs {
 		for i, command := range commands {
 			start := time.Now()
-			if err := exec.Command(command[0], command[1:]...).Run(); err != nil {
+			if err := run(command, command); err != nil {
 				return costA, costB, fmt.Errorf("%s: %w", strings.Join(command[:3], " "), err)
 			}
 			times[i] = append(times[i], time.Since(start))
@@ -39,10 +39,19 @@ func measure(a, b []string, runs int) (costA, costB cost, err error) {
 	return costs[0], costs[1], err
 }
 
+// run runs a command line that ends in the measured command. Only diff is meant to find something.
+func run(line, measured []string) error {
+	process := exec.Command(line[0], line[1:]...)
+	if err := process.Run(); measured[1] != "diff" || process.ProcessState.ExitCode() != 1 {
+		return err
+	}
+	return nil
+}
+
 // peakMemory asks GNU time, since a child of this process would count this one's memory as its own.
 func peakMemory(command []string) (megabytes float64, err error) {
 	const report = "/run/peak-memory"
-	if err := exec.Command("time", append([]string{"-f", "%M", "-o", report}, command...)...).Run(); err != nil {
+	if err := run(append([]string{"time", "-q", "-f", "%M", "-o", report}, command...), command); err != nil {
 		return 0, fmt.Errorf("measuring memory needs GNU time: %w", err)
 	}
 	text, err := os.ReadFile(report)

@@ -15,14 +15,23 @@ import (
 )
 
 const (
-	fleetSize   = 2000
+	fleetSize   = 5000
 	healthyNode = "testdata/cases/clean-kubeadm-1-34/root"
 )
+
+// clusterFile is one that every node has drifted from, since each difference is kept until the end.
+const clusterFile = `kubernetes: 1.34
+exact: true
+pools:
+  even: {max-pods: 50, nodes: ["node-*[02468]"]}
+  odd: {swap: limited, nodes: ["node-*[13579]"]}
+`
 
 // samples are the paths of what is measured, all made from one healthy kubeadm node.
 type samples struct {
 	kubeadmFile, usualFile, largeFile string
 	fewRepairs, manyRepairs           string
+	clusterFile                       string
 	folders, dumps                    []string
 }
 
@@ -31,6 +40,7 @@ func writeSamples(folder string) (samples, error) {
 		kubeadmFile: filepath.Join(healthyNode, "etc/kubernetes/kubeadm.yaml"),
 		usualFile:   filepath.Join(healthyNode, "var/lib/kubelet/config.yaml"),
 		largeFile:   filepath.Join(folder, "large.yaml"),
+		clusterFile: filepath.Join(folder, "cluster.yaml"),
 		fewRepairs:  filepath.Join(folder, "few-repairs"),
 		manyRepairs: filepath.Join(folder, "many-repairs"),
 	}
@@ -49,7 +59,7 @@ func writeSamples(folder string) (samples, error) {
 			return s, err
 		}
 	}
-	return s, errors.Join(writeTenTimes(s.usualFile, s.largeFile), writeFaults(s.fewRepairs, 30), writeFaults(s.manyRepairs, 300))
+	return s, errors.Join(os.WriteFile(s.clusterFile, []byte(clusterFile), 0o644), writeTenTimes(s.usualFile, s.largeFile), writeFaults(s.fewRepairs, 30), writeFaults(s.manyRepairs, 300))
 }
 
 // writeFaults writes a node with so many faults of each of three kinds: a key in the wrong case, a repeated key, and a removed flag.
