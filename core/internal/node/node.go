@@ -90,6 +90,9 @@ func (n *Node) HostName() string {
 	return ""
 }
 
+// RuntimeService returns how the runtime in use is started, or nil if that was not read.
+func (n *Node) RuntimeService() *service.Service { return n.daemons[n.Facts.Runtime] }
+
 // Names lists a folder of the root, as far as it can be read.
 func (n *Node) Names(dir string) []string {
 	names, _, _ := n.sources.list(dir)

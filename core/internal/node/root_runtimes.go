@@ -47,8 +47,14 @@ func (l *loader) daemonFile(runtime choice.Runtime, usual string, flags ...strin
 	if runtime == choice.Docker {
 		unit = "docker.service"
 	}
-	units, _ := l.unitFiles(unit)
+	units, skipped := l.unitFiles(unit)
 	l.daemons[runtime] = l.readDaemon(runtime, unit, units)
+	for _, nodePath := range skipped {
+		if file := l.openIfAble(nodePath); file != nil && strings.Contains(file.Text, "[Service]") && !SaysParked(path.Base(nodePath)) {
+			l.use(file, UnitFile)
+			l.daemons[runtime].Faults = append(l.daemons[runtime].Faults, service.Fault{Kind: service.NotConf, At: file.Span(0, 0)})
+		}
+	}
 	args := l.daemons[runtime].Args
 	l.runtimeArgs[runtime] = args
 	if values, _ := cri.FlagValues(args, flags...); len(values) > 0 && values[len(values)-1] != "" {

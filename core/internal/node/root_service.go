@@ -61,13 +61,37 @@ func (l *loader) unitFiles(unit string) (files []*source.File, skipped []string)
 			}
 		}
 	}
+	shared := map[string]bool{}
+	if len(files)+len(dropIns) > 0 {
+		for _, nodePath := range l.sharedDropIns(unit) {
+			if name := path.Base(nodePath); dropIns[name] == "" {
+				dropIns[name], shared[name] = nodePath, true
+			}
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(dropIns)) {
-		if file := l.open(dropIns[name]); file != nil {
+		// Most drop-ins for all services are about something else.
+		if file := l.open(dropIns[name]); file != nil && (!shared[name] || containsAny(file.Text, "Environment", "ExecStart")) {
 			l.use(file, UnitFile)
 			files = append(files, file)
 		}
 	}
 	return files, skipped
+}
+
+// sharedDropIns returns those for all units with the name's prefix, and then those for all services.
+func (l *loader) sharedDropIns(unit string) (found []string) {
+	folders := []string{"service.d"}
+	if prefix, _, hasDash := strings.Cut(unit, "-"); hasDash {
+		folders = []string{prefix + "-.service.d", "service.d"}
+	}
+	for _, folder := range folders {
+		for _, dir := range []string{"/etc/systemd/system/", "/run/systemd/system/", "/usr/lib/systemd/system/", "/lib/systemd/system/"} {
+			paths, _ := l.walk(dir+folder, 1, nil)
+			found = append(found, slices.DeleteFunc(paths, func(name string) bool { return path.Ext(name) != ".conf" || path.Base(name)[0] == '.' })...)
+		}
+	}
+	return found
 }
 
 func (l *loader) discoverService() {

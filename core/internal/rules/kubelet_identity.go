@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"net/netip"
@@ -8,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 )
 
@@ -159,7 +162,10 @@ var runtimeEndpoint = Rule{
 
 // mayUseDockershim is true unless the kubelet is known to talk to a CRI socket.
 func mayUseDockershim(k kubeletPass) bool {
-	return k.Release.HasDockershim() && k.Flag("container-runtime").Text() != "remote"
+	// A containerd file alone shows nothing: Docker's packages bring one along.
+	runtime := cmp.Or(k.pass.Given.Runtime, cri.Owner(k.Inputs.Kubeadm.CRISocket))
+	isRemote := k.Flag("container-runtime").Text() == "remote" || runtime != "" && runtime != choice.Docker && !k.UsesDockershim()
+	return k.Release.HasDockershim() && !isRemote
 }
 
 func checkEndpoint(k kubeletPass, path, flag string) {

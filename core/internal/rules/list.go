@@ -29,7 +29,7 @@ func Topics() []Topic {
 			&configFileMissing, &configFileUnread, &configExtraDocument, &dropInDirUnusable, &dropInSkipped, &dropInOrder,
 		}},
 		{"The kubelet's service", []*Rule{
-			&serviceLineIgnored, &serviceQuoting, &execStartRepeated, &envFileMissing, &variableHidden, &flagsUnused, &commandDiffers,
+			&serviceLineIgnored, &runtimeServiceIgnored, &serviceQuoting, &execStartRepeated, &envFileMissing, &variableHidden, &flagsUnused, &commandDiffers,
 		}},
 		{"The host", []*Rule{
 			&swapOn, &swapNotAsChosen, &swapNeedsCgroupV2, &cgroupVersionRefused, &reservedAboveCapacity, &reservedCgroupMissing, &resolverUnusable,

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -46,7 +47,26 @@ var serviceLineIgnored = Rule{
 			}
 			p.Report(finding)
 		}
+		for _, fault := range p.serviceFaults(service.BadEscape, service.BadSpecifier) {
+			p.Report(droppedBySystemd(fault, "the kubelet"))
+		}
 	},
+}
+
+// droppedBySystemd has no edit: what a backslash or a % was meant to be is for a person to say.
+func droppedBySystemd(fault service.Fault, program string) Finding {
+	finding := Finding{At: fault.At, Fix: "Write %% for a percent sign."}
+	what := cmp.Or(fault.Name, "the assignment")
+	switch {
+	case fault.Kind == service.BadEscape:
+		finding.Message = fmt.Sprintf("systemd does not know this escape, so it drops %s and the rest of the line.", what)
+		finding.Fix = "Write the backslash twice, or leave it out."
+	case strings.HasPrefix(fault.Other.Text(), "ExecStart"):
+		finding.Message, finding.Fatal = "systemd takes this % for a specifier that it does not know, and refuses to start "+program+".", true
+	default:
+		finding.Message = fmt.Sprintf("systemd takes the %% in %s for a specifier that it does not know, and drops the assignment.", what)
+	}
+	return finding
 }
 
 func (p *Pass) exportWord(fault service.Fault) Finding {
@@ -219,6 +239,10 @@ func (p *Pass) hiddenFinding(v, winner *service.Variable, lost []*kubelet.Arg) F
 		Fix: fmt.Sprintf("Put %s into %s in %s.", flagList(lost), v.Name, where), Related: []Related{{winner.Span, "this assignment wins"}},
 	}
 	switch words := winner.Words(); {
+	case winner.Unsets:
+		finding.Severity, finding.Related = Warning, []Related{{winner.Span, "this takes it out"}}
+		finding.Message = fmt.Sprintf("UnsetEnvironment= in %s takes %s out, so %s never reaches the kubelet.", where, v.Name, flagList(lost))
+		finding.Fix = "Delete the flags if they are left over, or take the name out of UnsetEnvironment=."
 	case isParked(v):
 		finding.Severity, finding.Related = Warning, []Related{{v.HiddenBy.Span, "this line overrides it"}}
 		finding.Message = fmt.Sprintf("%s is set again on line %d, so %s never reaches the kubelet.", v.Name, v.HiddenBy.Span.Line(), flagList(lost))

@@ -61,6 +61,8 @@ type Variable struct {
 	Used bool
 	// Conditional is true when a script makes the assignment only in some cases.
 	Conditional bool
+	// Unsets is true for a name in UnsetEnvironment=, which has no value.
+	Unsets bool
 	// HiddenBy is the assignment that replaced this one.
 	HiddenBy *Variable
 
@@ -112,6 +114,12 @@ const (
 	MissingFile
 	// Redirection is an argument with a "<" that OpenRC's shell acts on.
 	Redirection
+	// BadEscape is a backslash that systemd does not know in the line Other. It drops the assignment, Name, and those after it.
+	BadEscape
+	// BadSpecifier is a % that systemd does not know in the line Other. It drops the assignment, Name, or refuses the command.
+	BadSpecifier
+	// NotConf is a runtime's drop-in whose name does not end in .conf.
+	NotConf
 	// TooLong is text past MaxText.
 	TooLong
 )

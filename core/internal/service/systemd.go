@@ -55,6 +55,9 @@ func FromSystemd(unit Unit) *Service {
 			s.readEnvFile(file)
 		}
 	}
+	for _, set := range lists["UnsetEnvironment"] {
+		s.unset(set)
+	}
 	if len(commands) == 0 {
 		s.assumeCommand()
 		return s
@@ -135,7 +138,7 @@ func (s *Service) readUnit(file *source.File, fragment bool) []setting {
 
 // properKey returns the spelling of a key that bears on the command line, or "".
 func properKey(name string) string {
-	for _, key := range [...]string{"ExecStart", "ExecStartPre", "ExecStartPost", "Environment", "EnvironmentFile", "WorkingDirectory"} {
+	for _, key := range [...]string{"ExecStart", "ExecStartPre", "ExecStartPost", "Environment", "EnvironmentFile", "UnsetEnvironment", "WorkingDirectory"} {
 		if strings.EqualFold(name, key) {
 			return key
 		}
@@ -170,30 +173,69 @@ func logicalLines(file *source.File) []text {
 	return lines
 }
 
-// words splits a setting's value and replaces its specifiers, such as %H.
-func (s *Service) words(set setting) []word {
+// specifiers are the letters that systemd replaces after a %. Measured on 252; D came later, and was read in systemd.unit(5).
+const specifiers = "aAbBcCdDEfgGhHiIjJlLmMnNopPqrRsStTuUvVwWyY"
+
+// words splits a setting's value and replaces its specifiers, such as %H. It leaves out the assignments that systemd drops.
+func (s *Service) words(set setting) (kept []word) {
 	words, open := split(set.value, true)
 	if open != nil {
 		s.fault(Fault{Kind: OpenQuote, At: open.span()})
 		words = words[:len(words)-1]
 	}
-	for n, w := range words {
-		var value text
-		for i := 0; i < len(w.value); i++ {
-			switch next := w.value.at(i + 1); {
-			case w.value[i].b == '%' && next == '%':
-				value = append(value, w.value[i:i+2].as('%', 0))
-				i++
-			case w.value[i].b == '%' && isNameByte(next):
-				value = append(value, w.value[i:i+2].as(0, unknown))
-				i++
-			default:
-				value = append(value, w.value[i])
-			}
+	isCommand := set.key == "ExecStart"
+	for _, w := range words {
+		name, _, _ := strings.Cut(w.value.String(), "=")
+		if isCommand || !isName(name) {
+			name = ""
 		}
-		words[n].value = value
+		// A command keeps an unknown escape as it is.
+		if w.badEscape != nil && !isCommand {
+			s.fault(Fault{Kind: BadEscape, At: w.badEscape.span(), Other: set.line, Name: name})
+			break
+		}
+		value, bad := replaceSpecifiers(w.value)
+		if w.value = value; w.raw.String() == `\;` {
+			w.value = w.value[1:]
+		}
+		if bad != nil {
+			s.fault(Fault{Kind: BadSpecifier, At: bad.span(), Other: set.line, Name: name})
+		}
+		if bad == nil || isCommand {
+			kept = append(kept, w)
+		}
 	}
-	return words
+	return kept
+}
+
+// replaceSpecifiers also returns the first one that systemd does not know.
+func replaceSpecifiers(t text) (value, bad text) {
+	for i := 0; i < len(t); i++ {
+		switch next := t.at(i + 1); {
+		case t[i].b == '%' && next == '%':
+			value = append(value, t[i:i+2].as('%', 0))
+			i++
+		case t[i].b == '%' && isNameByte(next) && next != '_':
+			if bad == nil && strings.IndexByte(specifiers, next) < 0 {
+				bad = t[i : i+2]
+			}
+			value = append(value, t[i:i+2].as(0, unknown))
+			i++
+		default:
+			value = append(value, t[i])
+		}
+	}
+	return value, bad
+}
+
+// unset takes variables out, by name or by name and value. That comes last, wherever the line stands.
+func (s *Service) unset(set setting) {
+	for _, w := range s.words(set) {
+		name, value, hasValue := strings.Cut(w.value.String(), "=")
+		if v := s.Lookup(name); v != nil && (!hasValue || v.Text() == value) {
+			s.assign(&Variable{Name: name, Span: w.raw.span(), Unsets: true})
+		}
+	}
 }
 
 func (s *Service) readEnvironment(set setting) {
@@ -271,5 +313,5 @@ func (s *Service) expand(w word) []word {
 		}
 		value, i = append(value, s.valueOf(name, reference)...), end
 	}
-	return []word{{w.raw, value}}
+	return []word{{raw: w.raw, value: value}}
 }

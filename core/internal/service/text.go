@@ -1,6 +1,7 @@
 package service
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/source"
@@ -139,7 +140,11 @@ func isName(name string) bool {
 }
 
 // A word is one argument: as it was written, and without its quoting.
-type word struct{ raw, value text }
+type word struct {
+	raw, value text
+	// badEscape is the first backslash, with the character after it, that systemd does not know.
+	badEscape text
+}
 
 // split divides text at white space, as systemd does. It also returns a quote that is left open.
 func split(t text, cEscapes bool) (words []word, open text) {
@@ -149,12 +154,21 @@ func split(t text, cEscapes bool) (words []word, open text) {
 			continue
 		}
 		start := i
-		var value text
+		var value, badEscape text
 		for ; i < len(t) && (open != nil || !isSpace(t[i].b)); i++ {
 			switch b := t[i].b; {
-			case b == '\\' && i+1 < len(t):
-				value = append(value, unescape(t[i:i+2], cEscapes)...)
+			case b == '\\' && i+1 < len(t) && !cEscapes:
+				value = append(value, t[i:i+2].as(t[i+1].b, t[i+1].mark))
 				i++
+			case b == '\\' && i+1 < len(t):
+				meant, size := unescape(t[i:])
+				if meant == nil {
+					meant = t[i : i+size]
+					if badEscape == nil {
+						badEscape = meant
+					}
+				}
+				value, i = append(value, meant...), i+size-1
 			case open != nil && b == open[0].b:
 				open = nil
 			case open == nil && (b == '"' || b == '\''):
@@ -163,19 +177,31 @@ func split(t text, cEscapes bool) (words []word, open text) {
 				value = append(value, t[i])
 			}
 		}
-		words = append(words, word{t[start:i], value})
+		words = append(words, word{t[start:i], value, badEscape})
 	}
 	return words, open
 }
 
-func unescape(pair text, cEscapes bool) text {
-	if !cEscapes {
-		return text{pair.as(pair[1].b, pair[1].mark)}
+// unescape returns what the escape at the start of a text stands for, or nil if systemd does not know it, and its length.
+func unescape(t text) (meant text, size int) {
+	if at := strings.IndexByte(`"'s`, t[1].b); at >= 0 {
+		return text{t[:2].as(`"' `[at], 0)}, 2
 	}
-	if at := strings.IndexByte(`\"'stn;`, pair[1].b); at >= 0 {
-		return text{pair.as("\\\"' \t\n;"[at], 0)}
+	// The others are C's, as they are in Go.
+	const longest = len(`\U00000000`)
+	written := t[:min(len(t), longest)].String()
+	value, isRune, rest, err := strconv.UnquoteChar(written, 0)
+	if err != nil || value == 0 {
+		return nil, 2
 	}
-	return pair
+	size, bytes := len(written)-len(rest), []byte{byte(value)}
+	if isRune {
+		bytes = []byte(string(value))
+	}
+	for _, b := range bytes {
+		meant = append(meant, t[:size].as(b, 0))
+	}
+	return meant, size
 }
 
 // known returns the words that depend on nothing unknown, and the others. A flag goes with its unknown value.

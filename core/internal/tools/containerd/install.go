@@ -25,6 +25,8 @@ func Versions() []string {
 var commands = map[string][]string{
 	"1.7": {"github.com/containerd/containerd/cmd/containerd@v1.7.32"},
 	"2.0": {"github.com/containerd/containerd/v2/cmd/containerd@v2.0.14"},
+	"2.2": {"github.com/containerd/containerd/v2/cmd/containerd@v2.2.10"},
+	"2.3": {"github.com/containerd/containerd/v2/cmd/containerd@v2.3.4"},
 	"2.4": {
 		"github.com/containerd/containerd/v2/cmd/containerd@v2.4.2",
 		"github.com/containerd/containerd/v2/cmd/containerd-shim-runc-v2@v2.4.2",

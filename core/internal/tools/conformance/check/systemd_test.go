@@ -3,9 +3,11 @@
 package check_test
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -50,6 +52,42 @@ func TestSystemdReadsEnvFilesAsKgenDoes(t *testing.T) {
 	}
 }
 
+// With its debug log, systemd-analyze prints each assignment that systemd took from a unit.
+func TestSystemdReadsAssignmentsAsKgenDoes(t *testing.T) {
+	need.Program(t, "systemd-analyze", "install systemd")
+	pieces := strings.Fields(`x x "a\sb" '' \\ \" \. \q \x41 \x4 \101 \0 \u00e9 \; %% %40 %z %, %_ %e 5%`)
+	random := rand.New(rand.NewPCG(5, 6))
+	unit, names := "[Unit]\nDefaultDependencies=no\n[Service]\nExecStart=/bin/true\n", []string{}
+	for line := range 300 {
+		unit += "Environment="
+		for _, letter := range []string{"A", "B", "C"} {
+			names = append(names, fmt.Sprint(letter, line))
+			// The dot keeps a % at the end of one piece from joining the next.
+			unit += fmt.Sprintf("%s%d=%s.%s ", letter, line, pieces[random.IntN(len(pieces))], pieces[random.IntN(4)])
+		}
+		unit += "\n"
+	}
+	name := filepath.Join(t.TempDir(), "kubelet.service")
+	fixture.Write(t, name, unit)
+	verify := exec.Command("systemd-analyze", "verify", name)
+	verify.Env = []string{"SYSTEMD_LOG_LEVEL=debug"}
+	printed, _ := verify.CombinedOutput() // It fails on some complaints only.
+	actual := map[string]string{}
+	for _, match := range regexp.MustCompile(`(?m)^\s+Environment: (\w+)=(.*)$`).FindAllStringSubmatch(string(printed), -1) {
+		actual[match[1]] = match[2]
+	}
+	read := service.FromSystemd(service.Unit{Files: []*source.File{{Text: unit}}})
+	for _, name := range names {
+		value, isSet := actual[name]
+		if v := read.Lookup(name); isSet != (v != nil) || isSet && v.Text() != value {
+			t.Errorf("%s: systemd reads %q (%t), and kgen %+v", name, value, isSet, v)
+		}
+	}
+	if len(actual) < len(names)/4 || len(actual) > len(names)*3/4 {
+		t.Errorf("systemd took %d of %d assignments", len(actual), len(names))
+	}
+}
+
 func TestSystemdComplainsWhereKgenDoes(t *testing.T) {
 	need.Program(t, "systemd-analyze", "install systemd")
 	for _, dropIn := range []string{
@@ -58,6 +96,8 @@ func TestSystemdComplainsWhereKgenDoes(t *testing.T) {
 		"[Service]\nEnvironment=A=--a --b\n",
 		"[Service]\nEnvironment=\"A=--a --b\n",
 		"[Service]\nEnvironment=\"A=--eviction-hard=nodefs.available<10%,imagefs.available<15%\"\n",
+		"[Service]\nExecStart=\nExecStart=/bin/true --a=%z\n",
+		"[Service]\nExecStart=\nExecStart=/bin/true --a=%H \\x41\n",
 		"[Service]\nenvironment=A=--a\n",
 		"Environment=A=--a\n",
 		"[Unit]\nEnvironment=A=--a\n",
