@@ -27,6 +27,14 @@ const newestPackaged catalog.Release = 34
 // Packaged reports whether a release's binaries can be downloaded, which takes seconds.
 func Packaged(r catalog.Release) bool { return r.Verified() && r <= newestPackaged }
 
+// Toolchain returns the value of GOTOOLCHAIN for compiling a release.
+func Toolchain(r catalog.Release) string {
+	if r >= 38 {
+		return "go1.27.3"
+	}
+	return "local"
+}
+
 // Dir returns the folder that holds a release's bin folder: under $K8S_ROOT, or the user's cache.
 func Dir(r catalog.Release) string {
 	root := os.Getenv("K8S_ROOT")

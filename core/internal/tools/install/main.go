@@ -57,6 +57,9 @@ func compile(r catalog.Release) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
+	if err := os.Setenv("GOTOOLCHAIN", harness.Toolchain(r)); err != nil {
+		return err
+	}
 	if err := writeModule(dir, r.Binary()); err != nil {
 		return err
 	}
