@@ -62,6 +62,11 @@ func (b *builder) addVersions() error {
 		}
 		rows = append(rows, r)
 	}
+	choices, err := core.ChoicesSchema()
+	if err != nil {
+		return fmt.Errorf("the schema of a file of choices: %w", err)
+	}
+	b.Files["schema/choices.json"] = choices
 	b.addToIndex("reference", versionsPage.Title, versionsPage.Address, versionsPage.Summary)
 	verification, _ := b.addressOf("docs/verification.md")
 	return b.addPage(b.referencePage(versionsPage, "versions", map[string]any{"Rows": rows, "Verification": verification, "Default": defaultRelease()}))

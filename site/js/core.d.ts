@@ -23,6 +23,32 @@ interface OptionInfo {
   unavailable?: string;
 }
 
+/** A pool, or a named node of one. With neither, it is the cluster as a whole. */
+interface Member {
+  pool?: string;
+  node?: string;
+}
+
+interface ChoiceOrigin {
+  choice: string;
+  value: string;
+  layer: "cluster" | "pool" | "node" | "implied";
+  line?: number;
+}
+
+/** The answer to readChoices. */
+interface MemberChoices {
+  members: Member[] | null;
+  choices: Choices;
+  origins: ChoiceOrigin[] | null;
+}
+
+/** The answer to editChoices. The content is in base64. */
+interface EditedFile {
+  content: string;
+  isShared: boolean;
+}
+
 interface OutputFile {
   name: string;
   path: string;

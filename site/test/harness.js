@@ -162,3 +162,9 @@ export async function downloadWith(page, button) {
   const [download] = await Promise.all([page.waitForEvent("download"), button.click()]);
   return { name: download.suggestedFilename(), bytes: fs.readFileSync(await download.path()) };
 }
+
+/** Returns what axe finds. Its source must have been evaluated in the page. */
+export async function violations(page, options) {
+  const results = await page.evaluate((given) => window.axe.run({ resultTypes: ["violations"], ...given }), options);
+  return results.violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
+}

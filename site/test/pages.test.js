@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import axe from "axe-core";
-import { dist, kgen, newPage, ready, serve } from "./harness.js";
+import { dist, kgen, newPage, ready, serve, violations } from "./harness.js";
 
 const firstIn = (folder) => `${folder}/${fs.readdirSync(path.join(dist, folder)).find((name) => name !== "index.html")}/`;
 
@@ -33,11 +33,6 @@ async function settle(page) {
   if (page.url().includes("#q=")) await page.locator("#hits a").first().waitFor();
   // Rows of a table are all alike, and axe takes seconds over hundreds of them.
   await page.$$eval(".entries tbody tr:not(:target):nth-child(n + 25), .rule-list li:nth-child(n + 6)", (rows) => rows.forEach((row) => row.remove()));
-}
-
-async function violations(page, options) {
-  const results = await page.evaluate((given) => window.axe.run({ resultTypes: ["violations"], ...given }), options);
-  return results.violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
 }
 
 test("accessibility: axe finds nothing on any kind of page, light and wide or dark and 360 px", async (t) => {

@@ -53,6 +53,18 @@ func run(operation string, request []byte) (any, error) {
 			choices, problems := core.ParseLink(link)
 			return map[string]any{"choices": choices, "problems": problems}, nil
 		})
+	case "readChoices":
+		return decodeFor(request, onCluster(readChoices))
+	case "previewMember":
+		return decodeFor(request, onCluster(previewMember))
+	case "archiveMember":
+		return decodeFor(request, onCluster(archiveMember))
+	case "editChoices":
+		return decodeFor(request, editChoices)
+	case "addPool":
+		return decodeFor(request, addPool)
+	case "writeChoices":
+		return decodeFor(request, core.Choices.YAML)
 	case "text":
 		return decodeFor(request, func(input core.Input) (any, error) { return input.Text(), nil })
 	case "mask":

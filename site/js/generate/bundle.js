@@ -37,6 +37,8 @@ export class Bundle {
   show(result, lightUp) {
     const { names, changed } = this.#output.show(result, lightUp);
     this.#link = result.link;
+    // Only a cluster as a whole has no link of its own. It shows its guide, and offers the folders.
+    find("#output").classList.toggle("whole-cluster", !result.link);
 
     renderCode(find("#command"), result.command ?? "", "shell");
     const entries = names.map((name) => el("a", { href: `#file-${name}`, class: lightUp && changed.has(name) && "changed" }, name));

@@ -4,7 +4,7 @@ import { renderCode } from "./code.js";
 import { find, findAll, fromTemplate, onClick, pageData, setChildren, setText } from "./dom.js";
 import { Guide } from "./guide.js";
 import { languageOf } from "./highlight.js";
-import { copy, download } from "./transfer.js";
+import { bytesOf, copy, download } from "./transfer.js";
 
 export class Output {
   /** @type {OutputFile[]} Those last shown, with the guide. */
@@ -100,14 +100,6 @@ function newCard(name) {
  */
 function fileOf(button) {
   return find("[data-file]", button.closest(".card, .guide") ?? button);
-}
-
-/**
- * @param {string} base64
- * @returns {BlobPart}
- */
-function bytesOf(base64) {
-  return Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
 }
 
 onClick("[data-copy-file]", (button) => copy(button, fileOf(button).textContent ?? ""));

@@ -7,6 +7,7 @@ import { find, findAll, setText } from "./dom.js";
 
 export class ChoiceForm {
   #form = find("#choices");
+  #examples = new Map(findAll("[placeholder]", this.#form).map((control) => [control, control.getAttribute("placeholder") ?? ""]));
 
   /** @param {(name: string, value: string | string[], typed: boolean) => void} onEdit */
   constructor(onEdit) {
@@ -24,10 +25,11 @@ export class ChoiceForm {
   /**
    * Puts choices into the controls, and empties the rest.
    * @param {Choices} choices
-   * @param {{unfold: boolean}} options Whether to unfold the groups that hold a choice.
+   * @param {{unfold: boolean, except?: string}} options Whether to unfold the groups that hold a choice, and a control to leave alone.
    */
-  fill(choices, { unfold }) {
+  fill(choices, { unfold, except }) {
     for (const field of findAll("[data-choice]", this.#form)) {
+      if (field.dataset.choice === except) continue;
       const value = choices[field.dataset.choice ?? ""];
       setValue(field, [value ?? ""].flat().join("\n"));
       if (value && unfold) field.closest("details")?.setAttribute("open", "");
@@ -60,7 +62,7 @@ export class ChoiceForm {
       else if (control instanceof HTMLInputElement && control.type === "checkbox") {
         control.disabled = Boolean(info.unavailable) && !control.checked;
         setText(find(".hint", field), info.unavailable ?? "");
-      } else if (info.default && "placeholder" in control) control.placeholder = info.default;
+      } else if ("placeholder" in control) control.placeholder = info.default || (this.#examples.get(control) ?? "");
     }
   }
 

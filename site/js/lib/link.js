@@ -2,8 +2,13 @@
 
 import { el, find, onClick } from "./dom.js";
 
-/** The fragment that the page last read or wrote. */
-let known = location.hash;
+/** The history entry that the page last read or wrote. */
+let known = entry();
+
+/** @returns {string} */
+function entry() {
+  return `${history.state}${location.hash}`;
+}
 
 /**
  * Returns the fragment, unless it only names a part of the page.
@@ -17,12 +22,13 @@ export function currentLink() {
 /**
  * @param {string} link
  * @param {boolean} newEntry Whether Back should return to the link before.
+ * @param {string | null} [state] Tells the entry from others with the same link.
  */
-export function writeLink(link, newEntry) {
-  if (`#${link}` === location.hash) return;
-  if (newEntry) history.pushState(null, "", `#${link}`);
-  else history.replaceState(null, "", `#${link}`);
-  known = location.hash;
+export function writeLink(link, newEntry, state = null) {
+  if (`${state}#${link}` === entry()) return;
+  if (newEntry) history.pushState(state, "", `#${link}`);
+  else history.replaceState(state, "", `#${link}`);
+  known = entry();
 }
 
 /**
@@ -31,8 +37,8 @@ export function writeLink(link, newEntry) {
  */
 export function onLinkChange(follow) {
   const check = () => {
-    if (location.hash === known) return;
-    known = location.hash;
+    if (entry() === known) return;
+    known = entry();
     follow();
   };
   addEventListener("popstate", check);

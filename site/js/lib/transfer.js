@@ -49,3 +49,12 @@ export function download(name, content) {
   el("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
+
+/**
+ * @param {string} base64
+ * @returns {BlobPart}
+ */
+export function bytesOf(base64) {
+  const binary = atob(base64);
+  return new Uint8Array(binary.length).map((_, at) => binary.charCodeAt(at));
+}
