@@ -86,6 +86,7 @@ func TestEditChoicesChangesOnlyItsLines(t *testing.T) {
 	} {
 		for _, saved := range []func(string) string{
 			func(text string) string { return text },
+			func(text string) string { return strings.ReplaceAll(text, "\n", "\r") },
 			func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") },
 			func(text string) string {
 				text, _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
@@ -122,6 +123,7 @@ func TestEditChoicesInOtherLayouts(t *testing.T) {
 		{poolA, "os", "auto", "os: debian\npools:\n  a: {cpus: 4}\n", "os: debian\npools:\n  a: {cpus: 4, os: auto}\n"},
 		{poolA, "cpus", "8", "cpus: &n 4\npools:\n  a: {cpus: *n}\n", "cpus: &n 4\npools:\n  a: {cpus: 8}\n"},
 		{node, "cpus", "8", "pools:\n  a:\n    nodes: [n1, n2, w-*]\n", "pools:\n  a:\n    nodes: {n1: {}, n2: {cpus: 8}, w-*: {}}\n"},
+		{node, "cpus", "8", "pools:\n  a:\n    nodes: {n1, n2}\n", "pools:\n  a:\n    nodes: {n1, n2: {cpus: 8}}\n"},
 		{node, "cpus", "8", "pools:\n  a:\n    nodes: n2\n", "pools:\n  a:\n    nodes: {n2: {cpus: 8}}\n"},
 		{node, "cpus", "8", "pools:\n  a:\n    nodes:\n    - n1 # old\n    - n2\n", "pools:\n  a:\n    nodes:\n      n1: {} # old\n      n2:\n        cpus: 8\n"},
 		{node, "cpus", "8", `{"pools": {"a": {"nodes": ["n2"]}}}`, `{"pools": {"a": {"nodes": {"n2": {"cpus": 8}}}}}`},

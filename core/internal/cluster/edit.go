@@ -222,12 +222,21 @@ func (e Editor) AddPool(name string) (string, error) {
 
 // rewrite returns the spliced text, if the reader finds in it exactly what is wanted.
 func (e Editor) rewrite(name string, want map[slot][]string, splice func(text string) (string, error)) (string, error) {
-	text, err := splice(e.File.Text)
-	if plain := unwrapped(e.File.Text); err != nil && plain != e.File.Text {
+	// The editor finds lines by their line feeds.
+	before := e.File.Text
+	endsInCR := !strings.Contains(before, "\n") && strings.Contains(before, "\r")
+	if endsInCR {
+		before = strings.ReplaceAll(before, "\r", "\n")
+	}
+	text, err := splice(before)
+	if plain := unwrapped(before); err != nil && plain != before {
 		text, err = splice(plain) // Only the reader passes over what a web page added.
 	}
 	if err != nil {
 		return "", e.cannotEdit(name, err)
+	}
+	if endsInCR {
+		text = strings.ReplaceAll(text, "\n", "\r")
 	}
 	after, err := Read([]*source.File{{Name: e.File.Name, Text: text}}, nil, nil)
 	if refusal, ok := errors.AsType[*choice.Error](err); ok {

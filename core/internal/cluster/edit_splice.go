@@ -68,7 +68,11 @@ func (c change) splice(text string) (string, error) {
 		if at < 0 {
 			return "", errNoLayer
 		}
-		path, node = append(path, node.Entries[at].Key), node.Entries[at].Value
+		entry := node.Entries[at]
+		if end := entry.KeySpan.End; node.Inline && entry.Value.Span.End == end {
+			return c.splice(text[:end] + ": {}" + text[end:]) // In braces, a name needs no colon.
+		}
+		path, node = append(path, entry.Key), entry.Value
 	}
 	if node == nil {
 		return "", errNoLayer

@@ -25,6 +25,8 @@ export class ChoiceFile {
   #run;
   /** @type {(() => Promise<void>)[]} What the visitor has asked for, in order. */
   #tasks = [];
+  /** @type {{name: string, task: () => Promise<void>} | undefined} The newest edit's task. */
+  #typing;
   #engine;
   #page;
   #switcher = new Switcher((member) => this.#queue(async () => this.#choose(member)), (name) => this.#queue(() => this.#addPool(name)));
@@ -86,7 +88,9 @@ export class ChoiceFile {
    * @param {boolean} typed
    */
   edit(name, values, typed) {
-    this.#queue(async () => {
+    // An edit holds the whole text, so of the keystrokes that wait, only the last is needed.
+    if (typed && this.#tasks.length > 1 && this.#typing?.name === name && this.#tasks.at(-1) === this.#typing.task) this.#tasks.pop();
+    const task = async () => {
       // Each edit of a run starts from the same bytes, so a value that is cleared and typed again keeps its line and comment.
       const continues = this.#run?.name === name && (typed || values.length > 0);
       const run = (this.#run = (continues && this.#run) || { name, start: this.#content, accepted: this.#content });
@@ -96,7 +100,9 @@ export class ChoiceFile {
       this.#content = answer instanceof Refusal ? run.accepted : answer.content;
       if (!typed) run.accepted = this.#content;
       this.lastEdit = answer instanceof Refusal ? { name, typed, refusal: answer } : { name, typed, isShared: answer.isShared };
-    });
+    };
+    this.#typing = { name, task };
+    this.#queue(task);
   }
 
   /** Accepts what has been typed so far. Until then, a refused text also takes back the halves that led to it. */
