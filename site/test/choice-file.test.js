@@ -91,7 +91,11 @@ test("choice file: is saved unchanged, and an edit keeps its encoding and line e
 test("choice file: a bad file is named with its line, and changes nothing", async (t) => {
   const page = await openCluster(t, CLUSTER, "gpu");
   const before = [page.url(), await filesOnPage(page)];
-  for (const [content, message] of [["swap: off\nmax-pod: 5\n", /bad\.yaml:2: .*max-pod/], ["", /holds no choices/], [Buffer.alloc(20 << 20, "#"), /larger than/]]) {
+  for (const [content, message] of [
+    ["swap: off\nmax-pod: 5\n", /bad\.yaml:2: .*max-pod/],
+    ["", /holds no choices/],
+    [Buffer.alloc(5 << 20, "#"), /larger than/],
+  ]) {
     await openFile(page, content, "bad.yaml");
     assert.match(await page.innerText("#file-problem"), message);
     assert.deepEqual([page.url(), await filesOnPage(page)], before);

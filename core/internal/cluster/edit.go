@@ -141,7 +141,9 @@ func (e Editor) valueChanges(m Member, known *choice.Choice, texts []string) ([]
 
 func (e Editor) listChanges(m Member, known *choice.Choice, texts []string) ([]change, error) {
 	name, held := known.Name, e.contents()
-	isShared := func(text string) bool { return m.Pool != nil && known.IsClusterWide != nil && known.IsClusterWide(text) }
+	isShared := func(text string) bool {
+		return m.Pool != nil && known.IsClusterWide != nil && known.IsClusterWide(text)
+	}
 	withKey := func(texts []string, like string) []string {
 		return where(texts, func(text string) bool { return Key(name, text) == Key(name, like) })
 	}
