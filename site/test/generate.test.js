@@ -31,6 +31,7 @@ const TYPED = {
   "http-proxy": "http://proxy.example.test:3128",
   "no-proxy": ".corp.example",
   "kubelet-flag": "cloud-provider=external",
+  "own-setting": "maxPods",
   "set-kubeadm": "ClusterConfiguration.clusterName=lab",
   set: "containerLogMaxSize=50Mi\nreadOnlyPort=0",
 };
