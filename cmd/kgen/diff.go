@@ -24,8 +24,7 @@ compare their effective settings, and list the nodes that are in no pool or are 
 Exit status: 0 if nothing differs, 1 if anything does, 2 for wrong usage, a refused
 choice or a node that cannot be read.`,
 		Example: `  sudo kgen diff --root / --swap limited
-  kgen diff -f cluster.yaml nodes/*
-  kgen diff -f cluster.yaml --cluster --ignore maxPods`,
+  kgen diff -f cluster.yaml nodes/* --ignore maxPods`,
 		RunE: func(_ *cobra.Command, paths []string) error { return d.run(paths) },
 	}
 	command.Flags().StringSliceVar(&d.ignore, "ignore", nil, "let these `SETTINGS` differ, such as maxPods or evictionHard")
@@ -45,7 +44,7 @@ func (d *diffCommand) run(paths []string) error {
 	}
 	isForCI := d.format.name == formatSARIF || d.format.name == formatGitHub
 	if isFleet || isForCI || d.ignore != nil || cluster.HasDriftOptions() || cluster.hasPools && d.flags.root == "" {
-		return d.findDrift(nodes, cluster, isFleet)
+		return d.findDrift(nodes, cluster, isFleet && d.flags.cluster.options.Selector == "")
 	}
 	choices, err := cluster.choicesToWrite(nodes[0])
 	if err != nil {

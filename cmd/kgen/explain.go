@@ -41,7 +41,8 @@ Exit status: as for check.`,
 }
 
 func (e *explainCommand) run(paths []string) error {
-	if len(paths) == 0 && e.flags.root == "" && len(e.flags.choices.files) > 0 && e.format.name != formatChoices {
+	if live, err := e.flags.cluster.wanted(""); err == nil && !live && len(paths) == 0 && e.flags.root == "" &&
+		len(e.flags.choices.files) > 0 && e.format.name != formatChoices {
 		return e.explainChoices()
 	}
 	choices, nodes, err := e.flags.read(paths)
