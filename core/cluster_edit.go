@@ -7,6 +7,7 @@ import (
 )
 
 // EditChoices returns a file of choices in which a member's choice has some values. With none, the member's own line is removed.
+// An option whose value is empty is chosen by one empty value.
 // For a choice that repeats, give all the items that the member should have: only those that it does not inherit are written.
 // A choice that must be the same across the cluster is changed at the top of the file, and isShared is then true.
 //

@@ -156,7 +156,7 @@ func TestEditChoicesRefuses(t *testing.T) {
 		{gpuPool, "node-ip", "192.0.2.9", editedCluster, "node-ip is one node's own"},
 		{secondNode, "node-ip", "192.0.2.11", editedCluster, "the address 192.0.2.11 is already another node's, at cluster.yaml:14"},
 		{gpuPool, "node-label", "tier=ml", editedCluster, `node-label "site=ams" comes from the cluster, line 6, so the pool gpu cannot remove it`},
-		{poolA, "gpu", "", "gpu: nvidia\npools: {a: {}}\n", `gpu "nvidia" comes from the cluster, line 1`},
+		{poolA, "from", "", "from: 1.36\npools: {a: {}}\n", `from "1.36" comes from the cluster, line 1`},
 		{core.Member{Pool: "gone"}, "cpus", "8", editedCluster, "cluster.yaml has no such pool or named node"},
 		{core.Member{Pool: "gpu", Node: "gpu-1"}, "cpus", "8", editedCluster, "cluster.yaml has no such pool or named node"},
 		{poolA, "cpus", "8", shared, "cluster.yaml cannot be changed here: a YAML anchor"},
@@ -168,6 +168,17 @@ func TestEditChoicesRefuses(t *testing.T) {
 		got, _, err := core.EditChoices(choicesFile(c.text), c.member, c.choice, strings.Fields(c.values))
 		if refusal, ok := errors.AsType[*core.ChoiceError](err); !ok || got != nil || !strings.HasPrefix(refusal.Problem, c.want) {
 			t.Errorf("%s=%s gave %q and %v; want %q", c.choice, c.values, got, err, c.want)
+		}
+	}
+}
+
+func TestEditChoicesTakesBackAnInheritedOption(t *testing.T) {
+	for text, want := range map[string]string{
+		"gpu: nvidia\npools: {a: {}}\n": "gpu: nvidia\npools: {a: {gpu: none}}\n",
+		"pools: {a: {gpu: nvidia}}\n":   "pools: {a: {}}\n",
+	} {
+		if got, _, err := core.EditChoices(choicesFile(text), poolA, "gpu", []string{""}); string(got) != want {
+			t.Errorf("%q became %q, error %v", text, got, err)
 		}
 	}
 }

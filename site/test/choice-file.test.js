@@ -140,6 +140,17 @@ test("choice file: the form edits the member's own layer", async (t) => {
   assert.equal(await originOf(page, "max-pods"), "From the cluster, line 5.");
 });
 
+test("choice file: a pool can take back an inherited option, and then inherit it again", async (t) => {
+  const shared = "gpu: nvidia\npools:\n  plain: {}\n";
+  const page = await openCluster(t, shared, "plain");
+  await act(page, page.selectOption("#choice-gpu", { label: "None" }));
+  assert.equal(await page.textContent("#choice-gpu :checked"), "None");
+  assert.equal(await saved(page), "gpu: nvidia\npools:\n  plain:\n    gpu: none\n");
+  await act(page, page.click('[data-choice="gpu"] [data-unset]'));
+  assert.equal(await page.inputValue("#choice-gpu"), "nvidia");
+  assert.equal(await saved(page), shared);
+});
+
 test("choice file: a refused edit says why, and leaves the file alone", async (t) => {
   const page = await openCluster(t, CLUSTER, "gpu");
   await act(page, page.selectOption("#choice-kubernetes", "1.35"));

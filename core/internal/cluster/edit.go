@@ -68,6 +68,11 @@ func (e Editor) Set(m Member, name string, texts []string) (text string, isShare
 		return "", false, err
 	}
 	known := plan.Table().Find(name)
+	if known.Kind == choice.Select && slices.Equal(texts, []string{""}) && known.Options[0].Value == "" {
+		// An empty value would inherit, so the option that has none is written by a word for it.
+		word, _, _ := strings.Cut(known.Options[0].Spellings, " ")
+		texts = []string{word}
+	}
 	texts = where(standardTexts(known, texts), func(text string) bool { return text != "" })
 	changesFor := e.valueChanges
 	if known.Kind == choice.List {

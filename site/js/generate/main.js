@@ -61,7 +61,7 @@ function edit(name, value, typed) {
   choices = { ...choices, [name]: value };
   // No value would mean "inherit", so an unticked box says "false".
   const isUnticked = value === "" && find(`#choices [name="${name}"]`).matches("[type=checkbox]");
-  if (file.isShown) file.edit(name, isUnticked ? ["false"] : [value].flat().filter(Boolean), typed);
+  if (file.isShown) file.edit(name, isUnticked ? ["false"] : [value].flat(), typed);
   pendingEdit = { name, typed };
   showLinkProblems([]);
   if (engine.state !== "running") root.dataset.stale = "";

@@ -130,6 +130,8 @@ function setValue(field, value) {
  * @param {string} chosen
  */
 function describeOptions(field, options, chosen) {
+  // A file may have a word, such as "none", for the option that has no value.
+  if (options[0].value === "" && !options.some((option) => option.value === chosen)) chosen = "";
   setValue(field, chosen);
   const controls = /** @type {(HTMLInputElement | HTMLOptionElement)[]} */ (findAll("option, [type=radio]", field));
   options.forEach(({ value, label, help = "", unavailable = "" }, index) => {
