@@ -121,6 +121,8 @@ function setValue(field, value) {
   for (const control of /** @type {Control[]} */ (findAll("[name]", field))) {
     if (control instanceof HTMLInputElement && !isTyped(control)) control.checked = control.value === value;
     else if (control.value !== value) control.value = value;
+    // A file may have a word, such as "none", for the option that has no value.
+    if (control instanceof HTMLSelectElement && control.selectedIndex < 0) control.value = "";
   }
 }
 
@@ -130,8 +132,6 @@ function setValue(field, value) {
  * @param {string} chosen
  */
 function describeOptions(field, options, chosen) {
-  // A file may have a word, such as "none", for the option that has no value.
-  if (options[0].value === "" && !options.some((option) => option.value === chosen)) chosen = "";
   setValue(field, chosen);
   const controls = /** @type {(HTMLInputElement | HTMLOptionElement)[]} */ (findAll("option, [type=radio]", field));
   options.forEach(({ value, label, help = "", unavailable = "" }, index) => {
