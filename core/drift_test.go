@@ -51,8 +51,22 @@ func with(root fstest.MapFS, name, text string) fstest.MapFS {
 	return root
 }
 
-// seededChanges each alter one setting, on a node that has the old text in the file.
-var seededChanges = []struct{ file, old, changed, setting string }{
+// A seededChange alters one setting, on a node that has the old text in the file.
+type seededChange struct{ file, old, changed, setting string }
+
+func (c seededChange) wantFound(t *testing.T, cluster *core.Cluster, name string, root fstest.MapFS) {
+	text := string(root[c.file].Data)
+	at := strings.LastIndex(text, c.old)
+	request := core.Request{Root: with(root, c.file, text[:at]+c.changed+text[at+len(c.old):])}
+	if found := driftOf(t, cluster, name, request); len(found) != 1 || !strings.HasPrefix(found[0], c.setting+" ") || !strings.Contains(found[0], " "+c.file+":") {
+		t.Errorf("%s with %s: found %v", name, c.changed, found)
+	}
+	if found := driftOf(t, cluster, name, request, c.setting); found != nil {
+		t.Errorf("with %s ignored: %v", c.setting, found)
+	}
+}
+
+var seededChanges = []seededChange{
 	{kubeletFile, "maxPods: ", "maxPods: 1", "maxPods"},
 	{kubeletFile, "containerLogMaxSize: ", "containerLogMaxSize: 7", "containerLogMaxSize"},
 	{kubeletFile, "memory.available: ", "memory.available: 1", "evictionHard.memory.available"},
@@ -85,22 +99,9 @@ func TestDriftFindsEachSeededChangeAndNothingElse(t *testing.T) {
 				t.Fatalf("the generated %s has drifted: %v\n%s", name, found, text)
 			}
 			for i, change := range seededChanges {
-				file := root[change.file]
-				at := -1
-				if file != nil {
-					at = strings.LastIndex(string(file.Data), change.old)
-				}
-				if at < 0 || tried[i] && random.IntN(4) > 0 {
-					continue
-				}
-				tried[i] = true
-				changed := with(root, change.file, string(file.Data[:at])+change.changed+string(file.Data[at+len(change.old):]))
-				found := driftOf(t, exact, name, core.Request{Root: changed})
-				if len(found) != 1 || !strings.HasPrefix(found[0], change.setting+" ") || !strings.Contains(found[0], " "+change.file+":") {
-					t.Errorf("seed %d, %s, %s: found %v", seed, name, change.changed, found)
-				}
-				if found := driftOf(t, exact, name, core.Request{Root: changed}, change.setting); found != nil {
-					t.Errorf("with %s ignored: %v", change.setting, found)
+				if file := root[change.file]; file != nil && strings.Contains(string(file.Data), change.old) && (!tried[i] || random.IntN(4) == 0) {
+					tried[i] = true
+					change.wantFound(t, exact, name, root)
 				}
 			}
 		}

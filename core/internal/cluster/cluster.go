@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/desired"
 	"github.com/kgen-project/kgen/core/internal/plan"
 	"github.com/kgen-project/kgen/core/internal/source"
 )
@@ -28,6 +30,7 @@ type Cluster struct {
 	// first is the node that creates the cluster, and firstPool its pool. Either may be nil.
 	first     *Node
 	firstPool *Pool
+	shared    func() desired.Settings
 }
 
 // A Pool is a group of alike nodes.
@@ -92,6 +95,7 @@ type layer []Value
 // Read reads files of choices. They override the detected choices, and each override beats all before it. Its error is a *choice.Error.
 func Read(files []*source.File, detected map[string][]string, overrides []map[string][]string) (*Cluster, error) {
 	c := &Cluster{top: []layer{layerOf(detected, Detected)}, names: map[string]*Node{}}
+	c.shared = sync.OnceValue(c.findShared)
 	for _, given := range overrides {
 		c.over = append(c.over, layerOf(given, Override))
 	}

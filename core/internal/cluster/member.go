@@ -156,20 +156,26 @@ func (c *Cluster) unshared(first choice.Values) (fields []string) {
 	if err != nil {
 		return nil // Generating says why.
 	}
-	shared := own.Settings.Chosen().Where(func(s desired.Setting) bool { return s.Scope != desired.ForNode })
-	differs := map[string]bool{}
-	for _, m := range append(c.Members(), Member{}) {
-		other, err := plan.New(c.placed(m).parse())
-		for _, s := range shared {
-			differs[s.Field] = differs[s.Field] || err != nil || !reflect.DeepEqual(s.Value, other.Settings.Value(s.Field))
-		}
-	}
-	for _, s := range shared {
-		if differs[s.Field] && !slices.Contains(first.All("own-setting"), s.Field) {
+	for _, s := range own.Settings.Chosen() {
+		if s.Scope != desired.ForNode && !reflect.DeepEqual(s.Value, c.shared().Value(s.Field)) && !slices.Contains(first.All("own-setting"), s.Field) {
 			fields = append(fields, s.Field)
 		}
 	}
 	return fields
+}
+
+// findShared returns the settings that every member has alike, and the cluster's own choices too. One that cannot be planned shares none.
+func (c *Cluster) findShared() (shared desired.Settings) {
+	for i, m := range append(c.Members(), Member{}) {
+		n, err := plan.New(c.placed(m).parse())
+		if err != nil {
+			return nil
+		} else if i == 0 {
+			shared = n.Settings
+		}
+		shared = shared.Where(func(s desired.Setting) bool { return reflect.DeepEqual(s.Value, n.Settings.Value(s.Field)) })
+	}
+	return shared
 }
 
 // Blame returns a refusal of a member's choices with the member's name, and the line that set the choice at fault.

@@ -43,7 +43,8 @@ func (r *reader) read(text string) error {
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 		return choice.Refuse("", r.file+" holds no choices.", "Write lines such as 'kubernetes: 1.34'.")
 	} else if err != nil {
-		return choice.Refuse("", r.file+": "+strings.TrimPrefix(err.Error(), "yaml: ")+".", "")
+		cause := strings.Replace(strings.TrimPrefix(err.Error(), "yaml:"), " line ", "", 1)
+		return choice.Refuse("", r.file+":"+cause+".", "It must be YAML: check its indentation, quotes and brackets.")
 	}
 	if err := decoder.Decode(&next); !errors.Is(err, io.EOF) && (err != nil || next.Content[0].Tag != "!!null") {
 		return choice.Refuse("", r.file+" holds more than one YAML document; a file of choices has one.", "Give each a file, and name each with -f.")
