@@ -34,10 +34,10 @@ func Versions() []Version {
 
 func evidence(r catalog.Release) string {
 	switch {
+	case r.Verified() && r > catalog.NewestVerified:
+		return "verified by the release candidate " + r.Binary() + " of the kubelet and kubeadm"
 	case r.Verified():
 		return "verified by a real kubelet and kubeadm " + r.Binary()
-	case r > catalog.NewestVerified:
-		return "not run: read from its API types and pre-release notes"
 	case r < catalog.OldestTarget:
 		return "not run: read from source, and in part inferred from " + catalog.OldestTarget.String()
 	}

@@ -9,7 +9,7 @@ const (
 )
 
 // SwapBehaviors returns the values of memorySwap.swapBehavior other than the empty one.
-// Measured; 1.38 read in kubernetes/kubelet config/v1beta1/types.go.
+// Measured.
 func (r Release) SwapBehaviors() []string {
 	switch {
 	case r >= 38:
@@ -48,6 +48,12 @@ const CRIDockerdVersion = "0.3.17"
 func (r Release) BreaksCRIDockerdExec() bool {
 	gate := r.Gate(WebSocketsGate)
 	return gate != nil && gate.Default && !gate.Locked
+}
+
+// LocksWebSocketsGate reports whether the kubelet refuses to start with [WebSocketsGate] off. Measured.
+func (r Release) LocksWebSocketsGate() bool {
+	gate := r.Gate(WebSocketsGate)
+	return gate != nil && gate.Locked
 }
 
 // RefusesLimitedSwapOnCgroupV1 reports whether LimitedSwap is fatal on a cgroup v1 host. Measured.

@@ -82,6 +82,8 @@ func (r Release) Choices(path string) []string {
 		return []string{"systemd", "cgroupfs"}
 	case "configMapAndSecretChangeDetectionStrategy":
 		return []string{"Watch", "Cache", "Get"}
+	case "clientCertificateKeyAlgorithm", "serverCertificateKeyAlgorithm":
+		return []string{"ECDSA-P256", "ECDSA-P384", "RSA-2048", "RSA-3072", "RSA-4096", "ML-DSA-44", "ML-DSA-65", "ML-DSA-87"}
 	case "cpuManagerPolicy":
 		return []string{"none", "static"}
 	case "enforceNodeAllocatable":
@@ -99,7 +101,7 @@ func (r Release) Choices(path string) []string {
 	case "memoryManagerPolicy":
 		return []string{"None", "Static"}
 	case "memoryReservationPolicy":
-		if r >= 38 { // Read in kubernetes/kubelet config/v1beta1/types.go.
+		if r >= 38 {
 			return []string{"None", "TieredReservation", "Soft", "Hard"}
 		}
 		return []string{"None", "TieredReservation"}

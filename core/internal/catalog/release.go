@@ -15,7 +15,7 @@ const (
 	OldestSource Release = 11
 	// OldestTarget is the oldest release that files are written for.
 	OldestTarget Release = 17
-	// NewestVerified is the newest release that a real kubelet has verified.
+	// NewestVerified is the newest final release that a real kubelet has verified.
 	NewestVerified Release = 37
 	Newest         Release = 38
 )
@@ -89,7 +89,7 @@ func (r Release) Loses(has func(Release) bool) bool { return has(r-1) && !has(r)
 
 // binaries lists the kubelet and kubeadm versions that facts were measured on.
 const binaries = "1.17.5 1.18.8 1.20.3 1.21.2 1.22.4 1.23.6 1.24.3 1.25.3 " +
-	"1.29.4 1.30.3 1.31.4 1.32.3 1.33.4 1.34.3 1.35.4 1.36.3 1.37.2"
+	"1.29.4 1.30.3 1.31.4 1.32.3 1.33.4 1.34.3 1.35.4 1.36.3 1.37.2 1.38.0-rc.0"
 
 // Binary returns the version of the real kubelet and kubeadm that verified the release,
 // such as "1.34.3". It is empty if there was none.

@@ -173,7 +173,7 @@ func (c CRIO) DefaultsToSystemd() bool { return c.AtLeast(1, 18) }
 // ChecksConmonCgroup reports whether cgroupfs with a conmon_cgroup other than "pod" or "" is fatal.
 func (c CRIO) ChecksConmonCgroup() bool { return c.AtLeast(1, 19) }
 
-// ClearsConmonCgroup reports whether cgroupfs drops the default conmon_cgroup, system.slice, by itself.
+// ClearsConmonCgroup reports whether cgroupfs drops system.slice by itself, whether that is the default or is written.
 func (c CRIO) ClearsConmonCgroup() bool { return c.AtLeast(1, 33) }
 
 // HasMonitorCgroup reports whether each runtime has monitor_cgroup. conmon_cgroup still overrides it.

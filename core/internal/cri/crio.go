@@ -89,7 +89,7 @@ func (c *Conmon) Allows(driver choice.Driver, cgroup string) bool {
 		return true
 	}
 	if driver == choice.DriverCgroupfs {
-		return !c.Version.ChecksConmonCgroup()
+		return !c.Version.ChecksConmonCgroup() || cgroup == "system.slice" && c.Version.ClearsConmonCgroup()
 	}
 	return strings.HasSuffix(cgroup, ".slice")
 }

@@ -32,6 +32,7 @@ type Runtime struct {
 	Environment []Variable
 	// CRIORegistries are set for CRI-O, which has them in other files than its own.
 	CRIORegistries Registries
+	RegistriesConf []*tree.Doc
 
 	// One of these is set, unless the runtime is known from "crictl info".
 	Containerd *Containerd

@@ -78,6 +78,8 @@ func (h Host) runtimeNotes() []string {
 		If(h.Runtime == choice.Docker && r.Loses(catalog.Release.HasDockershim), "dockershim is gone: Docker now needs cri-dockerd."),
 		If(h.Runtime == choice.Docker && r.Gains(catalog.Release.BreaksCRIDockerdExec),
 			"Under cri-dockerd, `kubectl exec` now fails unless the kubelet's gate "+Code(catalog.WebSocketsGate)+" is off."),
+		If(h.Runtime == choice.Docker && r.Gains(catalog.Release.LocksWebSocketsGate),
+			"The kubelet no longer starts with the gate "+Code(catalog.WebSocketsGate)+" off. With it on, `kubectl exec` fails under cri-dockerd up to 0.4.4."),
 	}, h.versionNotes(catalog.Version{})...)
 }
 

@@ -29,6 +29,8 @@ func (b Bundle) hops() []Hop {
 			hop.Before = append(hop.Before, old.SwitchToCgroupV2())
 		case r.Gains(catalog.Release.BreaksCRIDockerdExec) && b.Runtime == choice.Docker:
 			needed = "featureGates:\n  " + catalog.WebSocketsGate + ": false\n"
+		case r.Gains(catalog.Release.LocksWebSocketsGate) && b.Runtime == choice.Docker:
+			needed = "featureGates:\n  " + catalog.WebSocketsGate + ": true\n"
 		}
 		removed := hop.removedFlags()
 		notes := Bullets(hop.Changes()...)

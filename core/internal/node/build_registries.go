@@ -21,7 +21,8 @@ func (l *loader) readPullSettings(readings ...*cri.Runtime) {
 			r.Docker.CertFolders = l.listHostFolders(cri.DockerCertsDir)
 		case r.Name == choice.CRIO:
 			folders := append(l.listHostFolders(cri.DockerCertsDir), l.listHostFolders(cri.CRIOCertsDir)...)
-			r.CRIORegistries = cri.ReadCRIORegistries(l.readRegistriesConf(), folders)
+			r.RegistriesConf = l.readRegistriesConf()
+			r.CRIORegistries = cri.ReadCRIORegistries(r.RegistriesConf, folders)
 		case r.Containerd != nil:
 			r.Containerd.HostFolders = hostFolders
 			for _, dir := range r.Containerd.HostDirs() {

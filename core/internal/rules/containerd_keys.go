@@ -18,7 +18,7 @@ var containerdKeyIgnored = Rule{
 	Why:    "A TOML key belongs to the nearest table header above it, whatever its indentation. containerd 1.x says nothing about a key that it does not know.",
 	Fix:    "Write the key under its own table.",
 	Log:    "Ignoring unknown key in TOML",
-	Source: "Measured with \"containerd config dump\" on 1.6, 1.7, 2.0 and 2.4",
+	Source: "Measured with \"containerd config dump\" on 1.6, 1.7, 2.0 and 2.2 to 2.4",
 	Check: eachContainerd(func(p *Pass, c *cri.Containerd) {
 		for _, table := range c.Tables {
 			if !table.Ignored && table.ReplacedBy == nil {
@@ -40,6 +40,9 @@ var containerdKeyIgnored = Rule{
 				At: dir.At, Message: fmt.Sprintf("containerd %s ignores cni.bin_dir, and reads bin_dirs.", c.Version), Fix: fmt.Sprintf("Write bin_dirs = [%q].", dir.Text()),
 				Edits: []edit.Op{edit.Set(dir.Doc, []string{dir.Text()}, dirs...), edit.Delete(dir.Doc, dir.Keys...)},
 			})
+		}
+		for _, doc := range c.Docs {
+			p.checkEveryKey(c, doc)
 		}
 	}),
 }

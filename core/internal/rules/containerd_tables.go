@@ -39,7 +39,7 @@ func lostSettings(c *cri.Containerd, table *cri.Table) []lostSetting {
 		actual := c.Get(setting.path...)
 		switch value := entry.Value; {
 		case actual.Node == value || actual.Written() && (table.ReplacedBy != nil || reflect.DeepEqual(actual.Node.Value(), value.Value())):
-		case !actual.Written() && (value.Scalar == false || value.Scalar == "" || value.Scalar == int64(0) || value.Kind == tree.List && len(value.Items) == 0):
+		case !actual.Written() && isBlankValue(value):
 		case cri.IsServerKey(keys[0]) && table.Name == catalog.PortableSchema.CRIPlugin() && c.Version.SplitsCRIPlugin():
 		case isDriverKey(entry.Key):
 			lost = slices.Insert(lost, 0, setting)

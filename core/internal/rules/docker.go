@@ -2,8 +2,10 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/suggest"
@@ -15,7 +17,7 @@ var dockerSetting = Rule{
 	Why:    "Docker does not start with a key that it does not know, or a setting that is also one of its flags. It refuses an unknown exec option too; older versions ignore one.",
 	Fix:    "Write \"exec-opts\": [\"native.cgroupdriver=systemd\"], in daemon.json or as a flag but not both.",
 	Log:    "unable to configure the Docker daemon with file /etc/docker/daemon.json: the following directives don't match any configuration option",
-	Source: "moby/moby, daemon/config/config.go and daemon/daemon_unix.go; moby/moby#48979; not measured",
+	Source: "Keys and types measured on dockerd 20.10; later versions and exec options read in moby/moby",
 	Check: eachRuntime(func(p *Pass, r *cri.Runtime) {
 		if r.Docker != nil && r.Docker.Doc != nil {
 			p.checkDockerKeys(r.Docker)
@@ -26,17 +28,9 @@ var dockerSetting = Rule{
 
 func (p *Pass) checkDockerKeys(docker *cri.Docker) {
 	doc := docker.Doc
-	common := []string{"exec-opts", "log-driver", "log-opts", "storage-driver", "storage-opts", "registry-mirrors", "insecure-registries", "data-root", "default-runtime", "live-restore"}
-	for _, entry := range doc.Root.Entries[:min(len(doc.Root.Entries), 200)] {
-		for _, key := range common {
-			// Docker also takes a flag's own name, but then drops the value.
-			if entry.Key != key && strings.TrimSuffix(suggest.Fold(entry.Key), "s") == strings.TrimSuffix(suggest.Fold(key), "s") {
-				p.Report(Finding{
-					At: entry.KeySpan, Message: fmt.Sprintf("daemon.json has no setting %q. Did you mean %q?", entry.Key, key),
-					Fix: fmt.Sprintf("Write %q.", key), Edits: []edit.Op{edit.Rename(doc, key, entry.Key)},
-				})
-			}
-		}
+	for i := range doc.Root.Entries[:min(len(doc.Root.Entries), 200)] {
+		entry := &doc.Root.Entries[i]
+		p.checkDockerKey(doc, entry)
 		flags := []string{"--" + entry.Key, "--" + strings.TrimSuffix(entry.Key, "s")}
 		if entry.Key == "hosts" {
 			flags = append(flags, "-H")
@@ -48,6 +42,42 @@ func (p *Pass) checkDockerKeys(docker *cri.Docker) {
 			})
 		}
 	}
+}
+
+func (p *Pass) checkDockerKey(doc *tree.Doc, entry *tree.Entry) {
+	all, version := catalog.DockerKeys(), p.Facts.RuntimeVersion
+	if version.Major == 0 {
+		version = catalog.Version{} // That is cri-dockerd's.
+	}
+	key, plural := all.Find(entry.Key), all.Find(strings.TrimSuffix(entry.Key, "y")+map[bool]string{true: "ies", false: "s"}[strings.HasSuffix(entry.Key, "y")])
+	finding := Finding{At: entry.KeySpan, Message: fmt.Sprintf("daemon.json has no setting %q, so Docker does not start.", brief(entry.Key)), Fix: "Delete it."}
+	near := suggest.Nearest(entry.Key, slices.DeleteFunc(all.Names(), func(name string) bool { return all.Find(name+"s") != nil }))
+	switch isKnown := key != nil && key.Name == entry.Key; {
+	case !isKnown && entry.Value.Kind == tree.Map && near == "" && doc.Root.Entry(entry.Key) == entry:
+		// Docker takes the keys of such an object, as of "proxies", for its own.
+		for i := range entry.Value.Entries {
+			p.checkDockerKey(doc, &entry.Value.Entries[i])
+		}
+		return
+	case isKnown && key.Kind == "any" && plural != nil:
+		// Docker also takes a flag's own name, but then drops the value.
+		near, finding.Message = plural.Name, fmt.Sprintf("daemon.json has no setting %q.", entry.Key)
+	case isKnown && !key.IsIn(version):
+		near, finding.Message = "", fmt.Sprintf("Docker %s does not have the setting %q, and does not start with it.", version, entry.Key)
+	case isKnown && !version.Known() && key.Until.Known():
+		near, finding.Severity, finding.Message = "", Warning, fmt.Sprintf("Docker after %d does not start with the setting %q.", key.Until.Major, entry.Key)
+	case isKnown && !fitsKind(key, entry.Value) && entry.Key != "exec-opts":
+		near, finding = "", wrongKind(entry, key, "Docker does not start")
+	case isKnown:
+		return
+	}
+	if near != "" {
+		finding.Message, finding.Fix = finding.Message+fmt.Sprintf(" Did you mean %q?", near), fmt.Sprintf("Write %q.", near)
+		if doc.Root.Entry(entry.Key) == entry && strings.TrimSuffix(suggest.Fold(entry.Key), "s") == strings.TrimSuffix(suggest.Fold(near), "s") {
+			finding.Edits = []edit.Op{edit.Rename(doc, near, entry.Key)}
+		}
+	}
+	p.Report(finding)
 }
 
 func (p *Pass) checkExecOptions(doc *tree.Doc) {

@@ -206,6 +206,8 @@ func neededGate(k kubeletPass, setting *kubelet.Setting) string {
 		return "LoggingBetaOptions"
 	case field.Path == "memorySwap.swapBehavior" && setting.Value == catalog.WorkloadControlledSwap:
 		return catalog.WorkloadControlledSwap
+	case field.Path == "memoryReservationPolicy" && (setting.Value == "Soft" || setting.Value == "Hard") && k.Release.Gate("NodeMemoryReservationPolicy") != nil:
+		return "NodeMemoryReservationPolicy"
 	case strings.HasPrefix(field.Path, "logging.options.") && !kubelet.IsZero(field, setting.Value):
 		return "LoggingAlphaOptions"
 	case field.Path == "memoryThrottlingFactor" && setting.Value == formerThrottlingFactor:

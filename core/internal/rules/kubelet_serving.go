@@ -20,6 +20,7 @@ var tlsSettings = Rule{
 	Source: measuredOnKubelets,
 	Check: eachKubelet(func(k kubeletPass) {
 		checkCurves(k)
+		checkKeyAlgorithm(k)
 		if k.Value("enableServer") != false {
 			checkHTTP2Ciphers(k)
 		}
@@ -51,6 +52,12 @@ func checkHTTP2Ciphers(k kubeletPass) {
 
 func isAEADCipher(name string) bool {
 	return strings.Contains(name, "_GCM_") || strings.Contains(name, "CHACHA20")
+}
+
+func checkKeyAlgorithm(k kubeletPass) {
+	if setting := k.Setting("serverCertificateKeyAlgorithm"); strings.HasPrefix(setting.Text(), "ML-DSA") && k.Text("tlsMinVersion") != "VersionTLS13" {
+		k.refuseValue(setting, "needs TLS 1.3", "Set tlsMinVersion: VersionTLS13.")
+	}
 }
 
 func checkCurves(k kubeletPass) {

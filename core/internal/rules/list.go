@@ -36,11 +36,11 @@ func Topics() []Topic {
 		}},
 		{"The cgroup driver", []*Rule{&driverMismatch, &driverOverridden, &driverUnsuited}},
 		{"Container runtimes", []*Rule{
-			&socketMismatch, &runtimeVersion, &sandboxImage, &criDockerdExec, &crioConmonCgroup, &crioSetting, &dockerSetting, &dockerSettingLost,
+			&socketMismatch, &runtimeVersion, &sandboxImage, &criDockerdExec, &crioConmonCgroup, &crioSetting, &registriesConf, &dockerSetting, &dockerSettingLost,
 		}},
 		{"containerd", []*Rule{
 			&containerdCRIDisabled, &containerdVersionLine, &containerdTableIgnored, &containerdImport,
-			&containerdDriverKey, &containerdKeyIgnored, &containerdHandler, &containerdRegistry, &containerdCNIDir,
+			&containerdDriverKey, &containerdKeyIgnored, &containerdHandler, &containerdRegistry, &hostsFile, &containerdCNIDir,
 		}},
 		{"kubeadm", []*Rule{
 			&kubeadmAPIUnsupported, &kubeadmAPIDeprecated, &kubeadmDocument, &kubeadmUnknownKey, &kubeadmWrongType,

@@ -91,6 +91,17 @@ func TestNewestRelease(t *testing.T) {
 	})
 }
 
+// The end of containerd 1.x was once announced for the newest release.
+func TestNewestKubeletOnOldContainerd(t *testing.T) {
+	n := boot(t, machine{init: "systemd", releases: []catalog.Release{catalog.Newest}})
+	b := n.setUp("--role worker --cni-bin-dir /usr/lib/cni" + n.size())
+
+	n.run("containerd --version | grep -F ' 1.6.'")
+	n.runPod("first", burstable, systemdBurstable)
+	n.expectSettings(b)
+	n.expectNoErrorFound()
+}
+
 func TestDocker(t *testing.T) {
 	n := boot(t, machine{init: "systemd", kernel: cgroupV1, releases: []catalog.Release{catalog.Last(catalog.Release.HasDockershim)}})
 	b := n.setUp("--role worker --runtime docker --cgroup v1 --reserve gke --enforce-reserved" + n.size())

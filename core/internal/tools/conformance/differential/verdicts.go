@@ -43,7 +43,7 @@ func (s Set) Inputs(release catalog.Release) []Input {
 		inputs = slices.Concat(inputs, g.Mixes(27), g.Layers(3))
 	case release == 23 || release == 34 || release == 37:
 		inputs = slices.Concat(inputs, g.Sweep(), g.Mixes(150), g.Layers(25))
-	case release == 30:
+	case release == 30 || release == 38:
 		inputs = slices.Concat(inputs, g.Sample(300), g.Mixes(120), g.Layers(25))
 	default:
 		inputs = slices.Concat(inputs, g.Sample(20), g.Mixes(25), g.Layers(5))
