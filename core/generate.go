@@ -1,6 +1,8 @@
 package core
 
 import (
+	"strings"
+
 	"github.com/kgen-project/kgen/core/internal/desired"
 	"github.com/kgen-project/kgen/core/internal/guide"
 	"github.com/kgen-project/kgen/core/internal/node"
@@ -64,7 +66,9 @@ func review(d *desired.Node, files []render.File) ([]Finding, error) {
 	findings := []Finding{}
 	said := map[string]bool{}
 	for _, finding := range exportFindings(rules.Run(n)) {
-		if finding.Severity == Error {
+		if finding.Severity == Error && d.Has("set-kubeadm") && strings.HasPrefix(finding.Rule, "kubeadm-") {
+			return nil, &ChoiceError{[]string{"set-kubeadm"}, finding.Message, finding.Fix}
+		} else if finding.Severity == Error {
 			return nil, &ChoiceError{[]string{"set"}, finding.Message, finding.Fix}
 		}
 		// One setting can stand in several files. A flag is there only because nothing else can do its job.

@@ -71,7 +71,8 @@ func withComments(random *rand.Rand, root fstest.MapFS, eol string) (fstest.MapF
 	}
 	for _, name := range slices.Sorted(maps.Keys(root)) {
 		text := string(root[name].Data)
-		if !strings.HasPrefix(strings.TrimSpace(text), "{") {
+		// An audit policy is no part of what migrate reads and returns.
+		if !strings.HasPrefix(strings.TrimSpace(text), "{") && !strings.Contains(text, "audit.k8s.io") {
 			beside := strings.HasSuffix(name, ".yaml") || strings.HasSuffix(name, ".toml")
 			var out strings.Builder
 			for line := range strings.Lines(text) {

@@ -92,7 +92,9 @@ func fits(typeName string, node *tree.Node) bool {
 	case "bool":
 		return node.Kind == tree.Bool
 	case "int":
-		return node.Kind == tree.Int
+		// 6443.0 is an integer by the time kubeadm decodes it.
+		number, isFloat := node.Scalar.(float64)
+		return node.Kind == tree.Int || isFloat && number == float64(int64(number))
 	case "duration":
 		_, err := time.ParseDuration(node.Text())
 		return err == nil

@@ -27,7 +27,12 @@ var choicesConflict = Rule{
 		p.addRanges(&values, places)
 		for _, conflict := range plan.KnownConflicts(values) {
 			finding := Finding{At: cmp.Or(places[conflict.Choices[0]], p.firstPlace()), Message: conflict.Problem, Fix: conflict.WayOut}
-			if conflict.IsLimit {
+			// kubeadm-networking judges the ranges of kubeadm's file as that release's kubeadm does, and knows their overlap.
+			inFile := !slices.ContainsFunc(conflict.Choices, func(name string) bool { return places[name].File == nil })
+			if inFile && (len(conflict.Choices) == 1 || p.hasFindingAt(finding.At)) {
+				continue
+			}
+			if conflict.IsLimit || inFile {
 				finding.Severity = Warning
 			}
 			// An old release can be checked, and a tool's node can be described in ways that its files cannot be written.
@@ -54,6 +59,10 @@ func (p *Pass) firstPlace() (at source.Span) {
 
 func (p *Pass) hasErrorOf(ids ...string) bool {
 	return slices.ContainsFunc(p.findings, func(f Finding) bool { return f.Severity == Error && slices.Contains(ids, f.Rule.ID) })
+}
+
+func (p *Pass) hasFindingAt(at source.Span) bool {
+	return slices.ContainsFunc(p.findings, func(f Finding) bool { return f.At == at })
 }
 
 func (p *Pass) isPlainFact(choices []string) bool {

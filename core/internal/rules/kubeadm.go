@@ -188,23 +188,6 @@ var kubeadmNetworking = Rule{
 	},
 }
 
-func (p *Pass) ranges(doc *kubeadm.Doc, key, fallback string) []netip.Prefix {
-	text := cmp.Or(doc.Body.Get("networking", key).Text(), fallback)
-	if text == "" || kubeadm.IsPlaceholder(text) {
-		return nil
-	}
-	var ranges []netip.Prefix
-	for part := range strings.SplitSeq(text, ",") {
-		prefix, err := netip.ParsePrefix(strings.TrimSpace(part))
-		if err != nil || len(ranges) == 2 {
-			p.Report(Finding{At: doc.At("networking", key), Message: fmt.Sprintf("%s is %q, which kubeadm refuses.", key, brief(text)), Fix: "Write a range such as 10.244.0.0/16, or one of each IP family."})
-			return nil
-		}
-		ranges = append(ranges, prefix)
-	}
-	return ranges
-}
-
 func (p *Pass) checkClusterDNS(k *node.Kubelet, at source.Span, services []netip.Prefix) {
 	servers := k.Strings("clusterDNS")
 	if len(services) == 0 || len(servers) == 0 || !k.Setting("clusterDNS").Written() {

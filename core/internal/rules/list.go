@@ -46,6 +46,7 @@ func Topics() []Topic {
 			&kubeadmAPIUnsupported, &kubeadmAPIDeprecated, &kubeadmDocument, &kubeadmUnknownKey, &kubeadmWrongType,
 			&kubeadmWrongDocument, &kubeadmFeatureGate, &kubeadmVersionSkew, &kubeadmNetworking, &kubeadmExtraArg,
 			&kubeadmJoinIgnores, &kubeadmPatchIgnored, &kubeadmOverrides, &kubeadmSharedResolver, &kubeadmPreflight, &kubeadmInstanceConfig,
+			&kubeadmInvalidValue, &kubeadmCombination, &kubeadmFailsLater, &kubeadmFileNotMounted,
 		}},
 		{"Choices", []*Rule{&choicesConflict, &choiceNotCompared}},
 	}
