@@ -20,6 +20,9 @@ func (r Release) KubeadmHeedsAllocateNodeCIDRs() bool { return r >= 21 }
 // KubeadmNeedsBothFamilies reports whether, with the gate IPv6DualStack, it refuses a single range.
 func (r Release) KubeadmNeedsBothFamilies() bool { return r == 17 }
 
+// KubeadmHasKubeDNS reports whether dns.type may be kube-dns.
+func (r Release) KubeadmHasKubeDNS() bool { return r <= 20 }
+
 // KubeadmAddsSocketScheme reports whether it puts unix:// before any criSocket that lacks it. Earlier ones take only an absolute path so.
 func (r Release) KubeadmAddsSocketScheme() bool { return r >= 24 }
 
@@ -38,52 +41,59 @@ func (r Release) KubeadmChecksPullPolicy() bool { return r >= 30 }
 // KubeadmIgnoresAllChecks reports whether a file's ignorePreflightErrors may be "all".
 func (r Release) KubeadmIgnoresAllChecks() bool { return r >= 26 }
 
-// KubeadmLacks returns the keys of v1beta4 that only later releases know.
-func (r Release) KubeadmLacks() (keys [][]string) {
-	if r <= 32 {
-		keys = append(keys, []string{"plan", "etcdUpgrade"})
+// KubeadmLacks returns the paths of v1beta4 that only later releases know.
+func (r Release) KubeadmLacks() []string {
+	switch {
+	case r <= 32:
+		return strings.Fields("plan.etcdUpgrade etcd.external.httpEndpoints")
+	case r <= 34:
+		return strings.Fields("etcd.external.httpEndpoints")
 	}
-	if r <= 34 {
-		keys = append(keys, []string{"etcd", "external", "httpEndpoints"})
-	}
-	return keys
+	return nil
 }
 
-// KubeadmAlgorithms returns the values of encryptionAlgorithm.
-func (r Release) KubeadmAlgorithms() []string {
-	algorithms := []string{"RSA-2048", "RSA-3072", "RSA-4096", "ECDSA-P256", "ECDSA-P384"}
+// KubeadmNeedsEtcdEndpoints reports whether it refuses an external etcd with no endpoints.
+func (r Release) KubeadmNeedsEtcdEndpoints() bool { return r >= 37 }
+
+// KubeadmAlgorithms returns the values of encryptionAlgorithm, with spaces between them.
+func (r Release) KubeadmAlgorithms() string {
 	if r < 34 {
-		return algorithms[:4]
+		return "RSA-2048 RSA-3072 RSA-4096 ECDSA-P256"
 	}
-	return algorithms
+	return "RSA-2048 RSA-3072 RSA-4096 ECDSA-P256 ECDSA-P384"
 }
 
-// KubeadmPhases returns the names that skipPhases takes for "init", "join" or "reset", the hidden ones included.
+// kubeadmPhases has each command's phases, the hidden ones included, with the releases that have them. "/b" is "a/b" after "a".
+var kubeadmPhases = []struct {
+	command     string
+	first, last Release
+	names       string
+}{
+	{"init", 0, Newest, "preflight certs /all /ca /apiserver /apiserver-kubelet-client /front-proxy-ca /front-proxy-client /etcd-ca /etcd-server " +
+		"/etcd-peer /etcd-healthcheck-client /apiserver-etcd-client /sa kubelet-start control-plane /all /apiserver /controller-manager /scheduler " +
+		"etcd /local wait-control-plane upload-config /all /kubeadm /kubelet upload-certs mark-control-plane bootstrap-token " +
+		"addon /all /coredns /kube-proxy kubeconfig /all /admin /kubelet /controller-manager /scheduler kubelet-finalize /all"},
+	{"init", 0, 31, "/experimental-cert-rotation"},
+	{"init", 31, Newest, "/enable-client-cert-rotation"},
+	{"init", 26, Newest, "kubeconfig/super-admin show-join-command"},
+	{"join", 0, Newest, "preflight control-plane-prepare /all /download-certs /certs /kubeconfig /control-plane check-etcd kubelet-start " +
+		"control-plane-join /all /mark-control-plane"},
+	{"join", 0, 36, "/etcd"},
+	{"join", 0, 30, "/update-status"},
+	{"join", 30, Newest, "wait-control-plane"},
+	{"join", 31, Newest, "etcd-join kubelet-wait-bootstrap"},
+	{"reset", 0, Newest, "preflight remove-etcd-member cleanup-node"},
+}
+
+// KubeadmPhases returns the names that skipPhases takes for "init", "join" or "reset".
 func (r Release) KubeadmPhases(command string) []string {
-	names := "preflight remove-etcd-member cleanup-node"
-	add := func(has bool, more string) {
-		if has {
-			names += " " + more
+	var names, parent string
+	for i := range kubeadmPhases {
+		if row := &kubeadmPhases[i]; row.command == command && row.first <= r && r <= row.last {
+			names += " " + row.names
 		}
 	}
-	switch command {
-	case "init":
-		names = "preflight certs /all /ca /apiserver /apiserver-kubelet-client /front-proxy-ca /front-proxy-client /etcd-ca /etcd-server /etcd-peer " +
-			"/etcd-healthcheck-client /apiserver-etcd-client /sa kubelet-start control-plane /all /apiserver /controller-manager /scheduler etcd /local " +
-			"wait-control-plane upload-config /all /kubeadm /kubelet upload-certs mark-control-plane bootstrap-token addon /all /coredns /kube-proxy " +
-			"kubeconfig /all /admin /kubelet /controller-manager /scheduler"
-		add(r >= 26, "/super-admin show-join-command")
-		add(true, "kubelet-finalize /all")
-		add(r <= 31, "/experimental-cert-rotation")
-		add(r >= 31, "/enable-client-cert-rotation")
-	case "join":
-		names = "preflight control-plane-prepare /all /download-certs /certs /kubeconfig /control-plane check-etcd kubelet-start " +
-			"control-plane-join /all /mark-control-plane /etcd"
-		add(r <= 30, "/update-status")
-		add(r >= 30, "wait-control-plane")
-		add(r >= 31, "etcd-join kubelet-wait-bootstrap")
-	}
-	phases, parent := strings.Fields(names), ""
+	phases := strings.Fields(names)
 	for i, name := range phases {
 		if name[0] == '/' {
 			phases[i] = parent + name

@@ -2,8 +2,10 @@ package kubeadm
 
 import (
 	"net/netip"
+	"net/url"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 )
@@ -89,19 +91,16 @@ func isRegistry(text string) bool {
 	return madeOf(text, alphanumerics+".-") && kubelet.IsDomain(strings.ToLower(text))
 }
 
+// isPathPart reports whether text is letters and digits, joined by a dot, one or two underscores, or dashes.
 func isPathPart(text string) bool {
-	for marks := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(lowerAndDigits, r) }) {
-		if marks != "." && marks != "_" && marks != "__" && !madeOf(marks, "-") {
-			return false
-		}
-	}
-	return text != "" && strings.Trim(text, "._-") == text
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "__", "."), "_", ".")
+	return kubelet.IsDomain(text)
 }
 
 // IsVersion reports whether text is a semantic version, or a label that kubeadm looks up.
 func IsVersion(text string) bool {
-	for _, bucket := range []string{"release/", "ci/", "ci-cross/"} {
-		text = strings.TrimPrefix(text, bucket)
+	if bucket, rest, _ := strings.Cut(text, "/"); bucket == "release" || bucket == "ci" || bucket == "ci-cross" {
+		text = rest
 	}
 	if label, release, _ := strings.Cut(text, "-"); label == "stable" || label == "latest" {
 		return label == text || madeOf(release, digits+".") && strings.Count(release, ".") <= 1
@@ -113,7 +112,7 @@ func IsVersion(text string) bool {
 }
 
 func hasParts(text, letters string, mayPad bool) bool {
-	for part := range strings.SplitSeq(text, ".") {
+	for _, part := range strings.Split(text, ".") {
 		if !madeOf(part, letters) || !mayPad && len(part) > 1 && part[0] == '0' && madeOf(part, digits) {
 			return false
 		}
@@ -128,4 +127,19 @@ func ParseRange(text string) (netip.Prefix, bool) {
 	bits, err := strconv.Atoi(length)
 	prefix := netip.PrefixFrom(address, bits)
 	return prefix, ok && err == nil && madeOf(length, digits) && prefix.IsValid()
+}
+
+// IsTime reports whether text is a time with its zone.
+func IsTime(text string) bool {
+	_, err := time.Parse(time.RFC3339, text)
+	return err == nil
+}
+
+// Scheme returns a URL's scheme, "" if it has none, and "?" if text is no URL.
+func Scheme(text string) string {
+	address, err := url.Parse(text)
+	if err != nil {
+		return "?"
+	}
+	return address.Scheme
 }

@@ -29,7 +29,7 @@ var choicesConflict = Rule{
 			finding := Finding{At: cmp.Or(places[conflict.Choices[0]], p.firstPlace()), Message: conflict.Problem, Fix: conflict.WayOut}
 			// kubeadm-networking judges the ranges of kubeadm's file as that release's kubeadm does, and knows their overlap.
 			inFile := !slices.ContainsFunc(conflict.Choices, func(name string) bool { return places[name].File == nil })
-			if inFile && (len(conflict.Choices) == 1 || p.hasFindingAt(finding.At)) {
+			if inFile && (len(conflict.Choices) == 1 || p.worstAt(&finding.At) > 0) {
 				continue
 			}
 			if conflict.IsLimit || inFile {
@@ -59,10 +59,6 @@ func (p *Pass) firstPlace() (at source.Span) {
 
 func (p *Pass) hasErrorOf(ids ...string) bool {
 	return slices.ContainsFunc(p.findings, func(f Finding) bool { return f.Severity == Error && slices.Contains(ids, f.Rule.ID) })
-}
-
-func (p *Pass) hasFindingAt(at source.Span) bool {
-	return slices.ContainsFunc(p.findings, func(f Finding) bool { return f.At == at })
 }
 
 func (p *Pass) isPlainFact(choices []string) bool {

@@ -45,9 +45,9 @@ var kubeadmUnknownKey = Rule{
 				p.Report(unknownKubeadmKey(file, doc, fault))
 			}
 		}
-		for _, keys := range p.Release.KubeadmLacks() {
-			if entry := doc.Body.Entry(keys...); entry != nil && doc.API.ExtraArgsAreList() {
-				p.Report(Finding{At: entry.KeySpan, Message: fmt.Sprintf("kubeadm %s has no %s yet, so it ignores it.", p.Release, dotted(keys)), Fix: "Delete it."})
+		for _, path := range p.Release.KubeadmLacks() {
+			if doc.API.ExtraArgsAreList() && doc.Get(path) != nil {
+				p.reportPath(doc, path, Error, "came with a later release, so kubeadm ignores it", "Delete it.")
 			}
 		}
 	}),

@@ -12,15 +12,16 @@ import (
 
 // ranges returns serviceSubnet or podSubnet, and reports what kubeadm refuses in it.
 func (p *Pass) ranges(doc *kubeadm.Doc, key, fallback string) []netip.Prefix {
-	text := cmp.Or(doc.Body.Get("networking", key).Text(), fallback)
+	path := "networking." + key
+	text := cmp.Or(doc.Text(path), fallback)
 	if text == "" || kubeadm.IsPlaceholder(text) {
 		return nil
 	}
 	report := func(severity Severity, problem, fix string) {
-		p.Report(Finding{At: doc.At("networking", key), Severity: severity, Message: fmt.Sprintf("%s is %.80q, %s.", key, text, problem), Fix: fix})
+		p.reportPath(doc, path, severity, fmt.Sprintf("is %.80q, ", text)+problem, fix)
 	}
 	var ranges []netip.Prefix
-	for part := range strings.SplitSeq(text, ",") {
+	for _, part := range strings.Split(text, ",") {
 		prefix, ok := kubeadm.ParseRange(part)
 		if !ok || len(ranges) == 2 || len(ranges) == 1 && ranges[0].Addr().Is4() == prefix.Addr().Is4() {
 			report(Error, "which kubeadm refuses", "Write a range such as 10.244.0.0/16, or one of each IP family with a comma and no space.")
@@ -54,7 +55,7 @@ func (p *Pass) ranges(doc *kubeadm.Doc, key, fallback string) []netip.Prefix {
 		case bits < shortest || bits > longest:
 			report(Error, why, fmt.Sprintf("Give a prefix length from /%d to /%d.", shortest, longest))
 		case key == "podSubnet" && bits == p.sharedOutAs(doc, prefix):
-			report(Warning, "which has room for one node: a second gets no pod range", fmt.Sprintf("Give a shorter prefix length, such as /%d.", max(bits-8, 0)))
+			report(Warning, "which has room for one node: a second gets no pod range", "Give a larger range, such as 10.244.0.0/16.")
 		}
 	}
 	return ranges
@@ -62,7 +63,7 @@ func (p *Pass) ranges(doc *kubeadm.Doc, key, fallback string) []netip.Prefix {
 
 func (p *Pass) kubeadmHasDualStack(doc *kubeadm.Doc) bool {
 	decides, isOn := p.Release.KubeadmDualStackGate()
-	if given, isBool := doc.Body.Get("featureGates", "IPv6DualStack").Value().(bool); isBool {
+	if given, isBool := doc.Get("featureGates.IPv6DualStack").Value().(bool); isBool {
 		isOn = given
 	}
 	return isOn || !decides
@@ -79,7 +80,7 @@ func (p *Pass) nodeMask(doc *kubeadm.Doc, pods netip.Prefix) (bits int, flag str
 		flag = "node-cidr-mask-size"
 	}
 	text, allocates := doc.Arg("controllerManager", flag), doc.Arg("controllerManager", "allocate-node-cidrs")
-	if kubeadm.IsPlaceholder(text+allocates+doc.Body.Get("controllerManager", "extraArgs").Text()) ||
+	if kubeadm.IsPlaceholder(text+allocates+doc.Text("controllerManager.extraArgs")) ||
 		allocates == "false" && p.Release.KubeadmHeedsAllocateNodeCIDRs() {
 		return 0, flag
 	}

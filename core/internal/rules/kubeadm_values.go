@@ -1,16 +1,15 @@
 package rules
 
 import (
-	"net/url"
+	"cmp"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/kubeadm"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
-	"github.com/kgen-project/kgen/core/internal/source"
 	"github.com/kgen-project/kgen/core/internal/suggest"
 )
 
@@ -18,166 +17,132 @@ var kubeadmInvalidValue = Rule{
 	ID: "kubeadm-invalid-value", Title: "kubeadm refuses a value", Severity: Error,
 	Why:    "kubeadm validates addresses, names, paths, tokens and lists of choices before it does anything.",
 	Fix:    "Write the value in the form that the finding gives.",
-	Log:    "apiServer.certSANs: Invalid value: \"lb.example.test:6443\": altname is not a valid IP address, DNS label or a DNS label with subdomain wildcards",
+	Log:    "altname is not a valid IP address, DNS label or a DNS label with subdomain wildcards",
 	Source: "Measured on kubeadm, 1.17 to 1.37",
-	Check: eachKubeadmValue(func(p *Pass, file *kubeadm.File, doc *kubeadm.Doc, value kubeadm.Value) {
-		// The kubelet's rule may have said that it cannot use the socket either.
-		if ok, form := kubeadmTakes(p.Release, doc, value); !ok && !p.hasErrorAt(value.At) {
-			p.reportKubeadm(file, value.At, describeKubeadmValue(value)+", which kubeadm refuses.", "Write "+form+".")
-		} else if value.Path == "kubernetesVersion" && !file.Embedded && !p.hasRun() && isBelowOldest(p.Release, value.Text) && !p.hasErrorOf("kubeadm-version-skew") {
-			p.reportKubeadm(file, value.At, describeKubeadmValue(value)+", older than kubeadm "+p.Release.String()+" sets up.", "Write the version that is installed.")
-		}
-	}),
+	Check: func(p *Pass) {
+		p.eachKubeadmValue(func(p *Pass, doc *kubeadm.Doc, value *kubeadm.Value) {
+			// The kubelet's rule may have said that it cannot use the socket either.
+			if form := p.formWanted(doc, value); form != "" && p.worstAt(value.At) < Error {
+				p.reportValue(value, p.refusalIn(doc), "which kubeadm refuses", "Write "+form+".")
+			}
+		})
+	},
 }
 
-// eachKubeadmBeta is for the documents of v1beta1 and later, whose values were measured.
-func eachKubeadmBeta(check func(*Pass, *kubeadm.File, *kubeadm.Doc)) func(*Pass) {
-	return eachKubeadmDoc(func(p *Pass, file *kubeadm.File, doc *kubeadm.Doc) {
-		if file.Embedded || doc.API >= catalog.V1Beta1 && slices.Contains(catalog.KubeadmAPIs(), doc.API) {
-			check(p, file, doc)
-		}
-	})
+// kubeadmForms has the keys whose values are judged alone. Without a test, the form lists the values.
+var kubeadmForms = []struct {
+	keys string
+	fits func(string) bool
+	form string
+}{
+	{"token tlsBootstrapToken", kubeadm.IsToken, "6 and 16 lower-case letters or digits with a dot between, as \"kubeadm token generate\" prints"},
+	{"usages", nil, "signing authentication"},
+	{"groups", kubeadm.IsTokenGroup, "system:bootstrappers: and a name in lower case"},
+	{"expires timeAdded", kubeadm.IsTime, "a time such as 2030-01-02T03:04:05Z"},
+	{"certificateKey", kubeadm.IsHex256, "64 hexadecimal digits, as \"kubeadm certs certificate-key\" prints"},
+	{"name", isNodeName, "a DNS name: letters, digits, '-' and '.'"},
+	{"dnsDomain", kubelet.IsDomain, "a DNS name in lower case, such as cluster.local"},
+	{"advertiseAddress", canAdvertise, "one of the node's IP addresses, not a link-local one, with no port or prefix length"},
+	{"bindPort", func(text string) bool { return text == "0" || kubeadm.IsPort(text) }, "a port from 1 to 65535"},
+	{"controlPlaneEndpoint", kubeadm.IsEndpoint, "HOST or HOST:PORT in lower case, with no https://"},
+	{"apiServerEndpoint", hasPort, "HOST:PORT, with no https://"},
+	{"certSANs", func(text string) bool { return kubeadm.IsCertName(strings.ToLower(text)) }, "an IP address or a DNS name, with no port"},
+	{"serverCertSANs peerCertSANs", kubeadm.IsCertName, "an IP address or a DNS name in lower case, with no port"},
+	{"imageRepository", kubeadm.IsRepository, "HOST[:PORT][/PATH] in lower case, with no https://, tag or final slash"},
+	{"certificatesDir dataDir caFile certFile keyFile directory", path.IsAbs, "an absolute path"},
+	{"caCertPath", func(text string) bool { return path.IsAbs(text) && path.Ext(text) == ".crt" }, "an absolute path that ends in .crt"},
+	{"kubeConfigPath", func(text string) bool { return kubeadm.Scheme(text) == "" || kubeadm.Scheme(text) == "https" }, "a path or an https:// URL"},
+	{"endpoints httpEndpoints", func(text string) bool { return strings.Trim(kubeadm.Scheme(text), "?") != "" }, "a URL such as https://192.0.2.5:2379"},
+	{"imagePullPolicy", nil, "Always IfNotPresent Never"},
+	{"unmountFlags", nil, "MNT_FORCE MNT_DETACH MNT_EXPIRE UMOUNT_NOFOLLOW"},
 }
 
-func eachKubeadmValue(check func(*Pass, *kubeadm.File, *kubeadm.Doc, kubeadm.Value)) func(*Pass) {
-	return eachKubeadmBeta(func(p *Pass, file *kubeadm.File, doc *kubeadm.Doc) {
-		for _, value := range doc.Values() {
-			check(p, file, doc, value)
-		}
-	})
+func isNodeName(text string) bool { return kubelet.IsDomain(strings.ToLower(strings.TrimSpace(text))) }
+
+func canAdvertise(text string) bool {
+	address, ok := kubelet.ParseIP(text)
+	return ok && (address.IsGlobalUnicast() || address.IsLoopback() || address.IsUnspecified())
 }
 
-// reportKubeadm only warns about a release that was not measured, and about a manifest, whose commands may edit the file before kubeadm reads it.
-func (p *Pass) reportKubeadm(file *kubeadm.File, at source.Span, message, fix string) {
-	finding := Finding{At: at, Message: message, Fix: fix}
-	if file.Embedded || !p.Release.KubeadmValuesMeasured() {
-		finding.Severity = Warning
+func hasPort(text string) bool {
+	_, _, ok := kubeadm.SplitHostPort(text)
+	return ok
+}
+
+func isAmong(word, words string) bool { return slices.Contains(strings.Fields(words), word) }
+
+// unlessAmong lists some words, unless text is one of them.
+func unlessAmong(text, words string) string {
+	if isAmong(text, words) {
+		return ""
 	}
-	p.Report(finding)
+	return listWords(strings.Fields(words), "or")
 }
 
-func (p *Pass) hasErrorAt(at source.Span) bool {
-	return slices.ContainsFunc(p.findings, func(f Finding) bool { return f.At == at && f.Severity == Error })
-}
-
-func lastKey(path string) string { return path[strings.LastIndexByte(path, '.')+1:] }
-
-func describeKubeadmValue(value kubeadm.Value) string {
-	if key := lastKey(value.Path); key == "token" || key == "tlsBootstrapToken" || key == "certificateKey" {
-		// A secret with one wrong letter is still a secret.
-		return value.Path + " has the wrong form"
+// formWanted returns "" if kubeadm takes a value, and otherwise the form that it wants.
+func (p *Pass) formWanted(doc *kubeadm.Doc, value *kubeadm.Value) string {
+	release, text, key := p.Release, value.Text, value.Key()
+	switch {
+	case text == "" && !value.IsItem && value.Path != "bootstrapTokens.token" && key != "expires" && key != "timeAdded",
+		key == "name" && value.Path != "nodeRegistration.name",
+		key == "directory" && doc.Kind != kubeadm.Upgrade,
+		key == "certificateKey" && !release.KubeadmChecksCertificateKey(),
+		key == "imageRepository" && !release.KubeadmChecksRepositories(),
+		key == "imagePullPolicy" && !release.KubeadmChecksPullPolicy():
+		return ""
+	case key == "type" && text == "kube-dns" && !release.KubeadmHasKubeDNS():
+		return "CoreDNS"
+	case key == "criSocket" && !kubeadmTakesSocket(release, text):
+		return "unix:// and the socket's absolute path"
+	case value.Path == "kubernetesVersion" && (!kubeadm.IsVersion(text) || p.isBelowOldest(doc, text)):
+		return "the installed version with all three numbers, such as v" + release.String() + ".0"
+	case key == "endpoints" && kubeadm.Scheme(text) != "https" && (doc.Has("etcd.external.caFile") || doc.Has("etcd.external.certFile")):
+		return "an https:// URL, since etcd has certificates"
+	case key == "encryptionAlgorithm":
+		return unlessAmong(text, release.KubeadmAlgorithms())
+	case key == "skipPhases" && doc.Kind != kubeadm.Upgrade && (doc.API != "" || doc.Prefix != nil): // A fragment's kind is a guess.
+		return phaseWanted(release, strings.ToLower(strings.TrimSuffix(doc.Kind, "Configuration")), text)
 	}
-	verb, text := " is ", source.Mask(value.Text[:min(len(value.Text), 400)])
-	if value.IsItem {
-		verb = " has "
-	}
-	return brief(value.Path) + verb + strconv.Quote(text[:min(len(text), 80)])
-}
-
-func oneOf(text string, choices ...string) (ok bool, form string) {
-	return slices.Contains(choices, text), listWords(choices, "or")
-}
-
-// kubeadmTakes reports whether kubeadm takes a value, and if not, the form that it wants.
-func kubeadmTakes(release catalog.Release, doc *kubeadm.Doc, value kubeadm.Value) (ok bool, form string) {
-	text, key := value.Text, lastKey(value.Path)
-	if text == "" && !value.IsItem && value.Path != "bootstrapTokens.token" && key != "expires" && key != "timeAdded" {
-		return true, ""
-	}
-	switch key {
-	case "token", "tlsBootstrapToken":
-		return kubeadm.IsToken(text), "6 and 16 lower-case letters or digits with a dot between, as \"kubeadm token generate\" prints"
-	case "usages":
-		return oneOf(text, "signing", "authentication")
-	case "groups":
-		return kubeadm.IsTokenGroup(text), "system:bootstrappers: and a name in lower case"
-	case "expires", "timeAdded":
-		_, err := time.Parse(time.RFC3339, text)
-		return err == nil, "a time such as 2030-01-02T03:04:05Z"
-	case "certificateKey":
-		return kubeadm.IsHex256(text) || !release.KubeadmChecksCertificateKey(), "64 hexadecimal digits, as \"kubeadm certs certificate-key\" prints"
-	case "name":
-		return value.Path != "nodeRegistration.name" || kubelet.IsDomain(strings.ToLower(strings.TrimSpace(text))), "a DNS name: letters, digits, '-' and '.'"
-	case "dnsDomain":
-		return kubelet.IsDomain(text), "a DNS name in lower case, such as cluster.local"
-	case "criSocket":
-		return kubeadmTakesSocket(release, text), "unix:// and the socket's absolute path"
-	case "advertiseAddress":
-		address, ok := kubelet.ParseIP(text)
-		isUsable := address.IsGlobalUnicast() || address.IsLoopback() || address.IsUnspecified()
-		return ok && isUsable, "one of the node's IP addresses, not a link-local one, with no port or prefix length"
-	case "bindPort":
-		return text == "0" || kubeadm.IsPort(text), "a port from 1 to 65535"
-	case "controlPlaneEndpoint":
-		return kubeadm.IsEndpoint(text), "HOST or HOST:PORT in lower case, with no https://"
-	case "apiServerEndpoint":
-		_, _, ok := kubeadm.SplitHostPort(text)
-		return ok, "HOST:PORT, with no https://"
-	case "certSANs":
-		text = strings.ToLower(text)
-		fallthrough
-	case "serverCertSANs", "peerCertSANs":
-		return kubeadm.IsCertName(text), "an IP address or a DNS name in lower case, with no port"
-	case "imageRepository":
-		return kubeadm.IsRepository(text) || !release.KubeadmChecksRepositories(), "HOST[:PORT][/PATH] in lower case, with no https://, tag or final slash"
-	case "kubernetesVersion":
-		return doc.Kind != kubeadm.Cluster || kubeadm.IsVersion(text), "a version with three numbers, such as v" + release.String() + ".0"
-	case "certificatesDir", "dataDir", "caFile", "certFile", "keyFile", "directory":
-		return text[:min(len(text), 1)] == "/" || key == "directory" && doc.Kind != kubeadm.Upgrade, "an absolute path"
-	case "caCertPath":
-		return strings.HasPrefix(text, "/") && strings.HasSuffix(text, ".crt"), "an absolute path that ends in .crt"
-	case "kubeConfigPath":
-		address, err := url.Parse(text)
-		return err == nil && (address.Scheme == "" || address.Scheme == "https"), "a file's path or an https:// URL"
-	case "endpoints", "httpEndpoints":
-		address, err := url.Parse(text)
-		if doc.Has("etcd", "external", "caFile") || doc.Has("etcd", "external", "certFile") {
-			return err == nil && address.Scheme == "https", "an https:// URL, since etcd has certificates"
-		}
-		return err == nil && address.Scheme != "", "a URL such as https://192.0.2.5:2379"
-	case "imagePullPolicy":
-		if release.KubeadmChecksPullPolicy() {
-			return oneOf(text, "Always", "IfNotPresent", "Never")
-		}
-	case "encryptionAlgorithm":
-		return oneOf(text, release.KubeadmAlgorithms()...)
-	case "unmountFlags":
-		return oneOf(text, "MNT_FORCE", "MNT_DETACH", "MNT_EXPIRE", "UMOUNT_NOFOLLOW")
-	case "skipPhases":
-		// A fragment's kind is a guess.
-		if doc.Kind != kubeadm.Upgrade && (doc.API != "" || doc.Prefix != nil) {
-			command := strings.ToLower(strings.TrimSuffix(doc.Kind, "Configuration"))
-			return kubeadmTakesPhase(release.KubeadmPhases(command), command, text)
+	for i := range kubeadmForms {
+		switch row := &kubeadmForms[i]; {
+		case !strings.Contains(row.keys, key) || !isAmong(key, row.keys):
+		case row.fits == nil:
+			return unlessAmong(text, row.form)
+		case !row.fits(text):
+			return row.form
 		}
 	}
-	return true, ""
+	return ""
 }
 
-// isBelowOldest reports whether a version comes before the first final release of the previous minor.
-func isBelowOldest(release catalog.Release, version string) bool {
+// isBelowOldest reports whether a version comes before the previous minor's first final release, and kubeadm-version-skew did not see it.
+func (p *Pass) isBelowOldest(doc *kubeadm.Doc, version string) bool {
 	major, rest, _ := strings.Cut(strings.TrimPrefix(version, "v"), ".")
 	rest, patch, _ := strings.Cut(rest, ".")
 	minor, err := strconv.Atoi(rest)
-	return err == nil && (major == "0" || major == "1" && (minor < int(release-1) || minor == int(release-1) && strings.HasPrefix(patch, "0-")))
+	oldest := int(p.Release - 1)
+	return err == nil && (major == "0" || major == "1" && (minor < oldest || minor == oldest && strings.HasPrefix(patch, "0-"))) &&
+		doc.API != "" && !p.hasRun() && p.worstAt(&doc.Get("kubernetesVersion").Span) < Error
 }
 
 func kubeadmTakesSocket(release catalog.Release, text string) bool {
-	if release.KubeadmAddsSocketScheme() && !strings.HasPrefix(text, "unix") {
+	adds := release.KubeadmAddsSocketScheme()
+	if adds && !strings.HasPrefix(text, "unix") {
 		text = "unix://" + text
 	}
-	address, err := url.Parse(text)
-	return err == nil && (address.Scheme == "unix" || address.Scheme == "" && !release.KubeadmAddsSocketScheme() && strings.HasPrefix(address.Path, "/"))
+	scheme := kubeadm.Scheme(text)
+	return scheme == "unix" || scheme == "" && !adds && path.IsAbs(text)
 }
 
-func kubeadmTakesPhase(phases []string, command, text string) (ok bool, form string) {
+func phaseWanted(release catalog.Release, command, text string) string {
+	phases := release.KubeadmPhases(command)
 	if slices.Contains(phases, text) {
-		return true, ""
+		return ""
 	}
-	if at := slices.IndexFunc(phases, func(phase string) bool { return strings.HasSuffix(phase, "/"+text) }); at >= 0 {
-		return false, phases[at]
+	for _, phase := range phases {
+		if path.Base(phase) == text {
+			return phase
+		}
 	}
-	if near := suggest.Nearest(text, phases); near != "" {
-		return false, near
-	}
-	return false, "a phase that \"kubeadm " + command + " --help\" lists"
+	return cmp.Or(suggest.Nearest(text, phases), "a phase that \"kubeadm "+command+" --help\" lists")
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/kgen-project/kgen/core"
@@ -30,7 +31,8 @@ func replay(t *testing.T, set Set, release catalog.Release) (count [3]int) {
 			Inputs:  []core.Input{{Name: "kubeadm.yaml", Content: []byte(record.File(release))}},
 		})
 		if err != nil {
-			t.Fatalf("%s: %v", record.Case, err)
+			t.Errorf("%s: %v", record.Case, err)
+			continue
 		}
 		refused, ignored := record.Verdict != harness.Accepted, failsLater
 		if refused {
@@ -57,21 +59,30 @@ func replay(t *testing.T, set Set, release catalog.Release) (count [3]int) {
 func TestCheckAgreesWithRecordedKubeadms(t *testing.T) {
 	page, _ := os.ReadFile(agreementPage) // Without it, each row is reported as missing.
 	for _, set := range Sets() {
-		t.Run(set.Name, func(t *testing.T) {
-			t.Parallel()
-			var files, refused, agreed int
-			for _, release := range Releases() {
-				count := replay(t, set, release)
-				files, refused, agreed = files+count[0], refused+count[1], agreed+count[2]
+		releases := Releases()
+		counts := make([][3]int, len(releases))
+		var running sync.WaitGroup
+		for i, release := range releases {
+			running.Go(func() { counts[i] = replay(t, set, release) })
+		}
+		running.Wait()
+		var all, main [3]int
+		for i, count := range counts {
+			for column := range count {
+				if all[column] += count[column]; isMain(releases[i]) {
+					main[column] += count[column]
+				}
 			}
-			if agreed*100 < files*99 {
-				t.Error("agreement is below 99%")
+		}
+		for releases, count := range map[string][3]int{"1.23, 1.30, 1.34 and 1.37": main, "all 15": all} {
+			if count[2]*100 < count[0]*99 {
+				t.Errorf("%s: agreement is below 99%%", set.Name)
 			}
-			row := fmt.Sprintf("| %s | %d | %d | %d (%.2f%%) |", set.Name, files, refused, agreed, 100*float64(agreed)/float64(files))
+			row := fmt.Sprintf("| %s | %s | %d | %d | %d (%.2f%%) |", set.Name, releases, count[0], count[1], count[2], 100*float64(count[2])/float64(count[0]))
 			if !strings.Contains(string(page), row) {
 				t.Errorf("%s lacks the row\n%s", agreementPage, row)
 			}
-		})
+		}
 	}
 	for _, rule := range failsLater {
 		if !strings.Contains(string(page), "`"+rule+"`") {

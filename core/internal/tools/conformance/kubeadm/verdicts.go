@@ -46,18 +46,21 @@ func Releases() []catalog.Release {
 	return slices.DeleteFunc(catalog.Releases(), func(r catalog.Release) bool { return !harness.Packaged(r) && r != 37 })
 }
 
+// isMain reports whether a release gets the whole sweep.
+func isMain(r catalog.Release) bool { return r == 23 || r == 30 || r == 34 || r == 37 }
+
 // Cases returns the set's distinct cases for a release, in each API version that it reads.
 func (s Set) Cases(release catalog.Release) []Case {
 	var cases []Case
 	for _, api := range slices.DeleteFunc(catalog.KubeadmAPIs(), func(api catalog.KubeadmAPI) bool { return !release.KubeadmReads(api) }) {
 		g := newGenerator(release, api, s.Seed)
 		isNewest := api == release.KubeadmAPI()
-		switch isMain := isNewest && slices.Contains([]catalog.Release{23, 30, 34, 37}, release); {
-		case s.Name == "fresh" && isMain:
+		switch isWhole := isNewest && isMain(release); {
+		case s.Name == "fresh" && isWhole:
 			cases = slices.Concat(cases, g.mixes(200), g.slips(330))
 		case s.Name == "fresh":
 			cases = slices.Concat(cases, g.mixes(5), g.slips(10))
-		case isMain:
+		case isWhole:
 			cases = slices.Concat(cases, g.sweep(), g.mixes(50), g.slips(100))
 		case isNewest:
 			cases = slices.Concat(cases, g.listed("!"), g.sample(25))
