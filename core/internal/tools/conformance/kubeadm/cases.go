@@ -29,7 +29,8 @@ func (c Case) File(release catalog.Release) string {
 		"Init": {"Init.nodeRegistration.criSocket=unix:///run/containerd/containerd.sock", "Cluster.kubernetesVersion=v" + release.String() + ".0"},
 		"Join": {
 			"Join.nodeRegistration.criSocket=unix:///run/containerd/containerd.sock", "Join.discovery.bootstrapToken.token=abcdef.0123456789abcdef",
-			"Join.discovery.bootstrapToken.apiServerEndpoint=192.0.2.10:6443", "Join.discovery.bootstrapToken.caCertHashes=[sha256:" + strings.Repeat("a", 64) + "]",
+			"Join.discovery.bootstrapToken.apiServerEndpoint=192.0.2.10:6443",
+			"Join.discovery.bootstrapToken.caCertHashes=[sha256:" + strings.Repeat("a", 64) + "]",
 		},
 	}
 	var file branch

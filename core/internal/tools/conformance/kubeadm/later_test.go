@@ -39,7 +39,8 @@ func runOn(t *testing.T, release catalog.Release, script string, changes ...stri
 func TestKubeadmMountsNothingForAnArgument(t *testing.T) {
 	for _, release := range harness.Releases(t, 34, 37) {
 		manifest := runOn(t, release, "kubeadm init phase control-plane apiserver --config kubeadm.yaml && cat /etc/kubernetes/manifests/*",
-			"Init.localAPIEndpoint.advertiseAddress=192.0.2.10", "Cluster.apiServer.extraArgs=[{name: audit-policy-file, value: /etc/kubernetes/audit/policy.yaml}]")
+			"Init.localAPIEndpoint.advertiseAddress=192.0.2.10",
+			"Cluster.apiServer.extraArgs=[{name: audit-policy-file, value: /etc/kubernetes/audit/policy.yaml}]")
 		if strings.Count(manifest, "/etc/kubernetes/audit") != 1 || strings.Contains(manifest, "mountPath: /etc/kubernetes\n") ||
 			!strings.Contains(manifest, "mountPath: /etc/kubernetes/pki\n") {
 			t.Errorf("%s writes\n%s", release, manifest)
@@ -50,7 +51,8 @@ func TestKubeadmMountsNothingForAnArgument(t *testing.T) {
 func TestDiscoveryFailsOnAMalformedHash(t *testing.T) {
 	for _, release := range harness.Releases(t, 23, 30) {
 		for _, hash := range []string{strings.Repeat("a", 64), "sha256:abcd"} {
-			output := runOn(t, release, "timeout 60 kubeadm join phase kubelet-start --config kubeadm.yaml", "Join.discovery.bootstrapToken.caCertHashes=["+hash+"]")
+			output := runOn(t, release, "timeout 60 kubeadm join phase kubelet-start --config kubeadm.yaml",
+				"Join.discovery.bootstrapToken.caCertHashes=["+hash+"]")
 			if !strings.Contains(output, "invalid discovery token CA certificate hash") {
 				t.Errorf("%s with %s: %s", release, hash, output)
 			}
