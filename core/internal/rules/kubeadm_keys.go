@@ -45,6 +45,11 @@ var kubeadmUnknownKey = Rule{
 				p.Report(unknownKubeadmKey(file, doc, fault))
 			}
 		}
+		for _, path := range p.Release.KubeadmLacks() {
+			if doc.API.ExtraArgsAreList() && doc.Get(path) != nil {
+				p.reportPath(doc, path, Error, "came with a later release, so kubeadm ignores it", "Delete it.")
+			}
+		}
 	}),
 }
 
