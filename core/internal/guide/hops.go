@@ -15,6 +15,7 @@ func (b Bundle) hops() []Hop {
 	for _, r := range catalog.Between(b.From+1, b.Kubernetes) {
 		hop, old, name := Hop{Host: b.At(r)}, b.At(r-1), r.String()
 		hop.RuntimeVersion = If(r == b.Kubernetes, b.RuntimeVersion)
+		hop.Before = []Step{hop.LeaveUnservedAPIs()}
 		if r.Gains(catalog.Release.KubeadmInitDefaultsToSystemd) || r-1 == b.From && r.Gains(catalog.Release.KubeadmDefaultsToSystemd) {
 			hop.Before = append(hop.Before, old.PinDriver(""))
 		}

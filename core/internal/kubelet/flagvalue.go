@@ -90,6 +90,12 @@ func parseFlagValue(release catalog.Release, arg *Arg) (any, error) {
 	return parseTyped(arg.Flag.Type, text)
 }
 
+// CheckFlagValue says what is wrong with a value for a type that a program's help names. It takes any value of a type that it does not know.
+func CheckFlagValue(flagType, text string) error {
+	_, err := parseTyped(flagType, text)
+	return err
+}
+
 func parseTyped(flagType, text string) (any, error) {
 	switch flagType {
 	case "bool":

@@ -21,6 +21,8 @@ type File struct {
 	RenamedFrom string
 	// amongImports is true if containerd would import a backup that lay beside the file.
 	amongImports bool
+	// isManifest is true for a static pod, in whichever folder it is.
+	isManifest bool
 }
 
 // Changed reports whether the file was edited, made or removed.
@@ -37,6 +39,10 @@ func (f File) Backup() string {
 			at += len(place[0])
 			return name[1:at] + strings.ReplaceAll(name[at:], "/", "-") + catalog.BackupSuffix
 		}
+	}
+	if folder, base := path.Split(f.Name); f.isManifest {
+		// Of a folder of static pods, the kubelet skips only the names that start with a dot.
+		return folder + "." + base + catalog.BackupSuffix
 	}
 	if folder := path.Dir(f.Name); f.amongImports && folder != "." {
 		return folder + "-" + path.Base(f.Name) + catalog.BackupSuffix

@@ -40,7 +40,7 @@ func (w hopWriter) today() guide.Part {
 
 func (w hopWriter) upgrade() guide.Hop {
 	release := w.hop.Release
-	hop, old := guide.Hop{Host: w.host, Owner: w.tool, Before: []guide.Step{w.review()}}, w.host.At(release-1)
+	hop, old := guide.Hop{Host: w.host, Owner: w.tool, Before: append([]guide.Step{w.review()}, w.prepareControlPlane()...)}, w.host.At(release-1)
 	if w.tool != nil && w.tool.ReplacesNodes {
 		hop.Before = append(hop.Before, w.tellOwner())
 		hop.Notes = guide.P(guide.If(release.Gains(catalog.Release.RefusesCgroupV1), "Choose an image with cgroup v2: by default, this kubelet refuses v1."))

@@ -130,6 +130,8 @@ func (m *migrator) explainFindings() {
 			finding.Fix += " kgen left this edit out: " + reason.Error() + ". If that is what you want, add --fix " + rule + "."
 		case reason != nil:
 			finding.Fix += " kgen left this edit out: " + strings.TrimSuffix(reason.Error(), ".") + "."
+		case finding.NeedsConsent && IsOptional(*finding):
+			finding.Fix += " Once you have decided, --fix " + rule + " makes the edit."
 		case rule == "deprecated-flag" && m.whyKept[finding.At] != "":
 			finding.Fix = "It stays a flag for now. " + m.whyKept[finding.At]
 		}

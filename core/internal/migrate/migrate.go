@@ -66,6 +66,8 @@ type Hop struct {
 	Changes []Change
 	// Notes are things that a person must know or do, which no edit can do.
 	Notes []Change
+	// Arguments are the changes that the running control plane needs with the upgrade to this release.
+	Arguments []Change
 	// KeptFlags are the flags that have a field and stay flags, each with its reason. Only the last hop lists them.
 	KeptFlags []Change
 	// Files are those that the hop changes.
@@ -164,6 +166,8 @@ type migrator struct {
 	// leftOut has the reason for each repair that was tried and not made, and failures counts them by rule.
 	leftOut  map[findingID]error
 	failures map[*rules.Rule]int
+	// listedArguments has the subjects of the changes to arguments so far.
+	listedArguments []string
 	// whyKept has the reason for each flag that stays.
 	whyKept map[source.Span]string
 	// baseline is the node's settings before the migration, and causes says why each has changed since.
@@ -218,6 +222,7 @@ func (m *migrator) runHop(release catalog.Release) {
 	}
 	// Nothing else can be read from a file until it parses.
 	repeat(func() bool { return m.repair(isAboutSyntax) })
+	m.listArguments()
 	if previous != nil {
 		m.pinDriver(previous)
 		m.keepPodSwap(previous)

@@ -88,7 +88,7 @@ func (m *migrator) findings() []rules.Finding {
 
 // IsOptional reports whether a finding has a fix that is applied only when its rule is asked for.
 func IsOptional(finding rules.Finding) bool {
-	return len(finding.Edits) > 0 && finding.Severity != rules.Error && finding.ChangesBehaviour
+	return len(finding.Edits) > 0 && (finding.NeedsConsent || finding.Severity != rules.Error && finding.ChangesBehaviour)
 }
 
 func (m *migrator) isAskedFor(rule *rules.Rule) bool {
@@ -96,6 +96,9 @@ func (m *migrator) isAskedFor(rule *rules.Rule) bool {
 }
 
 func (m *migrator) isDue(finding rules.Finding) bool {
+	if finding.NeedsConsent && m.OnlyChoices {
+		return false
+	}
 	if IsOptional(finding) {
 		return m.isAskedFor(finding.Rule)
 	}

@@ -73,6 +73,7 @@ func (m *migrator) compare(earlier state) []File {
 		if before, after := m.fileIn(earlier, name), m.fileIn(m.state, name); before != nil || after != nil {
 			file := File{Name: name, Path: cmp.Or(before, after).Path, Before: before, After: after, RenamedFrom: m.renamedFrom[name]}
 			file.amongImports = file.Changed() && importsBackup(m.node.ContainerdDocs, file.Path)
+			file.isManifest = file.Changed() && m.node.IsManifest(name)
 			files = append(files, file)
 		}
 	}

@@ -16,7 +16,7 @@ import (
 
 // Actions returns what a person must do under a hop's release.
 func (m *Migration) Actions(hop *Hop) []Change {
-	actions, owner := slices.Clone(hop.Notes), m.owner()
+	actions, owner := slices.Concat(hop.Notes, m.argumentActions(hop)), m.owner()
 	if first := slices.IndexFunc(m.Hops, func(h *Hop) bool { return len(h.Patch) > 0 }); first >= 0 && m.Hops[first] == hop {
 		how := "The guide has the commands that keep them."
 		if m.isPatched {

@@ -47,6 +47,7 @@ func Load(sources *Sources, facts Facts) (*Node, error) {
 	}
 	l.chooseRelease()
 	l.buildKubelets()
+	l.readExtraArgs()
 	l.buildRuntimes()
 	if l.IsRoot {
 		l.readHost()

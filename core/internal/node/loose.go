@@ -9,6 +9,7 @@ import (
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/controlplane"
 	"github.com/kgen-project/kgen/core/internal/kubeadm"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/parse"
@@ -25,7 +26,7 @@ type sorter struct {
 	conf, script    *source.File
 	commands        []*source.File
 	configs         []*tree.Doc
-	dumps           []*tree.Doc
+	dumps, pods     []*tree.Doc
 	// unsure is the first syntax error in something that may not be a node's file at all.
 	unsure *source.Error
 	// depth counts the manifests around the file that is being sorted.
@@ -66,6 +67,7 @@ func (l *loader) recognise() {
 	if s.crictlInfo != nil && len(l.ContainerdDocs) > 0 {
 		l.notUsed(s.crictlInfo.Span.File, "containerd's own files were given too", false)
 	}
+	s.readStaticPods(s.pods)
 	s.assemble()
 }
 
@@ -203,6 +205,8 @@ func (s *sorter) sortData(file *source.File, dialect paste.Dialect) {
 	}
 	docs, err := s.parse(file, tree.YAML)
 	switch {
+	case err != nil && isNamedAsManifest(file):
+		s.refuse(file, ManifestFile, tree.YAML, err)
 	case err != nil && containsAny(file.Text, kubeadm.Group, "nodeRegistration"):
 		s.refuse(file, KubeadmFile, tree.YAML, err)
 	case err != nil && (s.mentionsKubelet(file.Text) || containsAny(strings.ToLower(baseName(file)), "kubelet", "config.yaml") || parse.IsLimit(err)):
@@ -239,6 +243,9 @@ func (s *sorter) sortDoc(doc *tree.Doc) {
 		return
 	}
 	switch fragment := kubeadm.ReadFragment(doc); {
+	case controlplane.FromPod(doc) != nil:
+		s.use(file, ManifestFile)
+		s.pods = append(s.pods, doc)
 	case root.Get("kubeletconfig") != nil:
 		s.use(file, KubeletFile)
 		s.dumps = append(s.dumps, kubeadm.Within(doc, "kubeletconfig"))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/controlplane"
 	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/kubeadm"
 	"github.com/kgen-project/kgen/core/internal/service"
@@ -54,6 +55,10 @@ type Node struct {
 	// Kubelets has one for each kubelet that the files describe.
 	Kubelets []*Kubelet
 	Kubeadm  []*kubeadm.File
+	// ControlPlane has the command lines in static pods and in kubeadm's extraArgs.
+	ControlPlane []*controlplane.Command
+	// StrayPods are the files among the static pods that are copies, or are named as such.
+	StrayPods []StaticPod
 	// InstanceConfig is kubeadm's note of the node's runtime endpoint, or nil.
 	InstanceConfig *tree.Doc
 
@@ -137,6 +142,7 @@ const (
 	ContainerdFile
 	CRIOFile
 	DockerFile
+	ManifestFile
 )
 
 // KubeadmFlags returns the variable in which the kubelet's service gets kubeadm's flags, or nil.

@@ -22,6 +22,7 @@ func (l *loader) discover() {
 	l.discoverKubelet()
 	l.seeksKubelet = false
 	l.discoverKubeadm()
+	l.discoverStaticPods()
 	l.discoverRuntimes()
 }
 

@@ -50,7 +50,7 @@ func Effects(before, after *Snapshot) []Difference {
 // Compare returns every difference in behaviour, for each kubelet and for each version that the runtime may be.
 func Compare(before, after *Snapshot) []Difference {
 	value := func(s Setting) any { return s.Value }
-	var all []Difference
+	all := differ(before.controlPlane, after.controlPlane, value)
 	for _, was := range before.kubelets {
 		is, _ := find(after.kubelets, was.id)
 		all = append(all, differ(was, is, value)...)

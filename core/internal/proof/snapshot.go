@@ -19,6 +19,7 @@ import (
 type Snapshot struct {
 	// kubelets and runtimes each start with the one that the node uses. There is a runtime for each version that it may be.
 	kubelets, runtimes []program
+	controlPlane       program
 	// runtimeName is empty if the files do not show the runtime.
 	runtimeName string
 	// unparsed and kubeadmFiles hold file names.
@@ -64,6 +65,7 @@ func Take(sources *node.Sources, facts node.Facts) (*Snapshot, error) {
 	for _, file := range n.Kubeadm {
 		s.kubeadmFiles[file.Source.Outer().Name] = true
 	}
+	s.controlPlane = readControlPlane(n)
 	var superseded []program
 	seen := map[string]int{}
 	for _, k := range n.Kubelets {

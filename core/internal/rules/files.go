@@ -23,7 +23,9 @@ func (p *Pass) faults(kinds ...node.FaultKind) []node.Fault {
 
 // reader names the program that reads a file.
 func (p *Pass) reader(file *source.File) string {
-	return [...]string{"its reader", "the kubelet", "kubeadm", "systemd", "systemd", "the shell", "containerd", "CRI-O", "Docker"}[p.Kinds[file]]
+	return [...]string{
+		"its reader", "the kubelet", "kubeadm", "systemd", "systemd", "the shell", "containerd", "CRI-O", "Docker", "the kubelet",
+	}[p.Kinds[file]]
 }
 
 // idle reports whether a file is that of a runtime which the node does without.
@@ -92,7 +94,8 @@ var fileDamaged = Rule{
 	Source: "Measured on the kubelet, kubeadm and containerd; systemd's src/basic/env-file.c",
 	Check: func(p *Pass) {
 		for _, file := range p.Files {
-			if p.IsRoot && !p.idle(file) {
+			// An edit to a manifest restarts its pod.
+			if p.IsRoot && !p.idle(file) && p.Kinds[file] != node.ManifestFile {
 				p.checkEncoding(file)
 				p.checkCharacters(file)
 			}

@@ -173,7 +173,7 @@ var kubeadmNetworking = Rule{
 				})
 			}
 			for _, k := range p.Kubelets {
-				if k.Plan == file || k.Plan == nil && len(p.Kubeadm) == 1 {
+				if served, _ := p.servedRanges(); k.Plan == file || k.Plan == nil && len(p.Kubeadm) == 1 && served == nil {
 					p.checkClusterDNS(k, doc.At("networking", "serviceSubnet"), services)
 				}
 			}

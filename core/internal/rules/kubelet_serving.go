@@ -141,13 +141,16 @@ var standaloneWebhook = Rule{
 
 var clusterDNSAddress = Rule{
 	ID:       "cluster-dns-address",
-	Title:    "clusterDNS has an entry that is no IP address",
+	Title:    "clusterDNS is not the address of the cluster's DNS",
 	Severity: Error,
-	Why:      "The kubelet starts and skips the entry. With none left, pods get the node's own name servers and cannot resolve Services.",
+	Why:      "The kubelet skips an entry that is no IP address, and one outside the API server's Service range leads nowhere. Pods then cannot resolve Services.",
 	Fix:      "List the cluster IP of the DNS Service, one address an item.",
 	Log:      "Invalid clusterDNS IP",
 	Source:   measuredOnKubelets,
 	Check: eachKubelet(func(k kubeletPass) {
+		if services, at := k.pass.servedRanges(); k.Plan == nil {
+			k.pass.checkClusterDNS(k.Kubelet, at, services)
+		}
 		for i, text := range k.Strings("clusterDNS") {
 			if _, ok := kubelet.ParseIP(text); !ok {
 				k.report(Finding{

@@ -47,6 +47,7 @@ func Topics() []Topic {
 			&kubeadmWrongDocument, &kubeadmFeatureGate, &kubeadmVersionSkew, &kubeadmNetworking, &kubeadmExtraArg,
 			&kubeadmJoinIgnores, &kubeadmPatchIgnored, &kubeadmOverrides, &kubeadmSharedResolver, &kubeadmPreflight, &kubeadmInstanceConfig,
 		}},
+		{"The control plane", []*Rule{&controlPlaneFlag, &controlPlaneValue, &controlPlaneGate, &admissionPlugin, &staticPodCopy}},
 		{"Choices", []*Rule{&choicesConflict, &choiceNotCompared}},
 	}
 }

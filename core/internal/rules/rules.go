@@ -54,6 +54,10 @@ type Finding struct {
 	Edits []edit.Op
 	// ChangesBehaviour is true when a node that works would work differently after the edits.
 	ChangesBehaviour bool
+	// NeedsConsent is true for an error whose edits change security, or drop something that a person must first replace.
+	NeedsConsent bool
+	// Argument is set if the finding is about an argument of the control plane.
+	Argument *ArgumentFix
 	// Fatal is true if the kubelet does not start.
 	Fatal bool
 

@@ -1,6 +1,6 @@
 // Cataloggen writes the catalog's tables of fields, flags and gates. Run it as root, from the top of the tree:
 //
-//	go run ./core/internal/tools/cataloggen [all | MINOR...]
+//	go run ./core/internal/tools/cataloggen [-tables PREFIX] [all | MINOR...]
 //
 // It measures the named releases on their binaries, and keeps what the tables hold for the other verified
 // ones. Releases without a binary are worked out from their neighbours and the files in curated/.
@@ -9,6 +9,7 @@ package main
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"log"
 	"os"
@@ -35,18 +36,23 @@ func subjects() []subject {
 		{"flags.tsv", "type, field, marks", (*probe).flags},
 		{"gates.tsv", "stage, default, gates needed", (*probe).gates},
 		{"kubeadm-gates.tsv", "stage, default", (*probe).kubeadmGates},
+		{controlPlanePrefix + "flags.tsv", "type in the API server, the controller manager and the scheduler", (*probe).componentFlags},
+		{controlPlanePrefix + "gates.tsv", "where those three differ from the kubelet: the default, or unknown", (*probe).componentGates},
+		{controlPlanePrefix + "plugins.tsv", "no more", (*probe).admissionPlugins},
 	}
 }
 
 func main() {
 	log.SetFlags(0)
 	log.SetPrefix("cataloggen: ")
-	if err := run(context.Background(), os.Args[1:]); err != nil {
+	prefix := flag.String("tables", "", "write only the tables whose names start with this")
+	flag.Parse()
+	if err := run(context.Background(), *prefix, flag.Args()); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, args []string) error {
+func run(ctx context.Context, prefix string, args []string) error {
 	var probes []*probe
 	if len(args) > 0 {
 		releases, err := harness.Select(strings.Join(args, " "))
@@ -58,6 +64,9 @@ func run(ctx context.Context, args []string) error {
 		}
 	}
 	for _, s := range subjects() {
+		if !strings.HasPrefix(s.file, prefix) {
+			continue
+		}
 		path := filepath.Join(dataDir, s.file)
 		old, err := os.ReadFile(path)
 		if err != nil {
@@ -74,6 +83,12 @@ func run(ctx context.Context, args []string) error {
 	return nil
 }
 
+func (s subject) isControlPlane() bool { return strings.HasPrefix(s.file, controlPlanePrefix) }
+
+func (s subject) canMeasure(r catalog.Release) bool {
+	return r.ControlPlaneMeasured() || r.Verified() && !s.isControlPlane()
+}
+
 // generate returns a table's new text.
 func (s subject) generate(old string, probes []*probe) (string, error) {
 	t, err := parseTable(old)
@@ -86,6 +101,9 @@ func (s subject) generate(old string, probes []*probe) (string, error) {
 	}
 	var failures []error
 	for _, p := range probes {
+		if !s.canMeasure(p.release) {
+			continue
+		}
 		log.Printf("measuring %s of %s", s.file, p.release.Binary())
 		if found, err := s.measure(p, t); err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", p.release, err))
@@ -96,6 +114,6 @@ func (s subject) generate(old string, probes []*probe) (string, error) {
 	if failures != nil {
 		return "", errors.Join(failures...)
 	}
-	t.fillGaps(corrections, func(r catalog.Release) bool { return r.Verified() && len(t[r]) > 0 })
+	t.fillGaps(corrections, func(r catalog.Release) bool { return s.canMeasure(r) && (len(t[r]) > 0 || s.isControlPlane()) })
 	return "# Written by cataloggen. Columns: name, releases, " + s.columns + ".\n" + t.String(), nil
 }

@@ -42,6 +42,8 @@ type jail struct {
 	release catalog.Release
 	host    Host
 	sealed  bool
+	// programs holds its bin folder, if that is not the release's own.
+	programs string
 	// morePath ends the PATH of its programs.
 	morePath string
 	// runtime is the name and version that the mock runtime reports, if not its own.

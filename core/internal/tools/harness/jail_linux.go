@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -125,7 +126,7 @@ func (j *jail) seal() {
 	for _, path := range []string{"/usr", "/sys", "/dev/null", "/dev/urandom"} {
 		j.check(bindReadOnly(path, j.path(path)))
 	}
-	j.check(bindReadOnly(Dir(j.release), j.path("/k8s")))
+	j.check(bindReadOnly(cmp.Or(j.programs, Dir(j.release)), j.path("/k8s")))
 	if j.host.CgroupV1 || !j.release.RunsOnCgroupV2() {
 		j.check(unix.Mount("tmpfs", j.path(cgroupDir), "tmpfs", 0, ""))
 		for _, path := range j.cgroupMounts("cgroup") {

@@ -1,0 +1,2 @@
+// Package controlplane holds kgen's verdicts on the control plane's arguments against those of the real programs.
+package controlplane
