@@ -47,7 +47,9 @@ func (c Component) lookUp(t table, r Release, name string) string {
 }
 
 // FlagType returns the type of a flag's value as the program's help names it, or "" if it has no such flag.
-func (c Component) FlagType(r Release, name string) string { return c.lookUp(componentFlagTable, r, name) }
+func (c Component) FlagType(r Release, name string) string {
+	return c.lookUp(componentFlagTable, r, name)
+}
 
 // Flags returns the names of the program's flags, hidden ones included, sorted.
 func (c Component) Flags(r Release) (names []string) {

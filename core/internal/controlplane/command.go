@@ -132,7 +132,7 @@ func readContainer(image *tree.Node, words []Word) *Command {
 		// Any other image, such as a second scheduler's, has versions and arguments of its own.
 		if release, err := catalog.ParseRelease(tag); err == nil {
 			command.Runs, command.Version = release, &tree.Node{Kind: tree.String, Scalar: tag, Span: image.Span}
-		} else if image != nil && !isOwnImage && !strings.HasPrefix(name, "hyperkube") {
+		} else if strings.HasPrefix(tag, "v0.") || image != nil && !isOwnImage && !strings.HasPrefix(name, "hyperkube") {
 			return nil
 		}
 		return command

@@ -151,8 +151,8 @@ func (w hopWriter) applyInPlace() []guide.Step {
 	if len(w.hop.Files) == 0 || w.hop.Switch != nil {
 		return nil
 	}
-	// kubeadm's own files are read only by init and join.
-	if !slices.ContainsFunc(w.hop.Files, func(file File) bool { return !w.isKubeadms(file) }) {
+	// kubeadm's own files are read only by init and join, and the kubelet takes up a manifest by itself.
+	if !slices.ContainsFunc(w.hop.Files, func(file File) bool { return !w.isKubeadms(file) && !file.isManifest }) {
 		return []guide.Step{{Title: "Apply the edits", Do: guide.Join(w.byHand(), guide.Sh(w.keep, w.write())), Rollback: guide.Sh(w.restore)}}
 	}
 	services := append(slices.Clone(w.hop.Restarts), "kubelet")

@@ -105,7 +105,7 @@ func (m *Migration) effects() guide.Part {
 	if rows := slices.Concat(edited, defaults); len(rows) > 0 {
 		part.Body = guide.Table(append([][]string{{"Setting", "Before", "After", "Cause"}}, rows...)...)
 	} else if len(m.Changes()) > 0 {
-		part.Body = guide.P("The edits change no effective setting.")
+		part.Body = guide.P("The edits change no effective setting" + guide.If(len(m.Hops[0].before.node.ControlPlane) > 0, " of the kubelet or the runtime") + ".")
 	}
 	part.Body = guide.Join(part.Body, guide.P(guide.If(added != nil, "New settings, at their defaults: "+guide.Codes(added)+".")))
 	return part

@@ -75,7 +75,12 @@ func (l *loader) discoverStaticPods() {
 }
 
 func isNamedAsManifest(file *source.File) bool {
-	return slices.Contains(catalog.Components(), catalog.Component(strings.TrimSuffix(baseName(file), ".yaml"))) && path.Ext(baseName(file)) == ".yaml"
+	stem, isYAML := strings.CutSuffix(baseName(file), ".yaml")
+	return isYAML && isComponent(stem)
+}
+
+func isComponent(name string) bool {
+	return slices.Contains(catalog.Components(), catalog.Component(name))
 }
 
 // readStaticPods takes the commands from the pods, but for those in a copy of another file in the same folder.
@@ -95,6 +100,10 @@ func (l *loader) readStaticPods(docs []*tree.Doc) {
 				l.StrayPods = append(l.StrayPods, pod)
 				continue
 			}
+		}
+		if pod.IsSetAside() && len(docs) > 1 {
+			l.notUsed(pod.File, "it is a backup, and was given with other manifests", false)
+			continue
 		}
 		for _, command := range controlplane.FromPod(doc) {
 			l.use(pod.File, ManifestFile)

@@ -47,5 +47,6 @@ func IsConfigName(name string) bool {
 			containsAny(base, "crio", "containerd", "docker", "kubeadm", "override") ||
 			strings.HasPrefix(base, "registry-") || slices.Contains(strings.Fields(generatedNames), base)
 	}
-	return base == "kubelet"
+	stem, _, isYAML := strings.Cut(base, ".yaml")
+	return base == "kubelet" || isYAML && isComponent(stem)
 }

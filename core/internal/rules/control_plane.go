@@ -81,6 +81,8 @@ func (c commandPass) report(arg *controlplane.Arg, subject string, finding Findi
 		} else if c.Runs != 0 {
 			finding.Fix += " Do that in the same edit that changes the image."
 		}
+	} else if c.IsManifest && c.isKubeadms() {
+		finding.Fix += " If the cluster's ClusterConfiguration has it too, the next upgrade brings it back."
 	}
 	c.pass.Report(finding)
 }
