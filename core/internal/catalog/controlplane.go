@@ -93,7 +93,19 @@ func (r Release) HasAdmissionPlugin(name string) bool {
 func (r Release) GatesNameComponents() bool { return r >= 31 }
 
 // TakesEmptyAddress reports whether a flag for an IP address may be given an empty value. Measured.
-func (r Release) TakesEmptyAddress() bool { return r >= 26 }
+func (r Release) TakesEmptyAddress() bool { return r >= 34 }
+
+// ControlPlaneTakesUnderscores reports whether underscores in a flag's name count as dashes. Measured.
+func (r Release) ControlPlaneTakesUnderscores() bool { return r >= 23 }
+
+// ControlPlaneRefusesWords reports whether a word that belongs to no flag stops the program. Measured; 1.18 ignores it.
+func (r Release) ControlPlaneRefusesWords() bool { return r >= 20 }
+
+// OIDCFlagsNeedIssuer reports whether any --oidc flag needs the issuer and the client, as those two always need each other. Measured; 1.25 does not.
+func (r Release) OIDCFlagsNeedIssuer() bool { return r >= 29 }
+
+// LogOptionsNeedGate reports whether the --log-json and --log-text flags need the gate LoggingAlphaOptions. Measured.
+func (r Release) LogOptionsNeedGate() bool { return r >= 25 }
 
 // RefusesInsecurePort reports whether --port and --insecure-port take only zero, for as long as they exist. Measured.
 func (c Component) RefusesInsecurePort(r Release) bool {
@@ -115,11 +127,13 @@ func (r Release) KubeadmAdds(argument string) bool {
 }
 
 // FlagSuccessor returns the flag that does the job of a removed one with the same value, or "".
-// Read in the programs' notices of deprecation, and in the release notes of 1.28.
+// Read in the programs' help and notices of deprecation, and in the release notes of 1.28.
 func FlagSuccessor(name string) string {
 	switch name {
 	case "experimental-cluster-signing-duration", "experimental-encryption-provider-config":
 		return strings.TrimPrefix(name, "experimental-")
+	case "concurrent_rc_syncs":
+		return "concurrent-rc-syncs"
 	case "service-account-api-audiences":
 		return "api-audiences"
 	case "lock-object-name", "lock-object-namespace":

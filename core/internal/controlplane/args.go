@@ -12,7 +12,7 @@ import (
 
 // An Arg is a flag with its value, or a word that is no flag.
 type Arg struct {
-	// Name has no leading dashes, and dashes for underscores. Type is empty if the program has no such flag.
+	// Name has no leading dashes, and dashes for underscores where those count as such. Type is empty if the program has no such flag.
 	Name, Type, Value string
 	// Dashes counts those before the name. Only two, or one before a letter, make a flag.
 	Dashes int
@@ -39,7 +39,9 @@ func (c *Command) Args(release catalog.Release) (args []*Arg) {
 			arg.Name, arg.Value, arg.HasValue = "v", level, true
 		}
 		if arg.Dashes > 0 {
-			arg.Name = strings.ReplaceAll(arg.Name, "_", "-")
+			if release.ControlPlaneTakesUnderscores() {
+				arg.Name = strings.ReplaceAll(arg.Name, "_", "-")
+			}
 			arg.Type = c.Program.FlagType(release, arg.Name)
 		}
 		// A known flag takes the next word, whatever it is. What an unknown one would take can only be guessed.

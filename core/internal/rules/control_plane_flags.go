@@ -1,9 +1,7 @@
 package rules
 
 import (
-	"errors"
 	"fmt"
-	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,7 +9,6 @@ import (
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/controlplane"
 	"github.com/kgen-project/kgen/core/internal/kubeadm"
-	"github.com/kgen-project/kgen/core/internal/kubelet"
 )
 
 var controlPlaneFlag = Rule{
@@ -25,10 +22,14 @@ var controlPlaneFlag = Rule{
 		switch written := arg.Words[0].Text; {
 		case kubeadm.IsPlaceholder(arg.Name):
 		case arg.Dashes == 0:
-			c.report(arg, written, Finding{
+			finding := Finding{
 				Message: fmt.Sprintf("%s does not start with the word %s, which belongs to no flag.", c.Program, showValue(written)),
 				Fix:     "Write each argument as --name=value.",
-			})
+			}
+			if !c.release.ControlPlaneRefusesWords() {
+				finding.Severity, finding.Message = Warning, fmt.Sprintf("The word %s belongs to no flag of %s.", showValue(written), c.Program)
+			}
+			c.report(arg, written, finding)
 		case !isWellFormed(arg):
 			c.report(arg, arg.Name, c.wrongDashes(arg))
 		case arg.Type == "":
@@ -132,79 +133,3 @@ func afterRemoval(arg *controlplane.Arg) (advice string, needsConsent bool) {
 	return "", false
 }
 
-var controlPlaneValue = Rule{
-	ID: "control-plane-value", Title: "A program of the control plane refuses a flag's value", Severity: Error,
-	Why:    "The API server, the controller manager and the scheduler exit on a value that is not of the flag's type.",
-	Fix:    "Correct the value.",
-	Log:    `Error: invalid argument "30" for "--event-ttl" flag: time: missing unit in duration "30"`,
-	Source: controlPlaneSource,
-	Check: eachArg(func(c commandPass, arg *controlplane.Arg) {
-		switch isPort := arg.Name == "port" || arg.Name == "insecure-port"; {
-		case arg.Type == "" || !isWellFormed(arg) || kubeadm.IsPlaceholder(arg.Value) || !arg.HasValue && arg.Type == "bool":
-		case !arg.HasValue:
-			c.report(arg, arg.Name, Finding{Message: fmt.Sprintf("%s does not start, since --%s has no value.", c.Program, arg.Name), Fix: "Give it a value."})
-		case isPort && strings.Trim(arg.Value, "0") != "" && c.Program.RefusesInsecurePort(c.release) && controlplane.Last(c.args, arg.Name) == arg:
-			c.report(arg, arg.Name, Finding{
-				Message: fmt.Sprintf("%s %s has no insecure port, and does not start unless --%s is 0.", c.Program, c.release, arg.Name),
-				Fix:     "Remove --" + arg.Name + ". " + insecurePortAdvice, Edits: arg.Remove(), NeedsConsent: true,
-			})
-		default:
-			if err := c.checkValue(arg); err != nil {
-				c.report(arg, arg.Name, Finding{Message: fmt.Sprintf("%s refuses %s for --%s: %s.", c.Program, showValue(arg.Value), arg.Name, brief(err.Error()))})
-			}
-		}
-	}),
-}
-
-func (c commandPass) checkValue(arg *controlplane.Arg) error {
-	text := arg.Value
-	unless := func(isRight bool, cause string) error {
-		if isRight {
-			return nil
-		}
-		return errors.New("it must be " + cause)
-	}
-	allItems := func(isRight func(string) bool) bool {
-		return !slices.ContainsFunc(strings.Split(text, ","), func(item string) bool { return !isRight(item) })
-	}
-	isServers := c.Program == catalog.APIServer
-	switch {
-	case arg.Name == "version":
-		return nil
-	case arg.Name == "authorization-mode":
-		return unless(text == "" || allItems(func(mode string) bool {
-			return slices.Contains([]string{"Node", "RBAC", "Webhook", "ABAC", "AlwaysAllow", "AlwaysDeny"}, strings.Trim(mode, `"`))
-		}), "a list of Node, RBAC, Webhook, ABAC, AlwaysAllow or AlwaysDeny")
-	case arg.Name == "service-cluster-ip-range" && isServers, arg.Type == "cidrs":
-		return unless(text == "" || allItems(isAddressRange), "address ranges such as 10.96.0.0/12")
-	case arg.Type == "ip":
-		_, isAddress := kubelet.ParseIP(strings.TrimSpace(text))
-		return unless(isAddress || text == "" && c.release.TakesEmptyAddress(), "an IP address")
-	case arg.Type == "portRange":
-		return unless(isPortRange(strings.TrimSpace(text)), "a range of ports such as 30000-32767")
-	case arg.Type == "Level":
-		_, err := strconv.ParseInt(text, 10, 32)
-		return unless(err == nil, "a whole number")
-	case arg.Type == "stringToString":
-		return unless(strings.Contains(text, "="), "a list of key=value")
-	}
-	return kubelet.CheckFlagValue(strings.Replace(arg.Type, "float32", "float", 1), text)
-}
-
-func isAddressRange(text string) bool {
-	address, bits, _ := strings.Cut(strings.TrimSpace(text), "/")
-	parsed, isAddress := kubelet.ParseIP(address)
-	size, err := strconv.Atoi(bits)
-	return isAddress && err == nil && netip.PrefixFrom(parsed, size).IsValid()
-}
-
-// isPortRange takes "80", "80-90" and "80+10".
-func isPortRange(text string) bool {
-	first, second, isPair := strings.Cut(strings.Replace(text, "+", "-", 1), "-")
-	low, lowErr := strconv.ParseUint(first, 10, 16)
-	high, highErr := strconv.ParseUint(second, 10, 16)
-	if strings.Contains(text, "+") {
-		high += low
-	}
-	return text == "" || lowErr == nil && (!isPair || highErr == nil && low <= high && high < 1<<16)
-}

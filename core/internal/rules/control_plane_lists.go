@@ -46,6 +46,13 @@ var controlPlaneGate = Rule{
 			name, _ := c.splitGate(item.text)
 			last[name] = i
 		}
+		isPrefixed := func(item listItem) bool { return strings.Contains(item.text, "kube:") }
+		if at := slices.IndexFunc(items, isPrefixed); at >= 0 && c.release.GatesNameComponents() &&
+			slices.ContainsFunc(items, func(item listItem) bool { return item.text != "" && !isPrefixed(item) }) {
+			c.report(items[at].Arg, "kube:", Finding{
+				Message: fmt.Sprintf("%s does not start with kube: before only some of its feature gates.", c.Program), Fix: "Write all of them without it.",
+			})
+		}
 		for i, item := range items {
 			if name, _ := c.splitGate(item.text); item.text != "" {
 				c.checkGate(item, last[name] == i)
@@ -65,7 +72,6 @@ func (c commandPass) splitGate(text string) (name, value string) {
 func (c commandPass) checkGate(item listItem, isLast bool) {
 	name, value := c.splitGate(item.text)
 	isOn, err := strconv.ParseBool(value)
-	// An emulated release has that release's locks.
 	switch gate := c.Program.Gate(c.release, name); {
 	case err != nil:
 		c.report(item.Arg, name, Finding{
@@ -73,6 +79,7 @@ func (c commandPass) checkGate(item listItem, isLast bool) {
 		})
 	case gate == nil:
 		c.report(item.Arg, name, c.unknownGate(item, name, isOn))
+	// With --emulated-version, the locks are those of an older release.
 	case gate.Locked && isOn != gate.Default && isLast && controlplane.Last(c.args, "emulated-version") == nil:
 		c.report(item.Arg, name, Finding{
 			Message: fmt.Sprintf("%s does not start with the feature gate %s=%t, which is locked to %t in %s.", c.Program, name, isOn, gate.Default, c.release),

@@ -15,7 +15,8 @@ import (
 
 const controlPlanePrefix = "control-plane-"
 
-const plainTypes = "bool int int32 uint Level float float32 duration ip quantity portRange cidrs string strings mapStringString stringToString"
+const plainTypes = "bool int int32 uint Level float float32 duration ip quantity portRange cidrs string strings " +
+	"mapStringString stringToString namedCertKey traceLocation"
 
 var (
 	componentHelpFlag   = regexp.MustCompile(`(?m)^ {2,6}(?:-\w, )?--([\w-]+)(?: (\S+))?`)
@@ -65,9 +66,9 @@ func (p *probe) componentFlags(table) (rows, error) {
 			listed[match[1]] = cmp.Or(match[2], "bool")
 		}
 		for _, match := range componentLoggedFlag.FindAllStringSubmatch(log, -1) {
-			name := strings.ReplaceAll(match[1], "_", "-")
+			name := match[1]
 			// A word in backquotes in a flag's help takes the place of its type.
-			if types[name] = listed[match[1]]; !slices.Contains(strings.Fields(plainTypes), types[name]) {
+			if types[name] = listed[name]; !slices.Contains(strings.Fields(plainTypes), types[name]) {
 				if types[name], err = p.hiddenType(program, name); err != nil {
 					return nil, err
 				}

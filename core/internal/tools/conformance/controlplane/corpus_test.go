@@ -104,7 +104,8 @@ func (c *corpus) usual(program catalog.Component) string {
 		"--authorization-mode=Node, RBAC", "--service-node-port-range=80-32767", "--service-node-port-range=30000:32767", "--service-node-port-range=9-1",
 		"--service-cluster-ip-range=172.28.0.0/20", "--service-cluster-ip-range=172.28.0.0", "--audit-log-maxage=30", "--audit-log-maxsize=100M",
 		"--event-ttl=24h", "--anonymous-auth=false", "--enable-swagger-ui=true", "--kubelet-https=true", "--advertise-address=node1",
-		"--tls-min-version=VersionTLS12", "--tls-min-version=TLS12", "--runtime-config=api/all=true", "--audit-log-format=json", "--logging-format=txt")
+		"--tls-min-version=VersionTLS12", "--tls-min-version=TLS12", "--runtime-config=api/all=true", "--audit-log-format=json", "--logging-format=txt",
+		"--runtime-config=batch/v1,api/ga=true")
 }
 
 // draw returns a few arguments, of which one is likely to be wrong.
