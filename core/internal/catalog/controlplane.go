@@ -2,7 +2,6 @@ package catalog
 
 import (
 	_ "embed"
-	"slices"
 	"strings"
 )
 
@@ -32,38 +31,44 @@ var (
 // own control plane. Those of the others were read in sources, and may have gaps.
 func (r Release) ControlPlaneMeasured() bool { return r.Verified() && r <= 34 }
 
-func (c Component) column(r row) (column string) {
-	for range slices.Index(Components(), c) + 1 {
-		column = r.next()
+// column returns the program's cell in a row of a table with a column for each.
+func (c Component) column(r row) string {
+	if c != APIServer {
+		r.next()
 	}
-	return column
+	if c == Scheduler {
+		r.next()
+	}
+	return r.next()
 }
 
-func (c Component) lookUp(t table, r Release, name string) string {
-	for row := range t.named(name).in(r) {
-		return c.column(row)
+// cells returns the names in a release's rows that have a cell for the program, and the last of those cells.
+func (c Component) cells(t table, r Release) (names []string, cell string) {
+	for rest := string(t); rest != ""; {
+		var line string
+		line, rest, _ = strings.Cut(rest, "\n")
+		if row := parseRow(line); line[0] != '#' && row.first <= r && r <= row.last && c.column(row) != "" {
+			names, cell = append(names, row.name), c.column(row)
+		}
 	}
-	return ""
+	return names, cell
 }
 
 // FlagType returns the type of a flag's value as the program's help names it, or "" if it has no such flag.
 func (c Component) FlagType(r Release, name string) string {
-	return c.lookUp(componentFlagTable, r, name)
+	_, cell := c.cells(componentFlagTable.named(name), r)
+	return cell
 }
 
 // Flags returns the names of the program's flags, hidden ones included, sorted.
-func (c Component) Flags(r Release) (names []string) {
-	for row := range componentFlagTable.in(r) {
-		if c.column(row) != "" {
-			names = append(names, row.name)
-		}
-	}
+func (c Component) Flags(r Release) []string {
+	names, _ := c.cells(componentFlagTable, r)
 	return names
 }
 
 // Gate returns the program's gate of that name, or nil. With few exceptions it is the kubelet's.
 func (c Component) Gate(r Release, name string) *Gate {
-	switch difference := c.lookUp(componentGateTable, r, name); difference {
+	switch _, difference := c.cells(componentGateTable.named(name), r); difference {
 	case "":
 		return r.Gate(name)
 	case "unknown":
@@ -74,19 +79,15 @@ func (c Component) Gate(r Release, name string) *Gate {
 }
 
 // AdmissionPlugins returns the names of the API server's admission plugins, sorted.
-func (r Release) AdmissionPlugins() (names []string) {
-	for row := range pluginTable.in(r) {
-		names = append(names, row.name)
-	}
+func (r Release) AdmissionPlugins() []string {
+	names, _ := APIServer.cells(pluginTable, r)
 	return names
 }
 
 // HasAdmissionPlugin reports whether the API server has the plugin.
 func (r Release) HasAdmissionPlugin(name string) bool {
-	for range pluginTable.named(name).in(r) {
-		return true
-	}
-	return false
+	_, cell := APIServer.cells(pluginTable.named(name), r)
+	return cell != ""
 }
 
 // GatesNameComponents reports whether a gate may be written as kube:NAME. Measured.
@@ -128,69 +129,45 @@ func (r Release) KubeadmAdds(argument string) bool {
 
 // FlagSuccessor returns the flag that does the job of a removed one with the same value, or "".
 // Read in the programs' help and notices of deprecation, and in the release notes of 1.28.
-func FlagSuccessor(name string) string {
-	switch name {
-	case "experimental-cluster-signing-duration", "experimental-encryption-provider-config":
-		return strings.TrimPrefix(name, "experimental-")
-	case "concurrent_rc_syncs":
-		return "concurrent-rc-syncs"
-	case "service-account-api-audiences":
-		return "api-audiences"
-	case "lock-object-name", "lock-object-namespace":
-		return "leader-elect-resource" + strings.TrimPrefix(name, "lock-object")
-	case "enable-inflight-quota-handler":
-		return "enable-priority-and-fairness"
-	}
-	return ""
+func FlagSuccessor(name string) string { return Lookup(flagSuccessors, name) }
+
+const flagSuccessors = `
+concurrent_rc_syncs concurrent-rc-syncs
+enable-inflight-quota-handler enable-priority-and-fairness
+experimental-cluster-signing-duration cluster-signing-duration
+experimental-encryption-provider-config encryption-provider-config
+lock-object-name leader-elect-resource-name
+lock-object-namespace leader-elect-resource-namespace
+service-account-api-audiences api-audiences`
+
+// Lookup returns the rest of the line that starts with a key and a space, or "". The lines start with a line end.
+// As text, a table takes a fraction of the room in the WebAssembly engine that a switch or a map does.
+func Lookup(lines, key string) string {
+	_, rest, _ := strings.Cut(lines, "\n"+key+" ")
+	rest, _, _ = strings.Cut(rest, "\n")
+	return rest
 }
 
-// An UnservedAPI is a group and version, with the kinds that a release stops serving in it.
-type UnservedAPI struct{ Version, Kinds string }
+// unservedAPIs has a line for a release, with each version and its kinds, if not all. Up to 1.32 they were read in
+// kubernetes/website deprecation-guide.md. The later ones, read in the lifecycle markers of kubernetes/api, were off by default.
+const unservedAPIs = "\n16 extensions/v1beta1 (DaemonSet, Deployment, ReplicaSet, NetworkPolicy, PodSecurityPolicy);apps/v1beta1;apps/v1beta2" +
+	"\n22 admissionregistration.k8s.io/v1beta1;apiextensions.k8s.io/v1beta1;apiregistration.k8s.io/v1beta1;" +
+	"authentication.k8s.io/v1beta1;authorization.k8s.io/v1beta1;certificates.k8s.io/v1beta1;coordination.k8s.io/v1beta1;" +
+	"extensions/v1beta1 (Ingress);networking.k8s.io/v1beta1 (Ingress, IngressClass);rbac.authorization.k8s.io/v1beta1;" +
+	"scheduling.k8s.io/v1beta1;storage.k8s.io/v1beta1 (CSIDriver, CSINode, StorageClass, VolumeAttachment)" +
+	"\n25 autoscaling/v2beta1;batch/v1beta1 (CronJob);discovery.k8s.io/v1beta1;events.k8s.io/v1beta1;node.k8s.io/v1beta1;" +
+	"policy/v1beta1 (PodDisruptionBudget, PodSecurityPolicy)" +
+	"\n26 autoscaling/v2beta2;flowcontrol.apiserver.k8s.io/v1beta1" +
+	"\n27 storage.k8s.io/v1beta1 (CSIStorageCapacity)" +
+	"\n29 flowcontrol.apiserver.k8s.io/v1beta2" +
+	"\n32 flowcontrol.apiserver.k8s.io/v1beta3" +
+	"\n33 authentication.k8s.io/v1beta1 (SelfSubjectReview)" +
+	"\n34 admissionregistration.k8s.io/v1beta1 (ValidatingAdmissionPolicy, ValidatingAdmissionPolicyBinding)" +
+	"\n37 networking.k8s.io/v1beta1 (IPAddress, ServiceCIDR);storage.k8s.io/v1beta1 (VolumeAttributesClass)" +
+	"\n38 resource.k8s.io/v1beta1"
 
-// unservedAPIs has lines of a release, a version and its kinds, if not all. Up to 1.32 they were read in kubernetes/website
-// deprecation-guide.md. The later ones, read in the lifecycle markers of kubernetes/api, were off by default.
-const unservedAPIs = `16 extensions/v1beta1 DaemonSet, Deployment, ReplicaSet, NetworkPolicy, PodSecurityPolicy
-16 apps/v1beta1
-16 apps/v1beta2
-22 admissionregistration.k8s.io/v1beta1
-22 apiextensions.k8s.io/v1beta1
-22 apiregistration.k8s.io/v1beta1
-22 authentication.k8s.io/v1beta1
-22 authorization.k8s.io/v1beta1
-22 certificates.k8s.io/v1beta1
-22 coordination.k8s.io/v1beta1
-22 extensions/v1beta1 Ingress
-22 networking.k8s.io/v1beta1 Ingress, IngressClass
-22 rbac.authorization.k8s.io/v1beta1
-22 scheduling.k8s.io/v1beta1
-22 storage.k8s.io/v1beta1 CSIDriver, CSINode, StorageClass, VolumeAttachment
-25 autoscaling/v2beta1
-25 batch/v1beta1 CronJob
-25 discovery.k8s.io/v1beta1
-25 events.k8s.io/v1beta1
-25 node.k8s.io/v1beta1
-25 policy/v1beta1 PodDisruptionBudget, PodSecurityPolicy
-26 autoscaling/v2beta2
-26 flowcontrol.apiserver.k8s.io/v1beta1
-27 storage.k8s.io/v1beta1 CSIStorageCapacity
-29 flowcontrol.apiserver.k8s.io/v1beta2
-32 flowcontrol.apiserver.k8s.io/v1beta3
-33 authentication.k8s.io/v1beta1 SelfSubjectReview
-34 admissionregistration.k8s.io/v1beta1 ValidatingAdmissionPolicy, ValidatingAdmissionPolicyBinding
-37 networking.k8s.io/v1beta1 IPAddress, ServiceCIDR
-37 storage.k8s.io/v1beta1 VolumeAttributesClass
-38 resource.k8s.io/v1beta1`
-
-// UnservedAPIs returns the beta APIs that the release is the first not to serve.
-func (r Release) UnservedAPIs() (apis []UnservedAPI) {
-	for line := range strings.SplitSeq(unservedAPIs, "\n") {
-		if minor, rest, _ := strings.Cut(line, " "); parseMinor(minor) == r {
-			version, kinds, _ := strings.Cut(rest, " ")
-			apis = append(apis, UnservedAPI{version, kinds})
-		}
-	}
-	return apis
-}
+// UnservedAPIs returns the beta APIs that the release is the first not to serve, between semicolons.
+func (r Release) UnservedAPIs() string { return Lookup(unservedAPIs, r.String()[2:]) }
 
 // CountsDeprecatedAPIs reports whether the API server has the metric apiserver_requested_deprecated_apis. Read in the same guide.
 func (r Release) CountsDeprecatedAPIs() bool { return r >= 19 }

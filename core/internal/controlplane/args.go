@@ -20,7 +20,7 @@ type Arg struct {
 	HasValue bool
 	Span     source.Span
 	// Words has two if the value is a word of its own.
-	Words []Word
+	Words []*Word
 
 	command *Command
 }
@@ -33,10 +33,10 @@ func (c *Command) Args(release catalog.Release) (args []*Arg) {
 			continue
 		}
 		text := strings.TrimLeft(word.Text, "-")
-		arg := &Arg{Dashes: len(word.Text) - len(text), Span: word.Span, Words: []Word{word}, command: c}
+		arg := &Arg{Dashes: len(word.Text) - len(text), Span: word.Span, Words: []*Word{word}, command: c}
 		arg.Name, arg.Value, arg.HasValue = strings.Cut(text, "=")
-		if level := strings.TrimPrefix(text, "v"); arg.Dashes == 1 && level != "" && strings.Trim(level, "0123456789") == "" && level != text {
-			arg.Name, arg.Value, arg.HasValue = "v", level, true
+		if text != "v" && strings.TrimRight(word.Text, "0123456789") == "-v" {
+			arg.Name, arg.Value, arg.HasValue = "v", text[1:], true
 		}
 		if arg.Dashes > 0 {
 			if release.ControlPlaneTakesUnderscores() {
@@ -55,38 +55,44 @@ func (c *Command) Args(release catalog.Release) (args []*Arg) {
 }
 
 // Last returns the last use of a flag, or nil.
-func Last(args []*Arg, name string) *Arg {
-	for _, arg := range slices.Backward(args) {
+func Last(args []*Arg, name string) (last *Arg) {
+	for _, arg := range args {
 		if arg.Name == name && arg.Dashes > 0 {
-			return arg
+			last = arg
 		}
 	}
-	return nil
+	return last
 }
 
 // Remove returns the edits that take the argument out.
-func (a *Arg) Remove() (ops []edit.Op) {
-	for _, word := range slices.Backward(a.Words) {
-		ops = append(ops, edit.Delete(a.command.Doc, word.Keys...))
+func (a *Arg) Remove() []edit.Op {
+	ops := make([]edit.Op, len(a.Words))
+	for i, word := range a.Words {
+		ops[len(ops)-1-i] = edit.Delete(a.command.Doc, word.Keys...)
 	}
 	return ops
 }
 
-// isItem reports whether the argument is a name and a value in a list of extraArgs.
-func (a *Arg) isItem() bool { return a.command.Doc.Root.Get(a.Words[0].Keys...).Kind == tree.Map }
+// set writes text in the place of a word or, in a list of extraArgs, of a field of its item.
+func (a *Arg) set(word *Word, field, text string) []edit.Op {
+	doc, keys := a.command.Doc, word.Keys
+	if doc.Root.Get(keys...).Kind == tree.Map {
+		keys = below(keys, field)
+	} else if field == "name" && !a.command.IsManifest {
+		return []edit.Op{edit.Rename(doc, text, keys...)}
+	}
+	return []edit.Op{edit.Set(doc, text, keys...)}
+}
 
 // Rename returns the edits that give the argument another name.
 func (a *Arg) Rename(name string) []edit.Op {
-	doc, keys := a.command.Doc, a.Words[0].Keys
-	switch _, value, isJoined := strings.Cut(a.Words[0].Text, "="); {
-	case a.command.IsManifest && isJoined:
-		return []edit.Op{edit.Set(doc, "--"+name+"="+value, keys...)}
-	case a.command.IsManifest:
-		return []edit.Op{edit.Set(doc, "--"+name, keys...)}
-	case a.isItem():
-		return []edit.Op{edit.Set(doc, name, append(slices.Clip(keys), "name")...)}
+	if a.command.IsManifest {
+		name = "--" + name
+		if a.HasValue && len(a.Words) == 1 {
+			name += "=" + a.Value
+		}
 	}
-	return []edit.Op{edit.Rename(doc, name, keys...)}
+	return a.set(a.Words[0], "name", name)
 }
 
 // ReplaceItem returns the edits that put text in the place of an item of a comma-separated value.
@@ -96,14 +102,12 @@ func (a *Arg) ReplaceItem(index int, text string) []edit.Op {
 	if items[index] = text; text == "" {
 		items = slices.Delete(items, index, index+1)
 	}
-	value, keys := strings.Join(items, ","), a.Words[len(a.Words)-1].Keys
-	switch {
-	case strings.Trim(value, ", ") == "":
+	value := strings.Join(items, ",")
+	if strings.Trim(value, ", ") == "" {
 		return a.Remove()
-	case a.command.IsManifest && len(a.Words) == 1:
-		value = "--" + a.Name + "=" + value
-	case a.isItem():
-		keys = append(slices.Clip(keys), "value")
 	}
-	return []edit.Op{edit.Set(a.command.Doc, value, keys...)}
+	if a.command.IsManifest && len(a.Words) == 1 {
+		value = "--" + a.Name + "=" + value
+	}
+	return a.set(a.Words[len(a.Words)-1], "value", value)
 }

@@ -15,11 +15,14 @@ import (
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
 
+// MaxWords bounds one command line, whose arguments are compared with each other. No program has half as many flags.
+const MaxWords = 500
+
 // A Command is the arguments that one place gives to one program.
 type Command struct {
 	Program catalog.Component
 	Doc     *tree.Doc
-	Words   []Word
+	Words   []*Word
 	// IsManifest is true for a static pod, and false for extraArgs.
 	IsManifest bool
 	// Version is a manifest's image tag, and Runs the release that it names. Either may be missing.
@@ -47,32 +50,33 @@ func FromKubeadm(doc *kubeadm.Doc) (commands []*Command) {
 		if doc.Root.Get(keys...) == nil && doc.API < catalog.V1Beta1 {
 			keys = doc.Path(section + "ExtraArgs")
 		}
-		var words []Word
-		add := func(key, name string, value *tree.Node, span source.Span) {
-			// kubeadm refuses any other value, and its own rules say so.
-			if name != "" && (value == nil || value.Kind != tree.Map && value.Kind != tree.List) {
-				words = append(words, Word{"--" + name + "=" + scalarText(value), span, append(slices.Clip(keys), key)})
-			}
-		}
-		entries := doc.Root.EntriesAt(keys...)
-		last := map[string]int{}
-		for at, entry := range entries {
-			last[entry.Key] = at
-		}
-		for at, entry := range entries {
-			if last[entry.Key] == at {
-				add(entry.Key, entry.Key, entry.Value, entry.KeySpan.Through(entry.Value.Span))
-			}
-		}
-		for at, item := range doc.Root.ItemsAt(keys...) {
-			add(strconv.Itoa(at), item.Get("name").Text(), item.Get("value"), item.Span)
-		}
-		if words != nil {
+		if words := readExtraArgs(doc.Root.Get(keys...), keys); words != nil {
 			commands = append(commands, &Command{Program: catalog.Components()[i], Doc: doc.Doc, Words: words})
 		}
 	}
 	return commands
 }
+
+// readExtraArgs takes a map or a list. It leaves out what kubeadm itself refuses, such as an item without a name.
+func readExtraArgs(args *tree.Node, keys []string) (words []*Word) {
+	if args == nil {
+		return nil
+	}
+	for i := range args.Entries {
+		// Of repeated keys, the last counts.
+		if entry := &args.Entries[i]; (i < len(args.Entries)-MaxWords || args.Entry(entry.Key).Value == entry.Value) && entry.Value.Kind < tree.List {
+			words = append(words, &Word{"--" + entry.Key + "=" + scalarText(entry.Value), entry.KeySpan, below(keys, entry.Key)})
+		}
+	}
+	for i, item := range args.Items {
+		if name := item.Get("name").Text(); name != "" {
+			words = append(words, &Word{"--" + name + "=" + scalarText(item.Get("value")), item.Span, below(keys, strconv.Itoa(i))})
+		}
+	}
+	return words
+}
+
+func below(keys []string, key string) []string { return append(slices.Clip(keys), key) }
 
 func scalarText(value *tree.Node) string {
 	if value == nil || value.Scalar == nil {
@@ -99,10 +103,10 @@ func FromPod(doc *tree.Doc) (commands []*Command) {
 		return nil
 	}
 	for i, container := range doc.Root.ItemsAt("spec", "containers") {
-		var words []Word
+		var words []*Word
 		for _, list := range [...]string{"command", "args"} {
 			for at, item := range container.ItemsAt(list) {
-				words = append(words, Word{scalarText(item), item.Span, []string{"spec", "containers", strconv.Itoa(i), list, strconv.Itoa(at)}})
+				words = append(words, &Word{scalarText(item), item.Span, []string{"spec", "containers", strconv.Itoa(i), list, strconv.Itoa(at)}})
 			}
 		}
 		if command := readContainer(container.Get("image"), words); command != nil {
@@ -113,29 +117,31 @@ func FromPod(doc *tree.Doc) (commands []*Command) {
 	return commands
 }
 
-func readContainer(image *tree.Node, words []Word) *Command {
+func readContainer(image *tree.Node, words []*Word) *Command {
 	reference, _, _ := strings.Cut(image.Text(), "@")
 	name, tag, _ := strings.Cut(path.Base(reference), ":")
-	for _, program := range catalog.Components() {
-		isOwnImage := slices.Contains([]string{"", "-amd64", "-arm64"}, strings.TrimPrefix(name, string(program))) && strings.HasPrefix(name, string(program))
-		// A wrapper such as go-runner or hyperkube may come first, with flags of its own.
-		start := slices.IndexFunc(words, func(word Word) bool {
-			return path.Base(word.Text) == string(program) && !strings.ContainsAny(word.Text, "= ")
-		})
-		if !isOwnImage && start != 0 && (start < 0 || !strings.HasPrefix(name, "hyperkube")) {
-			continue
+	name = strings.TrimSuffix(strings.TrimSuffix(name, "-amd64"), "-arm64")
+	command := &Command{Program: catalog.Component(name), IsManifest: true, IsOpaque: true}
+	// A wrapper such as go-runner or hyperkube may come first, with flags of its own.
+	for i, word := range words {
+		program := path.Base(word.Text)
+		if IsComponent(program) && word.Text[0] != '-' && !strings.Contains(word.Text, " ") && (i == 0 || program == name || name == "hyperkube") {
+			command.Program, command.Words, command.IsOpaque = catalog.Component(program), words[i+1:], false
+			break
 		}
-		command := &Command{Program: program, IsManifest: true, IsOpaque: start < 0}
-		if start >= 0 {
-			command.Words = words[start+1:]
-		}
-		// Any other image, such as a second scheduler's, has versions and arguments of its own.
-		if release, err := catalog.ParseRelease(tag); err == nil {
-			command.Runs, command.Version = release, &tree.Node{Kind: tree.String, Scalar: tag, Span: image.Span}
-		} else if strings.HasPrefix(tag, "v0.") || image != nil && !isOwnImage && !strings.HasPrefix(name, "hyperkube") {
-			return nil
-		}
-		return command
 	}
-	return nil
+	release, err := catalog.ParseRelease(tag)
+	// An image such as a second scheduler's has versions and arguments of its own.
+	if !IsComponent(string(command.Program)) || err != nil && (strings.HasPrefix(tag, "v0.") || image != nil && !IsComponent(name)) {
+		return nil
+	}
+	if err == nil {
+		command.Runs, command.Version = release, &tree.Node{Kind: tree.String, Scalar: tag, Span: image.Span}
+	}
+	return command
+}
+
+// IsComponent reports whether a name is that of one of the programs.
+func IsComponent(name string) bool {
+	return name == string(catalog.APIServer) || name == string(catalog.ControllerManager) || name == string(catalog.Scheduler)
 }

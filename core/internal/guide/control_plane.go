@@ -1,14 +1,15 @@
 package guide
 
-import "github.com/kgen-project/kgen/core/internal/choice"
+import (
+	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/choice"
+)
 
 // LeaveUnservedAPIs returns the step that comes before a control plane's upgrade to a release that stops serving some APIs.
 func (h Host) LeaveUnservedAPIs() Step {
-	var apis []string
-	for _, api := range h.Kubernetes.UnservedAPIs() {
-		apis = append(apis, Code(api.Version)+If(api.Kinds != "", " ("+api.Kinds+")"))
-	}
-	if apis == nil || h.Role == choice.Worker || h.Role == choice.ControlPlaneJoin {
+	apis := h.Kubernetes.UnservedAPIs()
+	if apis == "" || h.Role == choice.Worker || h.Role == choice.ControlPlaneJoin {
 		return Step{}
 	}
 	name := h.Kubernetes.String()
@@ -17,7 +18,7 @@ func (h Host) LeaveUnservedAPIs() Step {
 		find = Join(P("This prints those that one API server was asked for since it started. Search your manifests and charts too.", WithKubectl),
 			Sh(`kubectl get --raw /metrics | sed -n '/^apiserver_requested_deprecated_apis.*removed_release="`+name+`"/p'`))
 	}
-	return Step{Title: "Stop using the APIs that " + name + " no longer serves", Do: Join(Bullets(apis...), find)}
+	return Step{Title: "Stop using the APIs that " + name + " no longer serves", Do: Join(Fence("text", strings.ReplaceAll(apis, ";", "\n")), find)}
 }
 
 // ChangeArguments returns the step that comes before an upgrade to a release whose control plane refuses some arguments.
@@ -28,9 +29,9 @@ func (h Host) ChangeArguments(changes []string, owner *Owner) Step {
 	case owner != nil:
 		how = "Make these changes in " + owner.Source + ", together with the new release."
 	case h.Kubeadm:
-		how = Sentences("The upgrade writes the manifests again from the cluster's ConfigMap, and reads no file of this node's for that.",
-			"Run `kubectl -n kube-system edit configmap kubeadm-config` just before it, and make these changes under `extraArgs`.",
-			"Leave the manifests alone: an edit restarts the program at once, on the old release.")
+		how = "The upgrade writes the manifests again from the cluster's ConfigMap. " +
+			"Run `kubectl -n kube-system edit configmap kubeadm-config` just before it, and make these changes under `extraArgs`. " +
+			"Leave the manifests alone: an edit restarts the program at once, on the old release."
 	}
 	return If(changes != nil, Step{Title: "Change the control plane's arguments for " + h.Kubernetes.String(), Do: Join(P(how), Bullets(changes...))})
 }

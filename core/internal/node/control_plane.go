@@ -35,17 +35,18 @@ func (l *loader) staticPodPath() (nodePath string, isUnused bool) {
 		return catalog.ManifestsDir, false
 	}
 	in := l.running[0]
-	for _, doc := range slices.Backward(append([]*tree.Doc{in.Config}, in.DropIns...)) {
+	nodePath, isUnused = catalog.ManifestsDir, in.Config != nil && in.WholeCommand
+	for _, doc := range append([]*tree.Doc{in.Config}, in.DropIns...) {
 		if doc == nil {
 			continue
 		}
-		if named := doc.Root.Get("staticPodPath").Text(); path.IsAbs(named) {
-			return path.Clean(named), false
-		} else if named != "" {
-			return path.Join(path.Dir(doc.Span.File.Path), named), false
+		if named := doc.Root.Get("staticPodPath").Text(); named != "" {
+			if nodePath, isUnused = named, false; named[0] != '/' {
+				nodePath = path.Dir(doc.Span.File.Path) + "/" + named
+			}
 		}
 	}
-	return catalog.ManifestsDir, in.Config != nil && in.WholeCommand
+	return path.Clean(nodePath), isUnused
 }
 
 // discoverStaticPods reads what the kubelet does: every file in the folder whose name does not start with a dot.
@@ -71,16 +72,14 @@ func (l *loader) discoverStaticPods() {
 			docs = append(docs, parsed[0])
 		}
 	}
-	l.readStaticPods(docs)
+	if l.readStaticPods(docs); l.Facts.Kubernetes == 0 && len(l.ControlPlane) == 0 && !l.broken[ManifestFile] {
+		l.discoverRelease()
+	}
 }
 
 func isNamedAsManifest(file *source.File) bool {
 	stem, isYAML := strings.CutSuffix(baseName(file), ".yaml")
-	return isYAML && isComponent(stem)
-}
-
-func isComponent(name string) bool {
-	return slices.Contains(catalog.Components(), catalog.Component(name))
+	return isYAML && controlplane.IsComponent(stem)
 }
 
 // readStaticPods takes the commands from the pods, but for those in a copy of another file in the same folder.
@@ -107,7 +106,8 @@ func (l *loader) readStaticPods(docs []*tree.Doc) {
 		}
 		for _, command := range controlplane.FromPod(doc) {
 			l.use(pod.File, ManifestFile)
-			l.ControlPlane = append(l.ControlPlane, command)
+			l.addCommand(command)
+			// Unlike a kubeadm file, the image follows every upgrade.
 			if command.Program == catalog.APIServer {
 				l.versions = append(l.versions, command.Version)
 			}
@@ -117,7 +117,6 @@ func (l *loader) readStaticPods(docs []*tree.Doc) {
 			}
 		}
 	}
-	l.Consulted = slices.DeleteFunc(l.Consulted, func(file *source.File) bool { return l.Kinds[file] == ManifestFile })
 }
 
 func copyRank(file *source.File) int {
@@ -127,10 +126,20 @@ func copyRank(file *source.File) int {
 	return len(baseName(file))
 }
 
+func (l *loader) addCommand(command *controlplane.Command) {
+	if len(command.Words) > controlplane.MaxWords {
+		l.fault(Fault{Kind: PastLimit, At: command.Words[0].Span, Cause: "a program has more than 500 arguments"})
+	} else {
+		l.ControlPlane = append(l.ControlPlane, command)
+	}
+}
+
 func (l *loader) readExtraArgs() {
 	for _, file := range l.Kubeadm {
 		for _, doc := range file.Docs {
-			l.ControlPlane = append(l.ControlPlane, controlplane.FromKubeadm(doc)...)
+			for _, command := range controlplane.FromKubeadm(doc) {
+				l.addCommand(command)
+			}
 		}
 	}
 }

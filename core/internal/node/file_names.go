@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/controlplane"
 )
 
 // hasSecretName reports whether a file's own name is that of a key or a kubeconfig.
@@ -48,5 +50,5 @@ func IsConfigName(name string) bool {
 			strings.HasPrefix(base, "registry-") || slices.Contains(strings.Fields(generatedNames), base)
 	}
 	stem, _, isYAML := strings.Cut(base, ".yaml")
-	return base == "kubelet" || isYAML && isComponent(stem)
+	return base == "kubelet" || isYAML && controlplane.IsComponent(stem)
 }

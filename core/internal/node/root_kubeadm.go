@@ -74,9 +74,6 @@ func (l *loader) discoverKubeadm() {
 			l.notOpened(file.Path, "it is named as kubeadm's file, and holds no document of kubeadm's", file.All().Trim())
 		}
 	}
-	if l.Facts.Kubernetes == 0 {
-		l.discoverRelease()
-	}
 }
 
 func (l *loader) discoverPatches(file *kubeadm.File) {
@@ -115,7 +112,7 @@ func (l *loader) discoverPatches(file *kubeadm.File) {
 	}
 }
 
-// discoverRelease reads the API server's image tag, which unlike a kubeadm file follows every upgrade.
+// discoverRelease reads the API server's image tag from a manifest that gave no command line.
 func (l *loader) discoverRelease() {
 	const image = "/kube-apiserver:v"
 	file := l.consult("/etc/kubernetes/manifests/kube-apiserver.yaml")

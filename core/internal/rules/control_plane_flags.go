@@ -1,9 +1,6 @@
 package rules
 
 import (
-	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
@@ -18,23 +15,27 @@ var controlPlaneFlag = Rule{
 	Fix:    "Correct the flag, or remove it.",
 	Log:    "Error: unknown flag: --cloud-provider",
 	Source: controlPlaneSource,
-	Check: eachArg(func(c commandPass, arg *controlplane.Arg) {
-		switch written := arg.Words[0].Text; {
+	Check: eachArg(func(c *commandPass, arg *controlplane.Arg) {
+		var fault *argumentFault
+		switch {
 		case kubeadm.IsPlaceholder(arg.Name):
+			return
 		case arg.Dashes == 0:
-			finding := Finding{
-				Message: fmt.Sprintf("%s does not start with the word %s, which belongs to no flag.", c.Program, showValue(written)),
-				Fix:     "Write each argument as --name=value.",
+			fault = c.stops("the word "+showValue(arg.Words[0].Text)+", which belongs to no flag", "Write each argument as --name=value.")
+			if fault.isUnsure = !c.release.ControlPlaneRefusesWords(); fault.isUnsure {
+				fault.message = strings.Replace(fault.message, "does not start with", "may ignore", 1)
 			}
-			if !c.release.ControlPlaneRefusesWords() {
-				finding.Severity, finding.Message = Warning, fmt.Sprintf("The word %s belongs to no flag of %s.", showValue(written), c.Program)
-			}
-			c.report(arg, written, finding)
 		case !isWellFormed(arg):
-			c.report(arg, arg.Name, c.wrongDashes(arg))
+			fault = c.stops("other than two dashes before "+showValue(arg.Name), "Write two dashes, or none in extraArgs, where kubeadm adds the dashes.")
+			if arg.Type != "" && controlplane.Last(c.args, arg.Name) == arg {
+				fault.edits, fault.needsConsent = arg.Rename(arg.Name), touchesSecurity(arg.Name)
+			}
 		case arg.Type == "":
-			c.report(arg, arg.Name, c.unknownFlag(arg))
+			fault = c.unknownFlag(arg)
+		default:
+			return
 		}
+		c.report(arg, arg.Name, fault)
 	}),
 }
 
@@ -42,94 +43,58 @@ func isWellFormed(arg *controlplane.Arg) bool {
 	return arg.Dashes == 2 || arg.Dashes == 1 && (arg.Name == "v" || arg.Name == "h")
 }
 
-func (c commandPass) wrongDashes(arg *controlplane.Arg) Finding {
-	name := brief(arg.Name)
-	finding := Finding{
-		Message: fmt.Sprintf("%s does not start with %s%s: a flag has two dashes.", c.Program, strings.Repeat("-", min(arg.Dashes, 8)), name),
-		Fix:     "Write --" + name + ".",
-	}
-	if !c.IsManifest {
-		finding.Fix = "Write " + name + ", since kubeadm adds the dashes itself."
-	}
-	if arg.Type != "" && c.uses(arg.Name) == 1 {
-		finding.Edits, finding.NeedsConsent = arg.Rename(arg.Name), touchesSecurity(arg.Name)
-	}
-	return finding
-}
-
-func (c commandPass) uses(name string) (count int) {
-	for _, arg := range c.args {
-		if arg.Name == name {
-			count++
-		}
-	}
-	return count
-}
-
-func (c commandPass) unknownFlag(arg *controlplane.Arg) Finding {
-	if name, _, isSpaced := strings.Cut(arg.Name, " "); isSpaced && c.Program.FlagType(c.release, name) != "" {
-		return Finding{
-			Message: fmt.Sprintf("%s does not start with a space after --%s: it takes the value as a part of the name.", c.Program, name),
-			Fix:     "Write it as --" + name + "=VALUE.",
-		}
-	}
+func (c *commandPass) unknownFlag(arg *controlplane.Arg) *argumentFault {
 	has := func(r catalog.Release) bool { return c.Program.FlagType(r, arg.Name) != "" }
-	known := func() []string { return c.Program.Flags(c.release) }
-	finding, removed, meant := c.explainUnknown(lookup{"flag", "--", arg.Name, has, known})
-	owner := slices.IndexFunc(catalog.Components(), func(other catalog.Component) bool { return other.FlagType(c.release, arg.Name) != "" })
+	fault, removed, meant := c.explainUnknown("flag", "--", arg.Name, has, c.Program.Flags(c.release))
 	switch successor := catalog.FlagSuccessor(arg.Name); {
-	case removed != 0 && successor != "" && c.uses(successor) == 0:
-		finding.Fix, finding.Edits = fmt.Sprintf("Rename --%s to --%s.", arg.Name, successor), arg.Rename(successor)
+	case removed != 0 && successor != "" && controlplane.Last(c.args, successor) == nil:
+		fault.fix, fault.edits = "Rename --"+arg.Name+" to --"+successor+".", arg.Rename(successor)
 	case removed != 0:
-		advice, needsConsent := afterRemoval(arg)
-		finding.Fix, finding.Edits, finding.NeedsConsent = strings.TrimSpace(finding.Fix+" "+advice), arg.Remove(), needsConsent
-	case owner >= 0 && catalog.First(has) == 0:
-		finding.Fix = fmt.Sprintf("Give it to %s, which has it, or remove it.", catalog.Components()[owner])
-	case meant != "" && c.uses(meant) == 0:
-		finding.Edits, finding.NeedsConsent = arg.Rename(meant), touchesSecurity(meant)
-	}
-	return finding
-}
-
-const insecurePortAdvice = "First move whatever uses that port, such as a probe or a metrics scraper, to the secure one."
-
-// afterRemoval says what is lost with a removed flag, and whether a person must agree to that.
-func afterRemoval(arg *controlplane.Arg) (advice string, needsConsent bool) {
-	isOn, err := strconv.ParseBool(arg.Value)
-	isOff := arg.HasValue && (err == nil && !isOn || arg.Value == "")
-	when := func(isLost bool, advice string) (string, bool) {
-		if !isLost {
-			return "", false
+		harmless, advice, _ := strings.Cut(catalog.Lookup(afterRemoval, arg.Name), ";")
+		isEmpty := arg.HasValue && arg.Value == ""
+		fault.edits, fault.needsConsent = arg.Remove(), advice != "" && harmless != "*" && !isEmpty && arg.Value != harmless
+		if fault.needsConsent || harmless == "*" {
+			fault.fix += advice
 		}
-		return advice, true
+	case meant != "" && controlplane.Last(c.args, meant) == nil:
+		fault.edits, fault.needsConsent = arg.Rename(meant), touchesSecurity(meant)
+	case strings.Contains(arg.Name, " "):
+		fault.fix = "Write it as --name=value, with no space."
+	case catalog.First(has) == 0:
+		for _, other := range catalog.Components() {
+			if other.FlagType(c.release, arg.Name) != "" {
+				fault.fix = "Give it to " + string(other) + ", which has it, or remove it."
+			}
+		}
 	}
-	switch arg.Name {
-	case "insecure-port", "port":
-		return when(!isOff, insecurePortAdvice)
-	case "basic-auth-file":
-		return when(!isOff, "First give the users in that file certificates or tokens.")
-	case "ssh-user", "ssh-keyfile":
-		return when(!isOff, "First give the API server another way to reach the nodes, such as Konnectivity.")
-	case "audit-dynamic-configuration":
-		return when(!isOff, "First send the audit log to its sinks with --audit-webhook-config-file.")
-	case "experimental-logging-sanitization":
-		return when(!isOff, "Secrets are then no longer filtered from the log.")
-	case "volume-host-cidr-denylist":
-		return when(!isOff, "Volume plugins may then reach those addresses.")
-	case "volume-host-allow-local-loopback":
-		return when(isOff, "Volume plugins may then reach the loopback address.")
-	case "enable-taint-manager":
-		return when(isOff, "Pods are then evicted from nodes with a NoExecute taint.")
-	case "policy-config-file", "policy-configmap", "algorithm-provider", "scheduler-name", "hard-pod-affinity-symmetric-weight":
-		isDefault := isOff || slices.Contains([]string{"DefaultProvider", "default-scheduler", "1"}, arg.Value)
-		return when(!isDefault, "First put the same setting in a KubeSchedulerConfiguration, and name that with --config.")
-	case "cloud-provider":
-		return when(!isOff && arg.Value != "external", "First run the provider's own cloud-controller-manager.")
-	case "pod-eviction-timeout":
-		return "The API server's --default-not-ready-toleration-seconds and --default-unreachable-toleration-seconds set that time.", false
-	case "log-dir", "log-file":
-		return "The log then goes to standard error.", false
-	}
-	return "", false
+	return fault
 }
 
+const (
+	insecurePortAdvice = " First move whatever uses that port, such as a probe or a metrics scraper, to the secure one."
+	schedulerAdvice    = " First put the same setting in a KubeSchedulerConfiguration, and name that with --config."
+	tunnelAdvice       = " First give the API server another way to reach the nodes, such as Konnectivity."
+)
+
+// afterRemoval has a line for each removed flag with which something is lost: the value that loses nothing, and advice.
+// With any other value, a person must agree to the removal. "*" stands for every value, and "-" for none.
+const afterRemoval = `
+insecure-port 0;` + insecurePortAdvice + `
+port 0;` + insecurePortAdvice + `
+basic-auth-file -; First give the users in that file certificates or tokens.
+ssh-user -;` + tunnelAdvice + `
+ssh-keyfile -;` + tunnelAdvice + `
+audit-dynamic-configuration false; First send the audit log to its sinks with --audit-webhook-config-file.
+experimental-logging-sanitization false; Secrets are then no longer filtered from the log.
+volume-host-cidr-denylist -; Volume plugins may then reach those addresses.
+volume-host-allow-local-loopback true; Volume plugins may then reach the loopback address.
+enable-taint-manager true; Pods are then evicted from nodes with a NoExecute taint.
+policy-config-file -;` + schedulerAdvice + `
+policy-configmap -;` + schedulerAdvice + `
+algorithm-provider DefaultProvider;` + schedulerAdvice + `
+scheduler-name default-scheduler;` + schedulerAdvice + `
+hard-pod-affinity-symmetric-weight 1;` + schedulerAdvice + `
+cloud-provider external; First run the provider's own cloud-controller-manager.
+pod-eviction-timeout *; The API server's --default-unreachable-toleration-seconds and --default-not-ready-toleration-seconds set that time.
+log-dir *; The log then goes to standard error.
+log-file *; The log then goes to standard error.`

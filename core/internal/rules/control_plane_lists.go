@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,14 +18,14 @@ type listItem struct {
 }
 
 // items returns those of every use of some flags. An item that a template fills in is left out.
-func (c commandPass) items(flags ...string) (items []listItem) {
+func (c *commandPass) items(flags ...string) (items []*listItem) {
 	for _, arg := range c.args {
 		if !slices.Contains(flags, arg.Name) || arg.Type == "" || !isWellFormed(arg) || arg.Value == "" || strings.Contains(arg.Value, "{{") {
 			continue
 		}
 		for index, text := range strings.Split(arg.Value, ",") {
 			if !kubeadm.IsPlaceholder(text) && len(items) < maxFindings {
-				items = append(items, listItem{arg, index, text})
+				items = append(items, &listItem{arg, index, text})
 			}
 		}
 	}
@@ -39,29 +38,23 @@ var controlPlaneGate = Rule{
 	Fix:    "Correct the gate, or remove it.",
 	Log:    `invalid argument "TTLAfterFinished=true" for "--feature-gates" flag: unrecognized feature gate: TTLAfterFinished`,
 	Source: controlPlaneSource,
-	Check: eachCommand(func(c commandPass) {
+	Check: eachCommand(func(c *commandPass) {
 		items := c.items("feature-gates")
-		last := map[string]int{}
+		last, hasPlain := map[string]int{}, false
 		for i, item := range items {
 			name, _ := c.splitGate(item.text)
-			last[name] = i
-		}
-		isPrefixed := func(item listItem) bool { return strings.Contains(item.text, "kube:") }
-		if at := slices.IndexFunc(items, isPrefixed); at >= 0 && c.release.GatesNameComponents() &&
-			slices.ContainsFunc(items, func(item listItem) bool { return item.text != "" && !isPrefixed(item) }) {
-			c.report(items[at].Arg, "kube:", Finding{
-				Message: fmt.Sprintf("%s does not start with kube: before only some of its feature gates.", c.Program), Fix: "Write all of them without it.",
-			})
+			last[name], hasPlain = i, hasPlain || item.text != "" && !strings.Contains(item.text, "kube:")
 		}
 		for i, item := range items {
-			if name, _ := c.splitGate(item.text); item.text != "" {
-				c.checkGate(item, last[name] == i)
+			name, value := c.splitGate(item.text)
+			if fault := c.gateFault(item, name, value, last[name] == i, hasPlain && strings.Contains(item.text, "kube:")); fault != nil {
+				c.report(item.Arg, name, fault)
 			}
 		}
 	}),
 }
 
-func (c commandPass) splitGate(text string) (name, value string) {
+func (c *commandPass) splitGate(text string) (name, value string) {
 	name, value, _ = strings.Cut(text, "=")
 	if name = strings.TrimSpace(name); c.release.GatesNameComponents() {
 		name = strings.TrimPrefix(strings.TrimPrefix(name, "kube:"), ":")
@@ -69,42 +62,37 @@ func (c commandPass) splitGate(text string) (name, value string) {
 	return name, strings.TrimSpace(value)
 }
 
-func (c commandPass) checkGate(item listItem, isLast bool) {
-	name, value := c.splitGate(item.text)
+func (c *commandPass) gateFault(item *listItem, name, value string, isLast, isMixed bool) (fault *argumentFault) {
 	isOn, err := strconv.ParseBool(value)
-	switch gate := c.Program.Gate(c.release, name); {
-	case err != nil:
-		c.report(item.Arg, name, Finding{
-			Message: fmt.Sprintf("%s does not start with %s in --feature-gates.", c.Program, showValue(item.text)), Fix: "Write each gate as NAME=true or NAME=false.",
-		})
+	gate := c.Program.Gate(c.release, name)
+	switch {
+	case item.text == "":
+		return nil
+	case err != nil || isMixed:
+		return c.stops(showValue(item.text)+" in --feature-gates", "Write each gate as NAME=true or NAME=false.")
 	case gate == nil:
-		c.report(item.Arg, name, c.unknownGate(item, name, isOn))
+		has := func(r catalog.Release) bool { return c.Program.Gate(r, name) != nil }
+		fault, removed, meant := c.explainUnknown("feature gate", "", name, has, gateNames(c.release.Gates()))
+		if removed != 0 {
+			item.dropGate(fault, name, isOn != c.Program.Gate(removed-1, name).Default)
+		} else if c.release.KubeadmGate(name) != nil {
+			fault.fix = "It is kubeadm's own: move it to featureGates in the ClusterConfiguration."
+		} else if meant != "" && !strings.Contains(item.Value, meant+"=") {
+			fault.edits, fault.needsConsent = item.ReplaceItem(item.index, strings.Replace(item.text, name, meant, 1)), touchesSecurity(meant)
+		}
+		return fault
 	// With --emulated-version, the locks are those of an older release.
 	case gate.Locked && isOn != gate.Default && isLast && controlplane.Last(c.args, "emulated-version") == nil:
-		c.report(item.Arg, name, Finding{
-			Message: fmt.Sprintf("%s does not start with the feature gate %s=%t, which is locked to %t in %s.", c.Program, name, isOn, gate.Default, c.release),
-			Fix:     "Remove " + name + ", and make sure that nothing depends on the old behaviour.",
-			Edits:   item.ReplaceItem(item.index, ""), NeedsConsent: touchesSecurity(name),
-		})
+		fault = c.stops("the feature gate "+name+"="+value+", which is locked to the other value in "+c.release.String(), "")
+		item.dropGate(fault, name, true)
 	}
+	return fault
 }
 
-func (c commandPass) unknownGate(item listItem, name string, isOn bool) Finding {
-	has := func(r catalog.Release) bool { return c.Program.Gate(r, name) != nil }
-	known := func() []string { return gateNames(c.release.Gates()) }
-	finding, removed, meant := c.explainUnknown(lookup{"feature gate", "", name, has, known})
-	switch {
-	case removed != 0:
-		finding.Edits = item.ReplaceItem(item.index, "")
-		if isOn != c.Program.Gate(removed-1, name).Default {
-			finding.Fix, finding.NeedsConsent = "Remove "+name+", and make sure that nothing depends on the old behaviour.", touchesSecurity(name)
-		}
-	case c.release.KubeadmGate(name) != nil:
-		finding.Fix = "It is kubeadm's own: move it to featureGates in the ClusterConfiguration."
-	case meant != "" && !strings.Contains(item.Value, meant+"="):
-		finding.Edits, finding.NeedsConsent = item.ReplaceItem(item.index, strings.Replace(item.text, name, meant, 1)), touchesSecurity(meant)
+func (item *listItem) dropGate(fault *argumentFault, name string, changesBehaviour bool) {
+	if fault.edits = item.ReplaceItem(item.index, ""); changesBehaviour {
+		fault.fix, fault.needsConsent = "Remove "+name+", and make sure that nothing depends on the old behaviour.", touchesSecurity(name)
 	}
-	return finding
 }
 
 var admissionPlugin = Rule{
@@ -113,40 +101,36 @@ var admissionPlugin = Rule{
 	Fix:    "Correct the plugin's name, or replace what it did and remove it.",
 	Log:    `enable-admission-plugins plugin "PodSecurityPolicy" is unknown`,
 	Source: controlPlaneSource,
-	Check: eachCommand(func(c commandPass) {
-		const enable, disable = "enable-admission-plugins", "disable-admission-plugins"
-		enabled := textsOf(c.items(enable), func(item listItem) string { return item.text })
-		for _, item := range c.items(enable, disable, "admission-control") {
-			switch name := strings.Trim(item.text, `"`); {
-			case name == "":
-				c.report(item.Arg, item.Name, Finding{
-					Message: fmt.Sprintf("%s does not start with an empty item in --%s.", c.Program, item.Name),
-					Fix:     "Remove the stray comma.", Edits: item.ReplaceItem(item.index, ""),
-				})
-			case !c.release.HasAdmissionPlugin(name):
-				c.report(item.Arg, name, c.unknownPlugin(item, name, item.Name != disable))
-			case item.Name == disable && slices.Contains(enabled, name):
-				c.report(item.Arg, name, Finding{
-					Message: fmt.Sprintf("%s does not start with %s both enabled and disabled.", c.Program, name), Fix: "Take it out of one of the two lists.",
-				})
+	Check: eachCommand(func(c *commandPass) {
+		items := c.items("enable-admission-plugins", "disable-admission-plugins", "admission-control")
+		for _, item := range items {
+			name, isEnabled := strings.Trim(item.text, `"`), item.Name != "disable-admission-plugins"
+			if !c.release.HasAdmissionPlugin(name) {
+				c.report(item.Arg, name, c.unknownPlugin(item, name, isEnabled))
+				continue
+			}
+			for _, other := range items {
+				if !isEnabled && other.Name != item.Name && other.text == name {
+					c.report(item.Arg, name, c.stops(name+" both enabled and disabled", "Take it out of one of the two lists."))
+				}
 			}
 		}
 	}),
 }
 
-func (c commandPass) unknownPlugin(item listItem, name string, isEnabled bool) Finding {
+func (c *commandPass) unknownPlugin(item *listItem, name string, isEnabled bool) *argumentFault {
 	has := func(r catalog.Release) bool { return r.HasAdmissionPlugin(name) }
-	finding, removed, meant := c.explainUnknown(lookup{"admission plugin", "", name, has, c.release.AdmissionPlugins})
-	switch {
-	case removed != 0:
-		finding.Edits, finding.NeedsConsent = item.ReplaceItem(item.index, ""), isEnabled
-		if isEnabled && strings.Contains(name, "Security") {
-			finding.Fix = "First enforce the same limits with Pod Security Admission or a policy webhook, or any pod is let in. Then remove " + name + "."
-		} else if isEnabled {
-			finding.Fix = "First replace what it does, such as with a webhook. Then remove " + name + "."
-		}
-	case meant != "":
-		finding.Edits, finding.NeedsConsent = item.ReplaceItem(item.index, meant), true
+	fault, removed, meant := c.explainUnknown("admission plugin", "", name, has, c.release.AdmissionPlugins())
+	if removed != 0 || meant != "" || name == "" {
+		fault.edits, fault.needsConsent = item.ReplaceItem(item.index, meant), meant != "" || isEnabled && name != ""
 	}
-	return finding
+	switch {
+	case name == "":
+		fault.fix = "Remove the stray comma."
+	case removed != 0 && isEnabled && strings.Contains(name, "Security"):
+		fault.fix = "First enforce the same limits with Pod Security Admission or a policy webhook, or any pod is let in. " + fault.fix
+	case removed != 0 && isEnabled:
+		fault.fix = "First replace what it does, such as with a webhook. " + fault.fix
+	}
+	return fault
 }

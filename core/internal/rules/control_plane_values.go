@@ -2,10 +2,7 @@ package rules
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"net/netip"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -21,102 +18,111 @@ var controlPlaneValue = Rule{
 	Fix:    "Correct the value.",
 	Log:    `Error: invalid argument "30" for "--event-ttl" flag: time: missing unit in duration "30"`,
 	Source: controlPlaneSource,
-	Check: eachArg(func(c commandPass, arg *controlplane.Arg) {
-		switch isPort := arg.Name == "port" || arg.Name == "insecure-port"; {
-		case arg.Type == "" || !isWellFormed(arg) || kubeadm.IsPlaceholder(arg.Value):
-		case !arg.HasValue && arg.Type != "bool":
-			c.report(arg, arg.Name, Finding{Message: fmt.Sprintf("%s does not start, since --%s has no value.", c.Program, arg.Name), Fix: "Give it a value."})
-		case isPort && strings.Trim(arg.Value, "0") != "" && c.Program.RefusesInsecurePort(c.release) && controlplane.Last(c.args, arg.Name) == arg:
-			c.report(arg, arg.Name, Finding{
-				Message: fmt.Sprintf("%s %s has no insecure port, and does not start unless --%s is 0.", c.Program, c.release, arg.Name),
-				Fix:     "Remove --" + arg.Name + ". " + insecurePortAdvice, Edits: arg.Remove(), NeedsConsent: true,
-			})
-		default:
-			if err := c.checkValue(arg); err != nil {
-				c.report(arg, arg.Name, Finding{Message: fmt.Sprintf("%s refuses %s for --%s: %s.", c.Program, showValue(arg.Value), arg.Name, brief(err.Error()))})
-			} else if need := c.unmetNeed(arg); need != "" {
-				c.report(arg, arg.Name, Finding{
-					Message: fmt.Sprintf("%s does not start with --%s %s.", c.Program, arg.Name, need), Fix: "Meet that need, or remove --" + arg.Name + ".",
-				})
-			}
+	Check: eachArg(func(c *commandPass, arg *controlplane.Arg) {
+		if arg.Type == "" || !isWellFormed(arg) || kubeadm.IsPlaceholder(arg.Value) {
+			return
 		}
+		cause, fix := c.valueFault(arg), "Correct the value."
+		isOpenPort := (arg.Name == "port" || arg.Name == "insecure-port") && strings.Trim(arg.Value, "0") != "" &&
+			c.Program.RefusesInsecurePort(c.release) && controlplane.Last(c.args, arg.Name) == arg
+		if isOpenPort {
+			cause, fix = "it must be 0", "Remove --"+arg.Name+"."+insecurePortAdvice
+		} else if cause == "" {
+			cause, fix = c.unmetNeed(arg), "Meet that need, or remove the flag."
+		}
+		if cause == "" {
+			return
+		}
+		fault := c.stops(brief("--"+arg.Name+"="+arg.Value)+": "+cause, fix)
+		if isOpenPort {
+			fault.edits, fault.needsConsent = arg.Remove(), true
+		}
+		c.report(arg, arg.Name, fault)
 	}),
 }
 
 // unmetNeed says what a flag needs of the others, if they do not give that.
-func (c commandPass) unmetNeed(arg *controlplane.Arg) string {
-	has := func(name string) bool { return controlplane.Last(c.args, name) != nil }
-	isSet := func(name string) bool { return has(name) && controlplane.Last(c.args, name).Value != "" }
-	const issuer, client = "oidc-issuer-url", "oidc-client-id"
+func (c *commandPass) unmetNeed(arg *controlplane.Arg) string {
+	var hasIssuer, hasClient, hasOtherList, mayHaveGate bool
+	var lastOIDC *controlplane.Arg
+	for _, other := range c.args {
+		switch other.Name {
+		case "oidc-issuer-url":
+			hasIssuer = other.Value != ""
+		case "oidc-client-id":
+			hasClient = other.Value != ""
+		case "feature-gates":
+			mayHaveGate = mayHaveGate || strings.Contains(other.Value, "Alpha") || kubeadm.IsPlaceholder(other.Value)
+		}
+		hasOtherList = hasOtherList || strings.HasSuffix(other.Name, "-admission-plugins")
+		if strings.HasPrefix(other.Name, "oidc-") {
+			lastOIDC = other
+		}
+	}
+	isOn, err := strconv.ParseBool(arg.Value)
 	switch {
-	case strings.HasPrefix(arg.Name, "oidc-"):
-		isFirst := arg == c.args[slices.IndexFunc(c.args, func(a *controlplane.Arg) bool { return strings.HasPrefix(a.Name, "oidc-") })]
-		if isFirst && (isSet(issuer) != isSet(client) || !isSet(issuer) && c.release.OIDCFlagsNeedIssuer()) {
-			return "unless --" + issuer + " and --" + client + " are both set"
-		}
-	case arg.Name == "admission-control" && (has("enable-admission-plugins") || has("disable-admission-plugins")):
-		return "unless it is the only list of admission plugins"
-	case strings.HasPrefix(arg.Name, "log-json-") || strings.HasPrefix(arg.Name, "log-text-"):
-		isOn, err := strconv.ParseBool(cmp.Or(arg.Value, "true"))
-		mayHaveGate := slices.ContainsFunc(c.args, func(a *controlplane.Arg) bool {
-			return a.Name == "feature-gates" && (strings.Contains(a.Value, "Alpha") || kubeadm.IsPlaceholder(a.Value))
-		})
-		if (isOn || err != nil) && !mayHaveGate && c.release.LogOptionsNeedGate() {
-			return "unless the feature gate LoggingAlphaOptions is on"
-		}
+	case arg == lastOIDC && (hasIssuer != hasClient || !hasIssuer && c.release.OIDCFlagsNeedIssuer()):
+		return "--oidc-issuer-url and --oidc-client-id must both be set"
+	case arg.Name == "admission-control" && hasOtherList:
+		return "it must be the only list of admission plugins"
+	case (strings.HasPrefix(arg.Name, "log-json-") || strings.HasPrefix(arg.Name, "log-text-")) &&
+		(isOn || err != nil) && !mayHaveGate && c.release.LogOptionsNeedGate():
+		return "the feature gate LoggingAlphaOptions must be on"
 	}
 	return ""
 }
 
-func (c commandPass) checkValue(arg *controlplane.Arg) error {
-	text := arg.Value
-	unless := func(isRight bool, cause string) error {
-		if isRight {
-			return nil
-		}
-		return errors.New("it must be " + cause)
-	}
-	allItems := func(isRight func(string) bool) bool {
-		return !slices.ContainsFunc(strings.Split(text, ","), func(item string) bool { return !isRight(item) })
-	}
+// valueFault says what a flag's value must be, if it is not.
+func (c *commandPass) valueFault(arg *controlplane.Arg) string {
+	text, isRight, cause := arg.Value, true, ""
 	switch {
-	case arg.Name == "version" || arg.Name == "runtime-config" || !arg.HasValue:
-		return nil
+	case arg.Name == "version" || arg.Name == "runtime-config" && arg.HasValue:
+	case !arg.HasValue:
+		isRight, cause = arg.Type == "bool", "it must have a value"
 	case arg.Name == "logging-format":
-		return unless(text == "text" || text == "json", "text or json")
-	case arg.Name == "address" && arg.Type != "ip" && text != "":
-		_, isAddress := kubelet.ParseIP(text)
-		return unless(isAddress, "an IP address")
-	case arg.Type == "namedCertKey":
-		files, _, _ := strings.Cut(text, ":")
-		return unless(strings.Count(files, ",") == 1, "a certificate's and a key's path, with a comma between them")
-	case arg.Type == "traceLocation":
-		return unless(text == "" || strings.Contains(text, ".") && strings.Count(text, ":") == 1, "a place such as file.go:234")
+		isRight, cause = text == "text" || text == "json", "it must be text or json"
 	case arg.Name == "authorization-mode":
-		return unless(text == "" || allItems(func(mode string) bool {
-			return slices.Contains([]string{"Node", "RBAC", "Webhook", "ABAC", "AlwaysAllow", "AlwaysDeny"}, strings.Trim(mode, `"`))
-		}), "a list of Node, RBAC, Webhook, ABAC, AlwaysAllow or AlwaysDeny")
-	case arg.Name == "service-cluster-ip-range" && c.Program == catalog.APIServer, arg.Type == "cidrs":
-		return unless(text == "" || allItems(isAddressRange), "address ranges such as 10.96.0.0/12")
-	case arg.Type == "ip":
+		isRight, cause = allItems(text, isAuthorizationMode), "it must be a list of Node, RBAC, Webhook, ABAC, AlwaysAllow or AlwaysDeny"
+	case arg.Type == "cidrs" || arg.Name == "service-cluster-ip-range" && c.Program == catalog.APIServer:
+		isRight, cause = allItems(text, isAddressRange), "it must be address ranges such as 10.96.0.0/12"
+	case arg.Type == "ip" || arg.Name == "address" && text != "":
 		_, isAddress := kubelet.ParseIP(strings.TrimSpace(text))
-		return unless(isAddress || text == "" && c.release.TakesEmptyAddress(), "an IP address")
+		isRight, cause = isAddress || text == "" && c.release.TakesEmptyAddress(), "it must be an IP address"
 	case arg.Type == "portRange":
-		return unless(isPortRange(strings.TrimSpace(text)), "a range of ports such as 30000-32767")
-	case arg.Type == "Level":
-		_, err := strconv.ParseInt(text, 10, 32)
-		return unless(err == nil, "a whole number")
+		isRight, cause = isPortRange(strings.TrimSpace(text)), "it must be a range of ports such as 30000-32767"
+	case arg.Type == "namedCertKey":
+		isRight, cause = strings.Contains(text, ","), "it must be a certificate's and a key's path, with a comma between them"
+	case arg.Type == "traceLocation":
+		isRight, cause = text == "" || strings.Contains(text, "."), "it must be a place such as file.go:234"
 	case arg.Type == "stringToString" || arg.Type == "mapStringString":
-		return unless(strings.Contains(text, "="), "key=value")
+		isRight, cause = strings.Contains(text, "="), "it must be key=value"
+	default:
+		if err := kubelet.CheckFlagValue(cmp.Or(catalog.Lookup("\nLevel int32\nfloat32 float", arg.Type), arg.Type), text); err != nil {
+			return err.Error()
+		}
 	}
-	return kubelet.CheckFlagValue(strings.Replace(arg.Type, "float32", "float", 1), text)
+	if isRight {
+		return ""
+	}
+	return cause
+}
+
+func allItems(text string, isRight func(string) bool) bool {
+	for _, item := range strings.Split(text, ",") {
+		if text != "" && !isRight(item) {
+			return false
+		}
+	}
+	return true
+}
+
+func isAuthorizationMode(mode string) bool {
+	return strings.Contains(",Node,RBAC,Webhook,ABAC,AlwaysAllow,AlwaysDeny,", ","+strings.Trim(mode, `"`)+",")
 }
 
 func isAddressRange(text string) bool {
-	address, bits, _ := strings.Cut(strings.TrimSpace(text), "/")
-	parsed, isAddress := kubelet.ParseIP(address)
-	size, err := strconv.Atoi(bits)
-	return isAddress && err == nil && netip.PrefixFrom(parsed, size).IsValid()
+	_, err := netip.ParsePrefix(strings.TrimSpace(text))
+	return err == nil
 }
 
 // isPortRange takes "80", "80-90" and "80+10".
@@ -124,8 +130,5 @@ func isPortRange(text string) bool {
 	first, second, isPair := strings.Cut(strings.Replace(text, "+", "-", 1), "-")
 	low, lowErr := strconv.ParseUint(first, 10, 16)
 	high, highErr := strconv.ParseUint(second, 10, 16)
-	if strings.Contains(text, "+") {
-		high += low
-	}
-	return text == "" || lowErr == nil && (!isPair || highErr == nil && low <= high && high < 1<<16)
+	return text == "" || lowErr == nil && (!isPair || highErr == nil && (low <= high || text[len(first)] == '+'))
 }

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"fmt"
 	"net/netip"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
@@ -20,16 +19,13 @@ var staticPodCopy = Rule{
 			name, finding := fileName(pod.File), Finding{At: pod.File.Span(0, 0), Severity: Warning}
 			switch {
 			case pod.Original == nil:
-				finding.Message = fmt.Sprintf("The kubelet runs the pod %s from %s, although its name looks set aside.", brief(pod.Name), name)
+				finding.Message = "The kubelet runs a pod from " + name + ", although its name looks set aside."
 				finding.Fix = "To stop the pod, move the file out of the folder. To keep it, give the file its usual name."
 			case pod.Original.Text == pod.File.Text:
-				finding.Message = fmt.Sprintf("The kubelet also reads %s, a copy of %s, and may go on running it after an edit or an upgrade.", name, fileName(pod.Original))
+				finding.Message = "The kubelet also reads the copy " + name + ", and may go on running it after an edit or an upgrade."
 			default:
 				finding.Severity = Error
-				finding.Message = fmt.Sprintf("The kubelet also reads %s, and may run the pod %s from it instead of from %s.", name, brief(pod.Name), fileName(pod.Original))
-			}
-			if pod.Original != nil {
-				finding.Related = []Related{{pod.Original.Span(0, 0), "this defines the same pod"}}
+				finding.Message = "The kubelet also reads " + name + ", and may run the pod from it instead of from " + fileName(pod.Original) + "."
 			}
 			p.Report(finding)
 		}

@@ -102,7 +102,7 @@ func (p *probe) admissionPlugins(table) (rows, error) {
 	}
 	found := rows{}
 	for name := range strings.SplitSeq(match[1], ", ") {
-		found.set(name)
+		found.set(name, "known")
 	}
 	return found, nil
 }

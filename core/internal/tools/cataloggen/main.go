@@ -38,7 +38,7 @@ func subjects() []subject {
 		{"kubeadm-gates.tsv", "stage, default", (*probe).kubeadmGates},
 		{controlPlanePrefix + "flags.tsv", "type in the API server, the controller manager and the scheduler", (*probe).componentFlags},
 		{controlPlanePrefix + "gates.tsv", "where those three differ from the kubelet: the default, or unknown", (*probe).componentGates},
-		{controlPlanePrefix + "plugins.tsv", "no more", (*probe).admissionPlugins},
+		{controlPlanePrefix + "plugins.tsv", "known to the API server", (*probe).admissionPlugins},
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -60,7 +59,7 @@ func askAll(t *testing.T, records []record) []record {
 }
 
 // TestRealProgramsGiveTheRecordedVerdicts asks again about every record with KGEN_RELEASES=all, and about a few otherwise.
-// With KGEN_UPDATE=1 too, it draws the corpus anew, from KGEN_SEED if that is set.
+// With KGEN_UPDATE=1 too, it draws the corpus anew.
 func TestRealProgramsGiveTheRecordedVerdicts(t *testing.T) {
 	releases := packagedReleases(t)
 	if os.Getenv("KGEN_UPDATE") != "" && harness.Full() {
@@ -81,10 +80,8 @@ func TestRealProgramsGiveTheRecordedVerdicts(t *testing.T) {
 }
 
 func recordAll(t *testing.T, releases []catalog.Release) {
-	seed, err := strconv.ParseUint(cmp.Or(os.Getenv("KGEN_SEED"), "2"), 10, 64)
-	if err != nil {
-		t.Fatal(err)
-	}
+	// The rules were corrected on the corpus of seed 1.
+	const seed = 2
 	var drawn []record
 	for _, release := range releases {
 		for i, program := range catalog.Components() {
