@@ -49,7 +49,7 @@ func nodeOf(value any) *tree.Node {
 		for _, key := range v.MapKeys() {
 			pairs = append(pairs, Pair{key.String(), v.MapIndex(key).Interface()})
 		}
-		slices.SortFunc(pairs, func(a, b Pair) int { return strings.Compare(a.Key, b.Key) })
+		slices.SortStableFunc(pairs, func(a, b Pair) int { return strings.Compare(a.Key, b.Key) })
 		return nodeOf(pairs)
 	}
 	return &tree.Node{Kind: tree.String, Scalar: fmt.Sprint(value)}

@@ -166,7 +166,7 @@ func (s *Sources) list(dir string) (names []string, exists bool, err error) {
 			names = append(names, strings.SplitAfter(rest, "/")[0])
 		}
 	}
-	slices.SortFunc(names, func(a, b string) int {
+	slices.SortStableFunc(names, func(a, b string) int {
 		return strings.Compare(strings.TrimSuffix(a, "/"), strings.TrimSuffix(b, "/"))
 	})
 	return slices.Compact(names), exists || len(names) > 0, err

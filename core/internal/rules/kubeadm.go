@@ -92,7 +92,7 @@ func (p *Pass) checkKubeadmDocuments(file *kubeadm.File) {
 		}
 		p.Report(finding)
 	}
-	slices.SortFunc(all, func(a, b *tree.Doc) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
+	slices.SortStableFunc(all, func(a, b *tree.Doc) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
 	seen := map[string]*tree.Doc{}
 	for _, doc := range all {
 		kind := doc.Root.Get("kind").Text()

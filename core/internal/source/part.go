@@ -135,7 +135,7 @@ func Rewrap(texts map[*File]string) map[*File]string {
 			return text
 		}
 		parts := inner[file]
-		slices.SortFunc(parts, func(a, b *File) int { return b.Wrapping.Span.Start - a.Wrapping.Span.Start })
+		slices.SortStableFunc(parts, func(a, b *File) int { return b.Wrapping.Span.Start - a.Wrapping.Span.Start })
 		text := file.Text
 		for _, part := range parts {
 			span := part.Wrapping.Span

@@ -30,7 +30,7 @@ func findSecrets(text string) []extent {
 		// A file may be quoted inside another. These replacements keep every offset.
 		found = append(found, scanForSecrets(strings.ReplaceAll(strings.ReplaceAll(text, `\n`, "\r\n"), `\"`, ` "`))...)
 	}
-	slices.SortFunc(found, func(a, b extent) int { return cmp.Compare(a.start, b.start) })
+	slices.SortStableFunc(found, func(a, b extent) int { return cmp.Compare(a.start, b.start) })
 	var apart []extent
 	for _, secret := range found {
 		if last := len(apart) - 1; last >= 0 && secret.start <= apart[last].end {
