@@ -20,7 +20,8 @@ const (
 // apiServerPod has its first argument on line 11.
 func apiServerPod(version string, args ...string) string {
 	return "apiVersion: v1\nkind: Pod\nmetadata:\n  name: kube-apiserver\n  labels: {tier: control-plane}\nspec:\n  containers:\n" +
-		"  - image: registry.k8s.io/kube-apiserver:v" + version + "\n    command:\n    - " + strings.Join(append([]string{"kube-apiserver"}, args...), "\n    - ") + "\n"
+		"  - image: registry.k8s.io/kube-apiserver:v" + version + "\n    command:\n    - " +
+		strings.Join(append([]string{"kube-apiserver"}, args...), "\n    - ") + "\n"
 }
 
 func apiServerArgs(pairs ...string) string {
@@ -41,7 +42,8 @@ func argumentFindings(findings []Finding) []Finding {
 func TestCheckReadsArgumentsWhereverTheyAre(t *testing.T) {
 	const container = "kind: Pod\nmetadata: {name: a}\nspec:\n  containers:\n  - "
 	for _, c := range []struct{ name, release, text, want string }{
-		{"v1alpha2", "1.11", "apiVersion: kubeadm.k8s.io/v1alpha2\nkind: MasterConfiguration\nschedulerExtraArgs: {profilng: \"false\"}\n", "Did you mean --profiling?"},
+		{"v1alpha2", "1.11", "apiVersion: kubeadm.k8s.io/v1alpha2\nkind: MasterConfiguration\n" +
+			"schedulerExtraArgs: {profilng: \"false\"}\n", "Did you mean --profiling?"},
 		{"Cluster API's map", "1.34", "kind: KubeadmControlPlane\nspec:\n  kubeadmConfigSpec:\n    clusterConfiguration:\n      apiServer:\n" +
 			"        extraArgs: {cloud-provider: external, event-ttl: \"${TTL}\"}\n", "removed in 1.33"},
 		{"Cluster API's list", "1.34", "kind: KubeadmControlPlane\nspec:\n  kubeadmConfigSpec:\n    clusterConfiguration:\n      scheduler:\n" +

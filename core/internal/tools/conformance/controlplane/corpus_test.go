@@ -83,7 +83,8 @@ func (c *corpus) gate() string {
 	gates := c.release.Gates()
 	name := gates[c.IntN(len(gates))].Name
 	name = c.pick(name, name, name, name, name, c.pick(c.anyGate...), c.misspell(name))
-	return c.pick("", "", "", "", "", "", "", " ") + name + c.pick("=true", "=true", "=true", "=true", "=false", "=false", "=False", "=1", c.pick("", "=on", ":true"))
+	return c.pick("", "", "", "", "", "", "", " ") + name +
+		c.pick("=true", "=true", "=true", "=true", "=false", "=false", "=False", "=1", c.pick("", "=on", ":true"))
 }
 
 func (c *corpus) plugin() string {
