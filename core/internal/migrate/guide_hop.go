@@ -40,7 +40,7 @@ func (w hopWriter) today() guide.Part {
 
 func (w hopWriter) upgrade() guide.Hop {
 	release := w.hop.Release
-	hop, old := guide.Hop{Host: w.host, Owner: w.tool, Before: []guide.Step{w.review()}}, w.host.At(release-1)
+	hop, old := guide.Hop{Host: w.host, Owner: w.tool, Before: append([]guide.Step{w.review()}, w.prepareControlPlane()...)}, w.host.At(release-1)
 	if w.tool != nil && w.tool.ReplacesNodes {
 		hop.Before = append(hop.Before, w.tellOwner())
 		hop.Notes = guide.P(guide.If(release.Gains(catalog.Release.RefusesCgroupV1), "Choose an image with cgroup v2: by default, this kubelet refuses v1."))
@@ -151,8 +151,8 @@ func (w hopWriter) applyInPlace() []guide.Step {
 	if len(w.hop.Files) == 0 || w.hop.Switch != nil {
 		return nil
 	}
-	// kubeadm's own files are read only by init and join.
-	if !slices.ContainsFunc(w.hop.Files, func(file File) bool { return !w.isKubeadms(file) }) {
+	// kubeadm's own files are read only by init and join, and the kubelet takes up a manifest by itself.
+	if !slices.ContainsFunc(w.hop.Files, func(file File) bool { return !w.isKubeadms(file) && !file.isManifest }) {
 		return []guide.Step{{Title: "Apply the edits", Do: guide.Join(w.byHand(), guide.Sh(w.keep, w.write())), Rollback: guide.Sh(w.restore)}}
 	}
 	services := append(slices.Clone(w.hop.Restarts), "kubelet")

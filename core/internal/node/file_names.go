@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/kgen-project/kgen/core/internal/controlplane"
 )
 
 // hasSecretName reports whether a file's own name is that of a key or a kubeconfig.
@@ -47,5 +49,6 @@ func IsConfigName(name string) bool {
 			containsAny(base, "crio", "containerd", "docker", "kubeadm", "override") ||
 			strings.HasPrefix(base, "registry-") || slices.Contains(strings.Fields(generatedNames), base)
 	}
-	return base == "kubelet"
+	stem, _, isYAML := strings.Cut(base, ".yaml")
+	return base == "kubelet" || isYAML && controlplane.IsComponent(stem)
 }

@@ -92,7 +92,7 @@ func (p *Pass) checkKubeadmDocuments(file *kubeadm.File) {
 		}
 		p.Report(finding)
 	}
-	slices.SortFunc(all, func(a, b *tree.Doc) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
+	slices.SortStableFunc(all, func(a, b *tree.Doc) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
 	seen := map[string]*tree.Doc{}
 	for _, doc := range all {
 		kind := doc.Root.Get("kind").Text()
@@ -173,7 +173,7 @@ var kubeadmNetworking = Rule{
 				})
 			}
 			for _, k := range p.Kubelets {
-				if k.Plan == file || k.Plan == nil && len(p.Kubeadm) == 1 {
+				if served, _ := p.servedRanges(); k.Plan == file || k.Plan == nil && len(p.Kubeadm) == 1 && served == nil {
 					p.checkClusterDNS(k, doc.At("networking", "serviceSubnet"), services)
 				}
 			}

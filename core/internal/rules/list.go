@@ -48,6 +48,7 @@ func Topics() []Topic {
 			&kubeadmJoinIgnores, &kubeadmPatchIgnored, &kubeadmOverrides, &kubeadmSharedResolver, &kubeadmPreflight, &kubeadmInstanceConfig,
 			&kubeadmInvalidValue, &kubeadmCombination, &kubeadmFailsLater, &kubeadmFileNotMounted,
 		}},
+		{"The control plane", []*Rule{&controlPlaneFlag, &controlPlaneValue, &controlPlaneGate, &admissionPlugin, &staticPodCopy}},
 		{"Choices", []*Rule{&choicesConflict, &choiceNotCompared}},
 	}
 }
