@@ -113,7 +113,7 @@ func (c *Cluster) Generate(m Member) (*Result, error) {
 		return nil, exportRefusal(err)
 	}
 	all := &Result{Choices: c.Stated(m), Findings: []Finding{}}
-	for _, member := range c.files.Members() {
+	for _, member := range c.files.Folders() {
 		one, err := c.Generate(exportMember(member))
 		if err != nil {
 			return nil, err

@@ -63,6 +63,32 @@ pools:
 	}
 }
 
+func TestAnEmptyListTakesBackWhatIsInherited(t *testing.T) {
+	cluster := fixture.ReadCluster(t, "node-taint: [\"a:NoSchedule\"]\npools:\n  a:\n    node-taint: []\n    nodes: {m: {node-taint: \"b:NoSchedule\"}}")
+	if pool, node := cluster.Stated(memberOf(t, cluster, "a")), cluster.Stated(memberOf(t, cluster, "m")); len(pool) > 0 || fmt.Sprint(node) != "map[node-taint:[b:NoSchedule]]" {
+		t.Errorf("the pool has %v, and its node %v", pool, node)
+	}
+}
+
+func TestAToolsPoolsKeepTheirSettingsApart(t *testing.T) {
+	const pools = "kubernetes: 1.34\npools:\n  control: {role: cp, max-pods: 30, nodes: [cp-1, cp-2]}\n  gpu: {max-pods: 50, nodes: [gpu-*]}\n"
+	for installer, want := range map[string]map[string]string{
+		"kubespray":   {"gpu/migration-guide.md": `/group_vars/gpu"/`, "cp-2/migration-guide.md": `/host_vars/cp-2"/`},
+		"cluster-api": {"migration-guide.md": "`control/`", "control/cluster-api.yaml": "KubeadmControlPlane"},
+	} {
+		all, err := fixture.ReadCluster(t, pools+"installer: "+installer).Generate(core.Member{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		files := fixture.Contents(all)
+		for name, text := range want {
+			if !strings.Contains(files[name], text) || strings.Contains(files[name], "group_vars/k8s_cluster") || files["cp-1/cluster-api.yaml"] != "" {
+				t.Errorf("%s: %s must have %s, and be for its own nodes alone:\n%s", installer, name, text, files[name])
+			}
+		}
+	}
+}
+
 func TestMistakesInAClusterFileNameTheirLines(t *testing.T) {
 	for text, want := range map[string]string{
 		"pools:\n  a:\n    service-cidr: 10.0.0.0/16":                                                      "1.yaml:3: service-cidr must be the same across the cluster",
@@ -87,6 +113,7 @@ func TestMistakesInAClusterFileNameTheirLines(t *testing.T) {
 		"pools:\n  a:\n    max-pods: many":                  "1.yaml:3: max-pods cannot be",
 		"pools:\n  a: &a {gpu: nvidia}\n  b:\n    <<: *a":   "1.yaml:4: a file of choices has no merge keys",
 		"pools: &p\n  a: *p":                                `1.yaml:2: There is no choice named "a"`,
+		"node-label: none":                                  "1.yaml:1: node-label is a list, and cannot be none",
 		"exact: maybe":                                      "1.yaml:1: exact is true or false",
 		"kubernetes: 1.34\npools:\n  a: {kubernetes: 1.35}": "1.yaml:3: the pool a has Kubernetes 1.35, and the cluster has 1.34, at 1.yaml:1",
 		"kubernetes: 1.34\npools:\n  a: {kubernetes: 1.30}": "A 1.30 kubelet may be 3 minors behind",

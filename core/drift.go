@@ -26,7 +26,7 @@ type Drift struct {
 }
 
 // Drift compares a node's effective settings with a member's choices, and returns those that differ as [Result.Drift].
-// It ignores the request's own choices. The result's findings are only those about what was not read.
+// It ignores the request's own choices. The result's findings are only those about what was not read, or stops a program.
 //
 // Only the choices that are given count, unless the files say "exact". The settings that the files or ignore name may differ.
 // It returns an error as [Check] does, and also if one of the node's files does not parse.
@@ -45,7 +45,7 @@ func (c *Cluster) Drift(m Member, request Request, ignore ...string) (*Result, e
 	if err != nil {
 		return nil, c.blame(m, exportRefusal(err))
 	}
-	result := newResult(subject.Node, request, rules.Unread(subject.Node))
+	result := newResult(subject.Node, request, rules.Caveats(subject.Node))
 	result.Choices, result.NotCompared = values.Map(), report.Unseen
 	for _, d := range report.Differences {
 		if !d.IsIgnored(c.files.Ignore) && !d.IsIgnored(ignore) {
@@ -59,9 +59,12 @@ func (c *Cluster) Drift(m Member, request Request, ignore ...string) (*Result, e
 func (c *Cluster) HasDriftOptions() bool { return c.files.Exact || len(c.files.Ignore) > 0 }
 
 func exportDrift(d drift.Difference, values cluster.Values) Drift {
+	if d.IsDefault {
+		d.Cause = migrate.CauseDefault
+	}
 	at := values.Behind(d.Cause, d.Setting).At
 	return Drift{
-		Effect:   Effect{d.Setting, source.MaskValue(d.Setting, d.Have), source.MaskValue(d.Setting, d.Want), cmp.Or(d.Cause, migrate.CauseDefault)},
+		Effect:   Effect{d.Setting, source.MaskValue(d.Setting, d.Have), source.MaskValue(d.Setting, d.Want), d.Cause},
 		Location: exportLocation(d.At), IsWritten: d.IsWritten, WantedAt: Location{File: at.File, Line: at.Line},
 	}
 }
@@ -84,7 +87,7 @@ func (r Request) subject(assumed choice.Values) (drift.Subject, error) {
 
 // A Portrait holds the choices that describe one node, for [WriteChoices].
 type Portrait struct {
-	// Findings are those about what was not read.
+	// Findings are those about what was not read, or stops a program.
 	Findings []Finding
 	portrait infer.Portrait
 }
@@ -106,7 +109,7 @@ func Portray(name string, request Request) (*Portrait, error) {
 		role = choice.Role(request.Live.Role)
 	}
 	portrait, err := infer.Node(name, subject, role)
-	return &Portrait{exportFindings(rules.Unread(subject.Node)), portrait}, exportRefusal(err)
+	return &Portrait{exportFindings(rules.Caveats(subject.Node)), portrait}, exportRefusal(err)
 }
 
 // WriteChoices returns a short file of choices from which the nodes have no drift, with alike nodes in pools.

@@ -74,7 +74,9 @@ var seededChanges = []seededChange{
 	{kubeletFile, "swapBehavior: LimitedSwap", "swapBehavior: NoSwap", "memorySwap.swapBehavior"},
 	{kubeletFile, "rotateCertificates: true", "rotateCertificates: true\nregistryBurst: 3", "registryBurst"},
 	{kubeletFile, "readOnlyPort: 0", "readOnlyPort: 10255", "readOnlyPort"},
-	{kubeletFile, "key: spot", "key: other", "registerWithTaints"},
+	{kubeletFile, "key: spot", "key: other", "taints.spot"},
+	{"etc/systemd/system/kubelet.service.d/90-kgen-proxy.conf", "HTTP_PROXY=http://proxy", "HTTP_PROXY=http://old", "kubelet.environment.HTTP_PROXY"},
+	{"etc/containerd/certs.d/docker.io/hosts.toml", `"pull", `, "", "runtime.registry.docker.io.endpoints"},
 	{"etc/containerd/config.toml", "root = \"/data", "root = \"/disk", "runtime.dataRoot"},
 	{"etc/containerd/config.toml", "/usr/bin/nvidia", "/opt/nvidia", "runtime.handlers.nvidia.binary"},
 	{"etc/containerd/certs.d/docker.io/hosts.toml", "a.example.test", "z.example.test", "runtime.registry.docker.io.endpoints"},
@@ -115,9 +117,10 @@ func TestDriftFindsEachSeededChangeAndNothingElse(t *testing.T) {
 
 func TestDriftGoesByTheValueThatWins(t *testing.T) {
 	const unit = "etc/systemd/system/kubelet.service"
-	cluster := fixture.ReadCluster(t, "kubernetes: 1.34\nmax-pods: 50\nset: [shutdownGracePeriod=90s, containerLogMaxSize=1Gi]")
+	cluster := fixture.ReadCluster(t, "kubernetes: 1.34\nmax-pods: 50\nset: [shutdownGracePeriod=90s, containerLogMaxSize=1Gi, kubeReserved.memory=1Mi]\nreserved-cpus: 0-1")
 	root := fixture.Root(map[string]string{
-		kubeletFile: fixture.KubeletHeader + "# Ours.\nmaxPods: 7\nshutdownGracePeriod: 1m30s\nregistryBurst: 3\n",
+		kubeletFile: fixture.KubeletHeader + "# Ours.\nmaxPods: 7\nshutdownGracePeriod: 1m30s\nregistryBurst: 3\n" +
+			"kubeReserved: {memory: \"1048576\"}\ncpuManagerPolicy: static\nreservedSystemCPUs: 1,0\n",
 		"etc/kubernetes/kubelet.conf.d/10-logs.conf": fixture.KubeletHeader + "containerLogMaxSize: 1024Mi\n",
 		unit: "[Service]\nExecStart=/usr/bin/kubelet --config=/" + kubeletFile + " --config-dir=/etc/kubernetes/kubelet.conf.d \\\n  --max-pods=50\n",
 	})

@@ -123,12 +123,12 @@ func tryChoice(t *testing.T, run verb, base core.Choices, info core.ChoiceInfo, 
 		after, err := run(choices)
 		refusal, isRefused := errors.AsType[*core.ChoiceError](err)
 		// These choose a guide's steps, or are the control plane's, which a target may leave to its guide.
-		isGuideEnough := slices.Contains([]string{"from", "role", "os", "pod-cidr", "control-plane-endpoint", "cert-san", "kube-proxy"}, info.Name)
+		isGuideEnough := slices.Contains([]string{"from", "role", "os", "inventory-folder", "pod-cidr", "control-plane-endpoint", "cert-san", "kube-proxy"}, info.Name)
 		switch {
 		case isRefused && (slices.Contains(refusal.Choices, info.Name) || baseErr != nil && slices.Contains(refusal.Choices, "installer")):
 		case err != nil || baseErr != nil:
 			t.Errorf("%s=%s: %v, and without it %v", info.Name, value, err, baseErr)
-		case (info.Name == "os" || info.Name == "role") && len(before.Read) > 0:
+		case slices.Contains([]string{"os", "role", "inventory-folder"}, info.Name) && len(before.Read) > 0:
 		case (outputOf(before, isGuideEnough) == outputOf(after, isGuideEnough)) != slices.Contains(strings.Fields(alreadyTrue), info.Name+"="+value):
 			t.Errorf("%s=%s is dropped in silence, or is wrongly listed as already true", info.Name, value)
 		}

@@ -44,7 +44,7 @@ func (c *checkCommand) run(paths []string) error {
 	if err != nil {
 		return err
 	}
-	nodes, isFleet, err := fleetOf(nodes, choices)
+	nodes, isFleet, err := c.fleetOf(nodes, choices)
 	if err != nil {
 		return err
 	} else if isFleet {

@@ -38,7 +38,7 @@ func (d *diffCommand) run(paths []string) error {
 	if err != nil {
 		return err
 	}
-	nodes, isFleet, err := fleetOf(nodes, cluster)
+	nodes, isFleet, err := d.fleetOf(nodes, cluster)
 	if err != nil {
 		return err
 	}

@@ -59,7 +59,7 @@ func (d *diffCommand) findDrift(nodes []node, cluster *selection, isWhole bool) 
 			all.Missing = append(all.Missing, member)
 		}
 	}
-	var unread unreadList
+	unread := unreadList{takesAll: true}
 	all.Unreadable, err = d.askEach(nodes, cluster, func(n node) outcome { return d.askDrift(n, cluster) }, func(n node, answer outcome) {
 		unread.add(answer)
 		member, _ := cluster.memberOf(n) // askDrift has found it.

@@ -49,7 +49,7 @@ func (e *explainCommand) run(paths []string) error {
 	if err != nil {
 		return err
 	}
-	nodes, isFleet, err := fleetOf(nodes, choices)
+	nodes, isFleet, err := e.fleetOf(nodes, choices)
 	switch {
 	case err != nil:
 		return err

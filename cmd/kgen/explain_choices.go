@@ -29,7 +29,7 @@ func (e *explainCommand) explainChoices() error {
 // writeChoices prints the file of choices that describes some nodes.
 func (e *explainCommand) writeChoices(nodes []node, choices *selection) error {
 	var portraits []*core.Portrait
-	var unread unreadList
+	unread := unreadList{takesAll: true}
 	portray := func(n node) (answer outcome) {
 		var portrait *core.Portrait
 		answer = choices.ask(func(request core.Request) (_ *core.Result, err error) {

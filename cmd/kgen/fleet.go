@@ -69,10 +69,13 @@ func (c *console) sayFailures(failures []failure) {
 }
 
 // fleetOf returns the nodes that the command line names and the selection stands for, and whether to report on them as a fleet.
-func fleetOf(named []node, choices *selection) (nodes []node, isFleet bool, err error) {
+func (c *console) fleetOf(named []node, choices *selection) (nodes []node, isFleet bool, err error) {
 	nodes = withFleets(named)
 	isFleet = len(nodes) > 1 || isLive(nodes) // A cluster of any size is one, so that its output keeps one shape.
-	nodes, err = choices.among(nodes)
+	all := len(nodes)
+	if nodes, err = choices.among(nodes); err == nil && len(nodes) < all {
+		c.say("Left out %s that --pool or --node does not pick.", report.Count(all-len(nodes), "node"))
+	}
 	return nodes, isFleet, err
 }
 

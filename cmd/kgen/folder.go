@@ -66,6 +66,9 @@ func (c *console) writeFolder(folder string, files []core.File, tree, force bool
 	} else {
 		c.say("%s has a folder for each of: %s.", folder, report.SomeOf(slices.Compact(folders)))
 	}
+	if tree {
+		c.say("A guide's commands take the files of -o without --tree.")
+	}
 	c.say("\nWrote %s. Next, follow %s.", report.Count(len(changes), "file"), filepath.Join(folder, guideName))
 	return nil
 }

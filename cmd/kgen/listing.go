@@ -136,6 +136,14 @@ func nodesIn(folder string, level int) []node {
 			others = append(others, file)
 		}
 	}
+	// Beside a dump, JSON that holds nothing is a dump that failed.
+	others = slices.DeleteFunc(others, func(file string) bool {
+		hasFailed := len(dumps) > 0 && filepath.Ext(file) == ".json" && node{files: []string{file}}.holdsNothing()
+		if hasFailed {
+			dumps = append(dumps, file)
+		}
+		return hasFailed
+	})
 	if len(dumps) > 1 {
 		l.files = others
 		for _, dump := range dumps {

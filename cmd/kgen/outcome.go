@@ -93,13 +93,16 @@ func (c *console) sayWhatWasRead(o outcome) {
 
 // An unreadList holds the findings that a command which prints no others must still show: each once, however many nodes have it.
 type unreadList struct {
+	// takesAll is for results that have only such findings.
+	takesAll bool
 	findings []core.Finding
 	repeats  map[[2]string]int
 }
 
 func (l *unreadList) add(o outcome) {
 	for _, finding := range o.locatedFindings() {
-		if !slices.Contains([]string{"input-skipped", "config-file-unread", "config-file-missing", interruptedWrite.ID}, finding.Rule) || finding.Severity == core.Info {
+		isUnread := slices.Contains([]string{"input-skipped", "config-file-unread", "config-file-missing", interruptedWrite.ID}, finding.Rule)
+		if !isUnread && !l.takesAll || finding.Severity == core.Info {
 			continue
 		}
 		if l.repeats == nil {

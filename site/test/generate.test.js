@@ -32,6 +32,7 @@ const TYPED = {
   "no-proxy": ".corp.example",
   "kubelet-flag": "cloud-provider=external",
   "own-setting": "maxPods",
+  "inventory-folder": "group_vars/gpu",
   "set-kubeadm": "ClusterConfiguration.clusterName=lab",
   set: "containerLogMaxSize=50Mi\nreadOnlyPort=0",
 };

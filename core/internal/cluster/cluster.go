@@ -125,6 +125,9 @@ func layerOf(given map[string][]string, kind string) (values layer) {
 // key names what a value decides: its choice, or for one that repeats, its key in that.
 func (v Value) key() string { return Key(v.Choice, v.Text) }
 
+// clearsList is true for a file's [], which takes back every item of weaker layers.
+func (v Value) clearsList() bool { return v.Text == "" && v.At.File != "" }
+
 // Key names what a choice's value decides. Of two values with one key, that of the stronger layer wins.
 func Key(name, text string) string {
 	if known := plan.Table().Find(name); known == nil || known.Kind != choice.List {
@@ -139,7 +142,7 @@ func overlay(layers []layer) (won Values) {
 	for _, later := range layers {
 		later = slices.Clone(later)
 		won = slices.DeleteFunc(won, func(earlier Value) bool {
-			at := slices.IndexFunc(later, func(v Value) bool { return v.Choice == earlier.Choice && v.key() == earlier.key() })
+			at := slices.IndexFunc(later, func(v Value) bool { return v.Choice == earlier.Choice && (v.key() == earlier.key() || v.clearsList()) })
 			if beaten := earlier.Beat; at >= 0 {
 				earlier.Beat = nil
 				later[at].Beat = slices.Concat(later[at].Beat, []Value{earlier}, beaten)
@@ -158,7 +161,9 @@ type Values []Value
 func (values Values) Map() map[string][]string {
 	byName := map[string][]string{}
 	for _, v := range values {
-		byName[v.Choice] = append(byName[v.Choice], v.Text)
+		if !v.clearsList() {
+			byName[v.Choice] = append(byName[v.Choice], v.Text)
+		}
 	}
 	return byName
 }

@@ -19,8 +19,8 @@ type stop struct {
 
 // stops returns the members that stand for nodes, the control plane's first. A pool does not if it only names its nodes.
 func (c *Cluster) stops() (stops []stop) {
-	for _, m := range c.Members() {
-		if m.Node != nil || len(m.Pool.Nodes) == 0 || slices.ContainsFunc(m.Pool.Nodes, (*Node).IsPattern) {
+	for _, m := range c.Folders() {
+		if m.Node != nil || c.makesMachines() || len(m.Pool.Nodes) == 0 || slices.ContainsFunc(m.Pool.Nodes, (*Node).IsPattern) {
 			stops = append(stops, stop{m, plan.Table().WithDefaults(c.placed(m).parse())})
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/desired"
+	"github.com/kgen-project/kgen/core/internal/guide"
 	"github.com/kgen-project/kgen/core/internal/plan"
 	"github.com/kgen-project/kgen/core/internal/suggest"
 )
@@ -50,6 +51,16 @@ func (c *Cluster) Members() (members []Member) {
 		}
 	}
 	return members
+}
+
+// Folders returns the members that get files. Cluster API makes its machines from a pool's template, so a node has none unless it has choices.
+func (c *Cluster) Folders() []Member {
+	makesMachines := c.makesMachines()
+	return slices.DeleteFunc(c.Members(), func(m Member) bool { return m.Node != nil && makesMachines && len(overlay(m.Node.layers)) == 0 })
+}
+
+func (c *Cluster) makesMachines() bool {
+	return c.Stated(Member{}).parse().Installer == choice.ClusterAPI
 }
 
 func (c *Cluster) pool(name string) *Pool {
@@ -137,6 +148,9 @@ func (c *Cluster) placed(m Member) Values {
 	}
 	if m.Node != nil && isByHand && !parsed.Has("node-name") && parsed.From == 0 {
 		imply("node-name", m.Node.Name)
+	}
+	if parsed.Installer == choice.Kubespray && !parsed.Has("inventory-folder") {
+		imply("inventory-folder", cmp.Or(guide.If(m.Node != nil, "host_vars/"), "group_vars/")+m.Name())
 	}
 	return overlay([]layer{layer(values), implied})
 }

@@ -44,7 +44,7 @@ func (r *reader) read(text string) error {
 		return choice.Refuse("", r.file+" holds no choices.", "Write lines such as 'kubernetes: 1.34'.")
 	} else if err != nil {
 		cause := strings.Replace(strings.TrimPrefix(err.Error(), "yaml:"), " line ", "", 1)
-		return choice.Refuse("", r.file+":"+cause+".", "It must be YAML: check its indentation, quotes and brackets.")
+		return choice.Refuse("", r.file+":"+cause+".", "It must be YAML: check its indentation and brackets. Put a pattern in quotes if it starts with * or has [.")
 	}
 	if err := decoder.Decode(&next); !errors.Is(err, io.EOF) && (err != nil || next.Content[0].Tag != "!!null") {
 		return choice.Refuse("", r.file+" holds more than one YAML document; a file of choices has one.", "Give each a file, and name each with -f.")
@@ -128,10 +128,16 @@ func (r *reader) addChoice(values *layer, kind string, key, value *yaml.Node) er
 	if r.values += len(items); r.values > mostValues {
 		return at.refuse("", "the file holds more than "+strconv.Itoa(mostValues)+" values.", "Name nodes by a pattern.")
 	}
+	if known.Kind == choice.List && len(items) == 0 {
+		*values = append(*values, Value{Choice: known.Name, Layer: kind, At: at})
+	}
 	var parsed choice.Values
 	earlier := values.with(known.Name)
 	for _, item := range items {
 		v := Value{Choice: known.Name, Layer: kind, At: r.at(item)}
+		if known.Kind == choice.List && slices.Contains([]string{"none", "false", "auto"}, item.Value) {
+			return v.At.refuse(known.Name, known.Name+" is a list, and cannot be "+item.Value+".", "To take back what a weaker layer gives, write [].")
+		}
 		if refusal := plan.Table().Read(&parsed, known.Name, item.Value); refusal != nil {
 			return v.At.refuse(known.Name, refusal.Problem, refusal.WayOut)
 		}
@@ -159,7 +165,7 @@ func (l layer) with(name string) layer {
 // isReset reports whether a value, such as false or auto, only takes back that of a weaker layer.
 func isReset(v Value) bool {
 	standard, _ := plan.Table().Find(v.Choice).Standard(v.Text)
-	return standard == "" || standard == choice.Auto && plan.Table().Find(v.Choice).Kind == choice.Select
+	return v.Text == "" || standard == "" || standard == choice.Auto && plan.Table().Find(v.Choice).Kind == choice.Select
 }
 
 // scalars returns a plain value, or those of a list.

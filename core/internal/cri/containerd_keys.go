@@ -15,7 +15,11 @@ func (c *Containerd) KnownKeys(doc *tree.Doc, path []string) (keys []*catalog.Ke
 	}
 	paths, joined := [][]string{path}, strings.Join(path, "/")+"/"
 	if c.Version.SplitsCRIPlugin() && SchemaOf(doc) < splitNames && len(path) > 2 && path[1] == longNames.CRIPlugin() {
-		paths = append(paths, Place(splitNames, path[2:]...))
+		moved := Place(splitNames, path[2:]...)
+		if moved[len(moved)-1] == "sandbox_mode" {
+			moved[len(moved)-1] = "sandboxer"
+		}
+		paths = append(paths, moved)
 	}
 	for pair := range slices.Chunk(append(RenamedPlugins(), ServerMoves()...), 2) {
 		if rest, isMoved := strings.CutPrefix(joined, pair[0]+"/"); isMoved && SchemaOf(doc) < c.Version.Schema() {

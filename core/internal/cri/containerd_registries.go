@@ -173,8 +173,14 @@ func (f HostFolder) registry() Registry {
 	}
 	registry.From = Value{At: f.Doc.Span.Slice(0, 0), Doc: f.Doc}
 	mirrors := f.Doc.Root.EntriesAt("host")
+	if len(mirrors) > 0 {
+		registry.From.At = mirrors[0].KeySpan
+	}
 	for _, entry := range mirrors[:min(len(mirrors), maxRegistries)] {
-		registry.add(f.endpoint(entry.Key, entry.Value, registry))
+		// A host that may only be pushed to, or asked for digests, is no mirror.
+		if can := entry.Value.ItemsAt("capabilities"); len(can) == 0 || slices.ContainsFunc(can, func(c *tree.Node) bool { return strings.EqualFold(c.Text(), "pull") }) {
+			registry.add(f.endpoint(entry.Key, entry.Value, registry))
+		}
 	}
 	registry.add(f.endpoint(f.Doc.Root.Get("server").Text(), f.Doc.Root, registry))
 	return registry
@@ -182,6 +188,9 @@ func (f HostFolder) registry() Registry {
 
 func (f HostFolder) endpoint(address string, table *tree.Node, registry Registry) RegistryEndpoint {
 	endpoint := RegistryEndpoint{withAPIRoot(address), TLS{SkipVerify: isTrue(table.Get("skip_verify")), From: registry.From}}
+	if entry := cmp.Or(table.Entry("skip_verify"), table.Entry("ca")); entry != nil {
+		endpoint.From.At = entry.KeySpan
+	}
 	if address == "" {
 		endpoint.URL = defaultURL(registry.Host)
 	} else if scheme, host, urlPath := splitURL(address); host != "" && isTrue(table.Get("override_path")) {

@@ -53,6 +53,9 @@ func (r *Runtime) Effective() map[string]Value {
 	case r.Docker != nil:
 		r.Docker.addEffective(values)
 	}
+	if roots, words := FlagValues(r.Args, "--root"); len(roots) > 0 {
+		values[DataRootName] = Value{Value: roots[len(roots)-1], At: words[len(words)-1][0].Span}
+	}
 	maps.Copy(values, r.Registries().Effective())
 	for _, variable := range r.Environment {
 		values[EnvironmentPrefix+variable.Name] = variable.Value

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/edit"
+	"github.com/kgen-project/kgen/core/internal/source"
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
 
@@ -33,6 +34,8 @@ type Runtime struct {
 	// CRIORegistries are set for CRI-O, which has them in other files than its own.
 	CRIORegistries Registries
 	RegistriesConf []*tree.Doc
+	// Args are the flags of its service.
+	Args []source.Word
 
 	// One of these is set, unless the runtime is known from "crictl info".
 	Containerd *Containerd

@@ -39,8 +39,9 @@ type Difference struct {
 	At source.Span
 	// IsWritten is false if the node has that value by default.
 	IsWritten bool
-	// Cause is the choice that wants it. It is empty if none names the setting.
-	Cause string
+	// Cause is the choice that wants it, if any. IsDefault is true unless that was given.
+	Cause     string
+	IsDefault bool
 }
 
 // A Report is the outcome for one node.
@@ -60,7 +61,7 @@ type comparer struct {
 }
 
 // onlyDescribe are choices that no file of a node is held to.
-var onlyDescribe = strings.Fields("from role os cloud-init cpus memory own-setting no-proxy")
+var onlyDescribe = strings.Fields("from role os cloud-init cpus memory own-setting inventory-folder no-proxy")
 
 // Compare holds a node to the given choices, and if exact, to the defaults too.
 // Its error is a *choice.Error, or says why the node's settings are unknown.
@@ -116,9 +117,7 @@ func (c *comparer) isGiven(cause string) bool { return slices.Contains(c.Desired
 
 // add records a difference, unless its setting has one.
 func (c *comparer) add(d Difference) {
-	if !c.isGiven(d.Cause) {
-		d.Cause = ""
-	}
+	d.IsDefault = !c.isGiven(d.Cause)
 	if !slices.ContainsFunc(c.Differences, func(other Difference) bool { return other.Setting == d.Setting }) {
 		c.Differences = append(c.Differences, d)
 	}

@@ -39,7 +39,7 @@ func (c *comparer) compareFlags() {
 	for _, arg := range k.Args {
 		isWanted := slices.ContainsFunc(c.Desired.Flags, func(flag desired.Flag) bool { return flag.Name == arg.Name })
 		if c.isExact && !isWanted && IsOwnFlag(arg) {
-			c.compareFlag(k, desired.Flag{Name: arg.Name})
+			c.add(Difference{Setting: "--" + arg.Name, Have: arg.Value, At: arg.Span, IsWritten: true})
 		}
 	}
 	if k.Plan != nil {
@@ -49,7 +49,7 @@ func (c *comparer) compareFlags() {
 
 // IsOwnFlag reports whether a flag has no field, and is none that an installer passes or that names the node.
 func IsOwnFlag(arg *kubelet.Arg) bool {
-	return arg.Flag != nil && arg.Flag.Field == "" && !DiffersByNature("--"+arg.Name) && !slices.Contains(strings.Fields(
+	return arg.Name != "" && arg.Flag == nil || arg.Flag != nil && arg.Flag.Field == "" && !DiffersByNature("--"+arg.Name) && !slices.Contains(strings.Fields(
 		`config config-dir kubeconfig bootstrap-kubeconfig container-runtime container-runtime-endpoint network-plugin
 		pod-infra-container-image node-labels register-with-taints`), arg.Name)
 }

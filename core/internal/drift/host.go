@@ -44,7 +44,7 @@ func (c *comparer) compareRuntime() {
 		}
 		if own := settings[name]; !reflect.DeepEqual(own.Value, want.Value) && (want.Accepts == nil || !want.Accepts(own.Value)) {
 			d := Difference{Setting: name, Have: own.Value, Want: want.Value, Cause: want.Cause, At: own.At, IsWritten: own.At.File != nil}
-			if !d.IsWritten && len(runtime.Docs) > 0 && !strings.HasPrefix(name, cri.EnvironmentPrefix) {
+			if !d.IsWritten && len(runtime.Docs) > 0 && !strings.HasPrefix(name, cri.EnvironmentPrefix) && !strings.HasPrefix(name, cri.RegistryPrefix) {
 				d.At = runtime.Docs[0].Span.Slice(0, 0)
 			}
 			c.add(d)
@@ -76,6 +76,7 @@ func (c *comparer) compareHost() error {
 	if c.SwapEntry.File != nil && c.chosen.Swap == choice.SwapOff {
 		c.add(Difference{Setting: "swap", Have: "on", Want: "off", At: c.SwapEntry, IsWritten: true, Cause: "swap"})
 	}
+	c.compareKubeletsProxy()
 	if err := c.compareSysctls(); err != nil {
 		return err
 	}
@@ -99,14 +100,32 @@ func (c *comparer) compareHost() error {
 	return nil
 }
 
+// compareKubeletsProxy holds the kubelet's service to the variables that the runtime's must have.
+func (c *comparer) compareKubeletsProxy() {
+	for _, want := range c.Desired.RuntimeWants {
+		name, isVariable := strings.CutPrefix(want.Keys[0], cri.EnvironmentPrefix)
+		if !isVariable || c.Service.Command.File == nil && len(c.Service.Variables) == 0 {
+			continue
+		}
+		d := Difference{Setting: "kubelet.environment." + name, Want: want.Value, Cause: want.Cause}
+		if own := c.Service.Lookup(name); own != nil {
+			d.Have, d.At, d.IsWritten = own.Text(), own.Span, true
+		}
+		if !want.Accepts(d.Have) {
+			c.add(d)
+		}
+	}
+}
+
 func (c *comparer) compareSysctls() error {
 	wanted := slices.DeleteFunc(slices.Clone(c.Desired.Sysctls), func(s desired.Sysctl) bool { return !c.isGiven(s.Cause) })
 	if len(wanted) == 0 {
 		return nil
 	}
 	present, err := c.Sysctls()
-	// With no such file at all, this is a copy that left them out.
-	if err != nil || len(present) == 0 {
+	// Without even the folder, this is a copy that left them out.
+	if err != nil || len(present) == 0 && !c.Exists("/etc/sysctl.d") {
+		c.Unseen = append(c.Unseen, "kernel parameters")
 		return err
 	}
 	for _, want := range wanted {

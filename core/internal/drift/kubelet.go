@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -17,14 +18,30 @@ import (
 
 func (c *comparer) compareKubelet(k *node.Kubelet) {
 	for _, want := range c.Desired.Wants {
-		// A Node's taints are its own once it has registered.
-		if c.isGiven(want.Cause) && (c.Object == nil || want.Cause != "node-taint") {
+		switch {
+		case !c.isGiven(want.Cause):
+		case want.Cause != "node-taint":
 			c.compareWant(k, want)
+		case c.Object == nil && (k.Complete() || k.Setting("registerWithTaints").Written()):
+			// A Node's taints are its own once it has registered, so its object comes first.
+			c.seen[want.Cause] = true
+			list := Difference{Cause: want.Cause, At: k.Anchor("registerWithTaints"), IsWritten: k.Setting("registerWithTaints").Written()}
+			c.compareEntries(list, Taints(k), c.chosen.All("node-taint"))
 		}
 	}
 	if c.isExact {
 		c.compareTheRest(k)
 	}
+}
+
+// Taints returns those that a kubelet registers with, as the choice spells them.
+func Taints(k *node.Kubelet) (texts []string) {
+	for _, item := range k.List("registerWithTaints") {
+		taint, _ := item.(desired.Object)
+		value, _ := taint["value"].(string)
+		texts = append(texts, strings.Replace(fmt.Sprint(taint["key"], "=", value, ":", taint["effect"]), "=:", ":", 1))
+	}
+	return texts
 }
 
 func (c *comparer) compareWant(k *node.Kubelet, want desired.Want) {
@@ -37,9 +54,6 @@ func (c *comparer) compareWant(k *node.Kubelet, want desired.Want) {
 	var have any
 	if setting != nil {
 		have = setting.Value
-	}
-	if want.Merge != nil {
-		want.Value = want.Merge(have)
 	}
 	switch entries, _ := want.Value.(desired.Object); {
 	case want.Accepts != nil && want.Accepts(have):
@@ -68,6 +82,15 @@ func hasSameEffect(k *node.Kubelet, field *catalog.Field, keys []string, have, w
 		return true // The kubelet puts the reserved CPUs in their place.
 	case last == "swapBehavior" && k.Release.HasNoSwap() && (have == catalog.NoSwap || want == catalog.NoSwap):
 		return have == want || kubelet.IsZero(field, have) || kubelet.IsZero(field, want)
+	case last == "reservedSystemCPUs" && have != nil && want != nil:
+		count := func(list string) int {
+			set, _ := kubelet.ParseCPUSet(list)
+			return set.Count
+		}
+		both := count(fmt.Sprint(have, ",", want))
+		return have == want || both > 0 && count(fmt.Sprint(have)) == both && count(fmt.Sprint(want)) == both
+	case len(keys) == 2 && k.Release.Field(keys[0]).Type == catalog.Map && kubelet.SameValue(k.Release.Field(keys[0]), have, want):
+		return true // The map knows that its values are quantities.
 	}
 	return kubelet.SameValue(field, have, want) || kubelet.IsZero(field, have) && kubelet.IsZero(field, want)
 }
@@ -79,11 +102,16 @@ func (c *comparer) compareTheRest(k *node.Kubelet) {
 	generated := kubelet.Resolve(k.Release, kubelet.Inputs{Config: doc})
 	for _, setting := range slices.Concat(k.All(), generated.All()) {
 		switch path := setting.Path(); {
-		case DiffersByNature(path), path == "registerWithTaints" && c.Object != nil:
+		case DiffersByNature(path):
+		case path == "registerWithTaints" && (c.Object != nil || slices.ContainsFunc(c.Differences, func(d Difference) bool { return d.Cause == "node-taint" })):
 		case path == "resolvConf" && c.Desired.Settings.Find(path) == nil && k.Text(path) == catalog.ResolvedConfPath:
 			// kubeadm finds this out on the host.
 		default:
-			c.compareWant(k, desired.Want{Keys: strings.Split(path, "."), Value: generated.Value(path)})
+			rest := desired.Want{Keys: strings.Split(path, "."), Value: generated.Value(path)}
+			if at := slices.IndexFunc(c.Desired.Wants, func(want desired.Want) bool { return want.Keys[0] == path }); at >= 0 && !c.isGiven(c.Desired.Wants[at].Cause) {
+				rest.Cause = c.Desired.Wants[at].Cause
+			}
+			c.compareWant(k, rest)
 		}
 	}
 }

@@ -30,7 +30,7 @@ func All() []*Feature {
 		&cpus, &memory, &maxPods, &reserve, &enforceReserved, &reservedCPUs, &hugePages,
 		&serviceCIDR, &podCIDR, &clusterDomain,
 		&imageRepository, &registryMirror, &registryCA, &registryInsecure, &httpProxy, &noProxy,
-		&harden, &set, &ownSetting, &kubeletFlag, &setKubeadm,
+		&harden, &set, &ownSetting, &inventoryFolder, &kubeletFlag, &setKubeadm,
 	}
 }
 

@@ -2,6 +2,7 @@ package feature
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -147,12 +148,28 @@ func wantRegistries(n *desired.Node) {
 		settings = cri.ReadCRIORegistries(docs, nil).Effective()
 	}
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
+		want := desired.Want{Cause: "registry-insecure", Keys: []string{name}, Value: settings[name].Value}
+		want.Accepts = func(value any) bool {
+			return withoutPort.Replace(fmt.Sprint(value)) == withoutPort.Replace(fmt.Sprint(want.Value))
+		}
+		isMirrored := func(mirror string) bool {
+			host, _, _ := strings.Cut(mirror, "=")
+			return name == cri.RegistryPrefix+host+".endpoints"
+		}
+		if strings.HasSuffix(name, ".ca") {
+			want.Cause = "registry-ca"
+		} else if slices.ContainsFunc(n.All("registry-mirror"), isMirrored) || !n.Has(want.Cause) {
+			want.Cause = "registry-mirror"
+		}
 		// Only containerd's files name a CA. The others find a copy of it in a folder.
-		if n.Runtime == choice.Containerd || !strings.HasSuffix(name, ".ca") {
-			n.WantOfRuntime(name, settings[name].Value, nil)
+		if n.Runtime == choice.Containerd || want.Cause != "registry-ca" {
+			n.RuntimeWants = append(n.RuntimeWants, want)
 		}
 	}
 }
+
+// withoutPort drops HTTPS's own port from a printed list of addresses.
+var withoutPort = strings.NewReplacer(":443 ", " ", ":443]", "]", ":443/", "/")
 
 func inFileName(host string) string {
 	return strings.NewReplacer(":", "-", "[", "", "]", "").Replace(host)

@@ -1,6 +1,9 @@
 package feature
 
 import (
+	"fmt"
+	"path"
+
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/desired"
@@ -22,7 +25,7 @@ var dataDir = Feature{
 		}
 		key := map[choice.Runtime]string{choice.Containerd: "root", choice.CRIO: "crio.root", choice.Docker: "data-root"}[n.Runtime]
 		n.SetRuntime("", key, disk+"/"+service, "Images and containers go on this disk.")
-		n.WantOfRuntime(cri.DataRootName, disk+"/"+service, nil)
+		n.WantOfRuntime(cri.DataRootName, disk+"/"+service, func(root any) bool { return path.Clean(fmt.Sprint(root)) == disk+"/"+service })
 		if n.Init == choice.Systemd {
 			n.AddFile(desired.File{
 				Name: service + "-disk.conf", Path: "/etc/systemd/system/" + service + ".service.d/90-kgen-disk.conf", Service: service,

@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -42,8 +43,7 @@ func File(portraits []Portrait) (text string, notes []string, err error) {
 		_, err = cluster.Read([]*source.File{{Name: "-", Text: text}}, nil, nil)
 	}
 	if err != nil {
-		return "", nil, fmt.Errorf("the nodes differ, so each needs a name of its own, of letters, digits, dots and dashes: %s",
-			strings.TrimLeft(err.Error(), "-:0123456789 "))
+		return "", nil, cmp.Or(f.checkNames(), err)
 	}
 	notes = f.notes()
 	head := "# Written by kgen from " + count(len(portraits)) + ". With exact, kgen diff holds each other setting to its default.\n"
@@ -51,6 +51,18 @@ func File(portraits []Portrait) (text string, notes []string, err error) {
 		head += "# " + strings.Join(strings.Fields(note), " ") + "\n"
 	}
 	return head + text, notes, nil
+}
+
+// checkNames says why nodes cannot be put into pools.
+func (f *fleet) checkNames() error {
+	seen := map[string]bool{}
+	for _, p := range f.portraits {
+		if seen[p.Name] || !cluster.IsName(p.Name) {
+			return fmt.Errorf("the nodes differ, so each folder or dump needs a name of its own, of letters, digits, dots and dashes; rename %q", p.Name)
+		}
+		seen[p.Name] = true
+	}
+	return nil
 }
 
 func isAboutRelease(err error) bool {

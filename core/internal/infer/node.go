@@ -13,7 +13,6 @@ import (
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/cri"
-	"github.com/kgen-project/kgen/core/internal/desired"
 	"github.com/kgen-project/kgen/core/internal/drift"
 	"github.com/kgen-project/kgen/core/internal/edit"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
@@ -21,6 +20,7 @@ import (
 	"github.com/kgen-project/kgen/core/internal/plan"
 	"github.com/kgen-project/kgen/core/internal/render"
 	"github.com/kgen-project/kgen/core/internal/source"
+	"github.com/kgen-project/kgen/core/internal/tree"
 )
 
 // An Item is one value of a choice.
@@ -129,16 +129,14 @@ func (p *painter) addKubelet() {
 	if k.Bool("protectKernelDefaults") {
 		p.addIfCloser("harden", "true")
 	}
-	for _, item := range k.List("registerWithTaints") {
-		taint, _ := item.(desired.Object)
-		value, _ := taint["value"].(string)
-		p.addTaint(fmt.Sprint(taint["key"], "=", value, ":", taint["effect"]))
+	for _, taint := range drift.Taints(k) {
+		p.addTaint(taint)
 	}
 }
 
 // addTaint leaves out one that the Node has lost since it registered.
 func (p *painter) addTaint(text string) {
-	if p.Object == nil || slices.Contains(p.Object.Taints, strings.Replace(text, "=:", ":", 1)) {
+	if p.Object == nil || slices.Contains(p.Object.Taints, text) {
 		p.add("node-taint", text)
 	}
 }
@@ -275,8 +273,13 @@ func spell(field *catalog.Field, value any) string {
 	return "0"
 }
 
-// noteTheRest names the runtime's settings that a generated file would not have, and that drift does not compare.
+// noteTheRest names what drift does not compare: keys that the release lacks, and the runtime's settings that a generated file would not have.
 func (p *painter) noteTheRest() {
+	for _, fault := range p.kubelet.Faults {
+		if fault.Kind == tree.UnknownKey {
+			p.Unheld = append(p.Unheld, strings.Join(fault.Keys, "."))
+		}
+	}
 	if p.Runtime() == nil {
 		return
 	}

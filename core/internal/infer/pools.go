@@ -150,8 +150,10 @@ func name(pools []*pool, nodes []string) {
 		}
 		base = cmp.Or(base, "workers")
 		p.name = base
-		for n := 2; taken[p.name]; n++ {
-			p.name = base + "-pool" + strconv.Itoa(n)
+		for n := 1; taken[p.name]; n++ {
+			if p.name = base + "-pool"; n > 1 {
+				p.name += strconv.Itoa(n)
+			}
 		}
 		taken[p.name] = true
 	}

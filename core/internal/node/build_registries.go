@@ -15,6 +15,7 @@ import (
 func (l *loader) readPullSettings(readings ...*cri.Runtime) {
 	hostFolders := map[string][]cri.HostFolder{}
 	for _, r := range readings {
+		r.Args = l.runtimeArgs[r.Name]
 		r.Environment = cri.PullVariables(func(name string) (any, source.Span) { return l.variable(r, name) })
 		switch {
 		case r.Docker != nil:

@@ -65,7 +65,7 @@ func (p *Pass) checkContainerdKeys(c *cri.Containerd, table *cri.Table) {
 		}
 		if !slices.EqualFunc(keys, homes[at], strings.EqualFold) && entry.Value.Scalar != "" {
 			finding := strayContainerdKey(c, table.Doc, slices.Concat(table.Keys, keys), entry, homes[at])
-			p.Report(unlessParked(finding, entry.Key, homes[at][len(homes[at])-1]))
+			p.Report(unlessParked(unlessTaken(c, table.Doc, slices.Concat(table.Keys, keys), finding), entry.Key, homes[at][len(homes[at])-1]))
 		}
 	})
 }

@@ -53,15 +53,13 @@ func (w *keyWalk) walk(table *tree.Node, keys []string) {
 			w.stray(path, entry)
 		case !isIn && entry.Value.Kind != tree.Map && !isBlankValue(entry.Value):
 			w.others = append(w.others, entry)
-		case isIn && !fitsKind(key, entry.Value) && entry.Key != "version" && (key.Kind != "string" || entry.Value.Kind != tree.Int || !isDuration(entry.Key)):
+		case isIn && !fitsKind(key, entry.Value) && entry.Key != "version":
 			w.Report(wrongKind(entry, key, "containerd does not start"))
 		case key.Kind == "table":
 			w.walk(entry.Value, path)
 		}
 	}
 }
-
-func isDuration(key string) bool { return strings.HasSuffix(key, "_delay") || key == "interval" }
 
 func isBlankValue(value *tree.Node) bool {
 	return value.Scalar == false || value.Scalar == "" || value.Scalar == int64(0) || value.Kind == tree.List && len(value.Items) == 0
@@ -73,7 +71,11 @@ func (w *keyWalk) isExplained(path []string, entry *tree.Entry) bool {
 		if table.Doc != w.doc || len(path) < 2 || table.Keys[1] != path[1] {
 			continue
 		}
-		if below := path[min(len(path), len(table.Keys)):]; table.Ignored || len(below) > 0 && entry.Value.Kind != tree.Map && table.Misplaces(below) {
+		below := path[min(len(path), len(table.Keys)):]
+		// The CRI service keeps its own settings under the old name.
+		isServers := len(table.Keys) == 2 && table.Name == catalog.PortableSchema.CRIPlugin() && w.c.Version.SplitsCRIPlugin() &&
+			(len(below) == 0 || cri.IsServerKey(below[0]) || entry.Value.Scalar == false)
+		if table.Ignored && !isServers || len(below) > 0 && entry.Value.Kind != tree.Map && table.Misplaces(below) {
 			return true
 		}
 	}
@@ -106,7 +108,24 @@ func (w *keyWalk) stray(path []string, entry *tree.Entry) {
 	if entry.Value.Kind != tree.Map && isBlankValue(entry.Value) && finding.Severity == Warning {
 		return // Most likely a default of a version older than any that was measured.
 	}
-	w.Report(unlessParked(finding, entry.Key, suggest.Nearest(entry.Key, siblings)))
+	w.Report(unlessParked(unlessTaken(w.c, w.doc, path, finding), entry.Key, suggest.Nearest(entry.Key, siblings)))
+}
+
+// unlessTaken softens a finding about a key that containerd 1.x takes all the same: where a table is missing, it looks for that table's keys in the one above.
+func unlessTaken(c *cri.Containerd, doc *tree.Doc, path []string, finding Finding) Finding {
+	above, name := path[:len(path)-1], path[len(path)-1]
+	if c.Version.SplitsCRIPlugin() {
+		return finding
+	}
+	for _, parent := range c.KnownKeys(doc, above) {
+		for _, table := range parent.Keys {
+			isFixed := table.Kind == "table" && table.Name != "*" && slices.Contains(table.Names(), name) && table.Find(name).Kind != "table"
+			if isFixed && table.IsIn(c.Version.Version) && doc.Root.Get(above...).Get(table.Name) == nil {
+				finding.Severity, finding.Message = Warning, fmt.Sprintf("%s is outside its table. containerd 1.x takes it only while the file has no table %s, and containerd 2 ignores it.", name, table.Name)
+			}
+		}
+	}
+	return finding
 }
 
 func pluginID(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }

@@ -127,13 +127,18 @@ func Run(n *node.Node) []Finding {
 	return pass.findings
 }
 
-// Unread returns only the findings about files that were given or named, and that count for nothing.
-func Unread(n *node.Node) []Finding {
-	pass := newPass(n, nil)
-	for _, pass.rule = range []*Rule{&inputSkipped, &configFileUnread, &configFileMissing} {
-		pass.rule.Check(pass)
+// Caveats returns the findings that put a node's effective settings in doubt: files that count for nothing, and what stops a program.
+func Caveats(n *node.Node) []Finding {
+	found := slices.DeleteFunc(Run(n), func(f Finding) bool {
+		return !f.Fatal && !slices.Contains([]*Rule{&inputSkipped, &configFileUnread, &configFileMissing}, f.Rule)
+	})
+	if active := n.Active(); n.IsRoot && len(active) > 0 && active[0].Plan != nil {
+		found = append(found, Finding{
+			Rule: &configFileMissing, Severity: Warning, At: active[0].Plan.Source.Span(0, 0), Fix: "Run kubeadm, or put the file back.",
+			Message: "The kubelet has no config file, so these are the settings that kubeadm would give it.",
+		})
 	}
-	return pass.findings
+	return found
 }
 
 // eachKubelet makes a rule's Check from a check of one kubelet. The functions below do the same for other parts of a node.

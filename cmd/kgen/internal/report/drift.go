@@ -34,7 +34,7 @@ func (p Printer) Drift(groups []fleet.DriftGroup) {
 		case first.WantedAt.File != "":
 			p.printf("  %s %s, at %s\n", p.paint(faint, "wanted by"), Visible(first.Cause), Visible(place(first.WantedAt.File, first.WantedAt.Line)))
 		case first.Cause == "default":
-			p.printf("  %s exact: no choice names it, so it must have its default\n", p.paint(faint, "wanted by"))
+			p.printf("  %s exact: no choice names it, so it must be as kgen generate gives it\n", p.paint(faint, "wanted by"))
 		}
 		p.printf("\n")
 	}
@@ -105,7 +105,7 @@ func (p Printer) ChoiceOrigins(origins []core.ChoiceOrigin) {
 	}
 	var rows [][]string
 	for _, origin := range origins {
-		rows = append(rows, []string{origin.Choice, origin.Value, describe(origin)})
+		rows = append(rows, []string{origin.Choice, cmp.Or(origin.Value, "[]"), describe(origin)})
 		for _, lost := range origin.Beat {
 			rows = append(rows, []string{"  beats", lost.Value, describe(lost)})
 		}

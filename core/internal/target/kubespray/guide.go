@@ -1,6 +1,7 @@
 package kubespray
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
@@ -9,10 +10,11 @@ import (
 	"github.com/kgen-project/kgen/core/internal/guide"
 )
 
-const (
-	groupVars = `"${INVENTORY:?}/group_vars/k8s_cluster"`
-	playbook  = `ansible-playbook -b -i "${INVENTORY:?}" `
-)
+const playbook = `ansible-playbook -b -i "${INVENTORY:?}" `
+
+func folderOf(n *desired.Node) string {
+	return cmp.Or(n.Get("inventory-folder"), "group_vars/k8s_cluster")
+}
 
 var owner = guide.Owner{
 	Name: "Kubespray", Undoes: "writes these files again on every run", Source: "Kubespray's inventory",
@@ -46,11 +48,12 @@ func testReservations() guide.Step {
 }
 
 func addVariables(b guide.Bundle) guide.Step {
-	const place = groupVars + "/" + fileName
+	place := `"${INVENTORY:?}/` + folderOf(b.Node) + `"/` + fileName
 	maxPods, _ := b.Node.Settings.Value("maxPods").(int64)
 	return guide.Step{
 		Title: "Add the variables to the inventory",
 		Do: guide.Join(guide.Sh("[ -e "+place+" ] ||\n  install -D -m 644 "+fileName+" "+place), guide.Bullets(
+			guide.If(strings.HasPrefix(b.Get("inventory-folder"), "group_vars/"), "In the inventory, put these nodes in a group with that folder's name, as a child of `k8s_cluster`."),
 			"Set `kube_version` to a patch release of "+b.Kubernetes.String()+" that your Kubespray knows, unless that is its default.",
 			"Ansible reads a group's files in the order of their names, so this one overrides the sample's `k8s-cluster.yml`. A variable of a host or of a narrower group overrides both. "+
 				"For nodes of another size, generate the file again and put it in their own group's folder.",
@@ -75,8 +78,9 @@ func runPlaybook(b guide.Bundle) guide.Step {
 			"These variables write it out on both sides. If that changes a node's driver, reboot the node: running containers stay in their old cgroups."))
 	}
 	return guide.Step{
-		Title:    "Run Kubespray",
-		Do:       guide.Join(run, guide.P(guide.If(b.From == 0, "That makes a new cluster. For one that exists, generate the guide again with `--from`."))),
+		Title: "Run Kubespray",
+		Do: guide.Join(guide.Caution(guide.If(b.Has("inventory-folder"), "This changes every node. First add the variables of all other groups and hosts, and then run it once.")),
+			run, guide.P(guide.If(b.From == 0, "That makes a new cluster. For one that exists, generate the guide again with `--from`."))),
 		Verify:   guide.Join(guide.P("on a node."), guide.Test("grep -x 'cgroupDriver: "+string(b.CgroupDriver)+"' "+kubeletPath, b.DriverArrived())),
 		Rollback: guide.P("roll back the step before, and run `upgrade-cluster.yml`."),
 	}

@@ -11,8 +11,7 @@ import (
 var Target = target.Target{
 	Option: choice.Option{Value: string(choice.Kubespray), Label: "Kubespray", Help: "Variables for group_vars."},
 	Limits: limits, Files: files, Guide: guideOf, Owner: &owner,
-	ForPools: "**Keep these files out of `group_vars/k8s_cluster`**, where every node would get them. Make each pool a group of the inventory, below `k8s_cluster`. " +
-		"Put a pool's `" + fileName + "` in that group's folder of `group_vars`, and a node's in its folder of `host_vars`. Run the playbook once, at the end.",
+	ForPools: "Take each folder's guide only up to **Run Kubespray**, and run that once, at the end.",
 }
 
 func limits(v choice.Values) []*choice.Error {

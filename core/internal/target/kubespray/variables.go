@@ -76,8 +76,8 @@ func files(n *desired.Node) ([]render.File, error) {
 	shown.Content = strings.Replace(shown.Content, "clientCAFile: "+desired.ClientCAPath, "clientCAFile: "+caPath, 1)
 	return slices.Concat([]render.File{{
 		Name: fileName, Apply: render.Create,
-		Note:    "Variables for the inventory. Create it in group_vars/k8s_cluster.",
-		Content: render.Header(n) + "# For group_vars/k8s_cluster. The names were read from Kubespray " + catalog.NewestKubespray + ".\n" + v.text.String(),
+		Note:    "Variables for the inventory. Create it in " + folderOf(n) + ".",
+		Content: render.Header(n) + "# For " + folderOf(n) + ". The names were read from Kubespray " + catalog.NewestKubespray + ".\n" + v.text.String(),
 	}}, hostFile(n), []render.File{shown}, render.Manifests(n)), nil
 }
 

@@ -38,9 +38,10 @@ func leaves(table map[string]any, path []string) (all []setting) {
 			all = append(all, leaves(inner, below)...)
 		}
 	}
-	// These lead to other files or settings, and have tests of their own.
+	// One of these says nothing alone: it leads to other files, or needs other settings.
 	return slices.DeleteFunc(all, func(s setting) bool {
-		return slices.Contains([]string{"version", "imports", "disabled_plugins", "required_plugins", "unpack_config"}, s.path[len(s.path)-1])
+		return slices.Contains(strings.Fields("version imports disabled_plugins required_plugins unpack_config systemd_cgroup"), s.path[len(s.path)-1]) ||
+			s.path[0] == "proxy_plugins"
 	})
 }
 
@@ -116,7 +117,7 @@ func TestContainerdTakesTheKeysThatKgenPasses(t *testing.T) {
 	for i, version := range versions {
 		t.Run(version, func(t *testing.T) {
 			t.Parallel()
-			random := rand.New(rand.NewPCG(uint64(i), 16))
+			random := rand.New(rand.NewPCG(uint64(i), 17))
 			// The keys of this version, and of the one before it.
 			var settings []setting
 			var schemas []int64
@@ -153,29 +154,27 @@ func compareWithContainerd(t *testing.T, version string, schema int64, s setting
 		}
 		return dump
 	}
-	// A key is taken if another value gives another dump. containerd also repeats the table of a plugin that it does not have.
+	// A key is taken if another value gives another dump.
 	other := map[bool]any{true: "88s", false: changed(s.value)}[s.value == "77s" || s.value == "other"]
 	if _, isList := s.value.([]any); isList {
 		other = []any{"another"}
 	}
 	one := dump(s.value)
-	isTaken := !one.Refused && len(one.UnknownKeys()) == 0 && !reflect.DeepEqual(one.Config, dump(other).Config) &&
-		(s.path[0] != "plugins" || schema < nativeSchema(version) || hasPlugin(t, version, s.path[1]))
-	said := objections(t, "containerd", version, "config.toml", file(s.value), "containerd-key-ignored", "containerd-table-ignored", "containerd-systemd-cgroup")
+	isTaken := !one.Refused && !reflect.DeepEqual(ownPlugins(t, version, one), ownPlugins(t, version, dump(other)))
+	said := objections(t, "containerd", version, "config.toml", file(s.value), "containerd-key-ignored", "containerd-table-ignored")
+	if said = slices.DeleteFunc(said, func(message string) bool { return strings.Contains(message, "1.x takes it") }); len(said) == 0 {
+		said = nil
+	}
 	if isTaken == (said == nil) {
 		return ""
 	}
 	return fmt.Sprintf("%q: taken %t, refused %t; kgen says %q", file(s.value), isTaken, one.Refused, said)
 }
 
-func nativeSchema(version string) int64 {
-	parsed, _ := catalog.ParseVersion(version)
-	return int64(catalog.Containerd{Version: parsed}.Schema())
-}
-
 var defaultConfigs sync.Map
 
-func hasPlugin(t *testing.T, version, name string) bool {
+// ownPlugins returns a dump without the tables of plugins that the version does not have, which it only repeats.
+func ownPlugins(t *testing.T, version string, dump *containerd.Dump) map[string]any {
 	text, isKnown := defaultConfigs.Load(version)
 	if !isKnown {
 		var err error
@@ -184,7 +183,9 @@ func hasPlugin(t *testing.T, version, name string) bool {
 		}
 		defaultConfigs.Store(version, text)
 	}
-	return strings.Contains(text.(string), name)
+	plugins, _ := dump.Config["plugins"].(map[string]any)
+	maps.DeleteFunc(plugins, func(name string, _ any) bool { return !strings.Contains(text.(string), name) })
+	return dump.Config
 }
 
 // daemonJSON has settings as Docker's manual and public reports have them.
