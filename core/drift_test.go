@@ -76,7 +76,6 @@ var seededChanges = []seededChange{
 	{kubeletFile, "readOnlyPort: 0", "readOnlyPort: 10255", "readOnlyPort"},
 	{kubeletFile, "key: spot", "key: other", "taints.spot"},
 	{"etc/systemd/system/kubelet.service.d/90-kgen-proxy.conf", "HTTP_PROXY=http://proxy", "HTTP_PROXY=http://old", "kubelet.environment.HTTP_PROXY"},
-	{"etc/containerd/certs.d/docker.io/hosts.toml", `"pull", `, "", "runtime.registry.docker.io.endpoints"},
 	{"etc/containerd/config.toml", "root = \"/data", "root = \"/disk", "runtime.dataRoot"},
 	{"etc/containerd/config.toml", "/usr/bin/nvidia", "/opt/nvidia", "runtime.handlers.nvidia.binary"},
 	{"etc/containerd/certs.d/docker.io/hosts.toml", "a.example.test", "z.example.test", "runtime.registry.docker.io.endpoints"},
@@ -133,6 +132,21 @@ func TestDriftGoesByTheValueThatWins(t *testing.T) {
 	}
 	if _, err := cluster.Drift(core.Member{}, core.Request{Root: with(root, kubeletFile, "a: [")}); err == nil || !strings.Contains(err.Error(), kubeletFile+":1") {
 		t.Errorf("a file that does not parse gives %v", err)
+	}
+}
+
+func TestDriftSeesAMirrorThatServesNoPullsAndARootFromAFlag(t *testing.T) {
+	const hosts = "etc/containerd/certs.d/docker.io/hosts.toml"
+	cluster := fixture.ReadCluster(t, "registry-mirror: docker.io=https://a.test\ndata-dir: /data\npools: {a: }")
+	root := generatedNodes(t, cluster)["a"]
+	root = with(root, hosts, strings.Replace(string(root[hosts].Data), `"pull", `, "", 1))
+	root = with(root, "etc/systemd/system/containerd.service", "[Service]\nExecStart=/usr/bin/containerd --root /other\n")
+	want := []string{
+		"runtime.dataRoot /other->/data/containerd etc/systemd/system/containerd.service:2",
+		"runtime.registry.docker.io.endpoints <nil>->[https://a.test https://registry-1.docker.io] :0",
+	}
+	if found := driftOf(t, cluster, "a", core.Request{Root: root}); !slices.Equal(found, want) {
+		t.Errorf("found %q", found)
 	}
 }
 

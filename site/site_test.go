@@ -157,7 +157,7 @@ func TestTablesGiveEachValueItsReleases(t *testing.T) {
 		{"fields", "failCgroupV1", "boolean true from 1.35 false 1.31–1.34 --fail-cgroupv1 1.31"},
 		{"fields", "eventBurst", "int32 100 from 1.27 10 to 1.26 --event-burst"},
 		{"flags", "chaos-chance", "deprecated 1.20–1.21 supported to 1.19 1.22"},
-		{"gates", "NodeSwap", "beta, on 1.30–1.33 beta, off 1.28–1.29 alpha, off 1.22–1.27 1.22"},
+		{"gates", "NodeSwap", "beta, on 1.30–1.33 beta, off 1.28–1.29 alpha, off 1.22–1.27 1.22 1.38"},
 	} {
 		_, row, _ := strings.Cut(string(files["reference/"+c.table+"/index.html"]), `<tr id="`+c.entry+`"`)
 		row, _, _ = strings.Cut(row, "</tr>")

@@ -27,8 +27,8 @@ func TestParseRelease(t *testing.T) {
 	}
 }
 
-func TestNewestVerifiedIsTheLastBinary(t *testing.T) {
-	if last := Last(Release.Verified); last != NewestVerified {
+func TestNewestVerifiedIsTheLastFinalBinary(t *testing.T) {
+	if last := Last(func(r Release) bool { return r.Verified() && !strings.Contains(r.Binary(), "-") }); last != NewestVerified {
 		t.Errorf("the last binary is of %v", last)
 	}
 }

@@ -141,7 +141,7 @@ func (r Release) nodeChanges() []Change {
 	note(r.Loses(Release.HasDockershim), removed, "dockershim is gone: Docker needs cri-dockerd, and every runtime needs an endpoint.")
 	note(r.Gains(Release.NeedsCRIv1), removed, "CRI v1alpha2 is gone: containerd must be 1.6 or later.")
 	note(r.Gains(Release.KubeadmWarnsOfOldRuntime), deprecated, "kubeadm warns about a runtime that does not report its cgroup driver, such as containerd 1.x.")
-	note(r.Gains(Release.MayNeedDriverFromCRI), deprecated, "The end of containerd 1.x was announced for this release. That it shipped is not verified.")
+	note(r.Gains(Release.WasToEndContainerd1), deprecated, "The end of containerd 1.x was announced for this release, but its release candidate still runs on it.")
 	note(r.Gains(Release.KubeadmInitDefaultsToSystemd), changed, "`kubeadm init` fills an unset `cgroupDriver` with `systemd`, unless it detects Docker's driver.")
 	note(r.Gains(Release.KubeadmDefaultsToSystemd), changed, "Every kubeadm command, `upgrade` included, fills an unset `cgroupDriver` with `systemd`.")
 	note(r.Gains(Release.TakesDriverFromCRI), changed, "A runtime that reports its cgroup driver overrides `cgroupDriver`.")

@@ -37,7 +37,7 @@ func (c Containerd) HasRuntimeType(name string) bool {
 // and its file's schema. containerd's RELEASES.md recommends 2.x from Kubernetes 1.30.
 func (r Release) LikelyContainerds(schema Schema) []Containerd {
 	var likely []Containerd
-	if schema <= PortableSchema && !r.MayNeedDriverFromCRI() {
+	if schema <= PortableSchema {
 		likely = append(likely, containerd(1, 7))
 	}
 	if schema <= PortableSchema && r < 30 {

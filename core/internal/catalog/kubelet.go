@@ -76,9 +76,9 @@ func (r Release) RefusesCgroupV1() bool { return r >= 35 }
 // cgroupDriver. The gate is KubeletCgroupDriverFromCRI. Measured; read in k/k cmd/kubelet/app/server.go.
 func (r Release) TakesDriverFromCRI() bool { return r >= 31 }
 
-// MayNeedDriverFromCRI reports whether the release was announced to refuse a runtime that does not
-// report its driver, which ends containerd 1.x. Read in k/k #139122; that it shipped is not verified.
-func (r Release) MayNeedDriverFromCRI() bool { return r >= 38 }
+// WasToEndContainerd1 reports whether the release was announced to refuse a runtime that does not report its driver,
+// as containerd 1.x does not. Read in k/k #139122. A booted 1.38.0-rc.0 still ran a pod on containerd 1.6.
+func (r Release) WasToEndContainerd1() bool { return r >= 38 }
 
 // HasDockershim reports whether the kubelet talks to Docker by itself. Measured.
 func (r Release) HasDockershim() bool { return r <= 23 }

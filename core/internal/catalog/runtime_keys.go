@@ -27,7 +27,7 @@ var (
 type Key struct {
 	// Name is "*" for any key of a map.
 	Name string
-	// Kind is "string", "boolean", "integer", "number", "list" or "table", or "any" if its value is not judged.
+	// Kind is "string", "duration", "boolean", "integer", "number", "list" or "table", or "any" if its value is not judged.
 	Kind string
 	// Since and Until are the first and the last minor that has it. Either may be unknown, for an open end.
 	Since, Until Version

@@ -98,7 +98,8 @@ func (h Host) versionNotes(version catalog.Version) []string {
 	return []string{
 		If(r.Gains(catalog.Release.NeedsCRIv1), "The kubelet no longer works with containerd 1.5 or older. Install 1.6 or later first."),
 		If(r.Loses(supports1), "containerd 1.x is no longer supported with this release, though it still starts. Plan the move to containerd 2."),
-		If(r.Gains(catalog.Release.MayNeedDriverFromCRI), "This release was announced to refuse containerd 1.x. Install containerd 2 first."),
+		If(r.Gains(catalog.Release.WasToEndContainerd1),
+			"This release was announced to refuse containerd 1.x. Its release candidate still runs on it, but the final one may not: install containerd 2."),
 	}
 }
 

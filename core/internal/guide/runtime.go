@@ -134,7 +134,7 @@ func (h Host) suitableContainerds() (text, pattern string) {
 	var oldest catalog.Containerd
 	runs2 := false
 	for _, c := range catalog.Containerds() {
-		if !h.Kubernetes.RunsContainerd(c) || h.Kubernetes.MayNeedDriverFromCRI() && !c.ReportsDriver() {
+		if !h.Kubernetes.RunsContainerd(c) {
 			continue
 		}
 		if !oldest.Known() {

@@ -111,17 +111,19 @@ func (w *keyWalk) stray(path []string, entry *tree.Entry) {
 	w.Report(unlessParked(unlessTaken(w.c, w.doc, path, finding), entry.Key, suggest.Nearest(entry.Key, siblings)))
 }
 
-// unlessTaken softens a finding about a key that containerd 1.x takes all the same: where a table is missing, it looks for that table's keys in the one above.
+// unlessTaken softens a finding about a key that containerd 1.x takes all the same.
+// Where one of the CRI's tables is missing, it looks for that table's keys in the plugin's own.
 func unlessTaken(c *cri.Containerd, doc *tree.Doc, path []string, finding Finding) Finding {
 	above, name := path[:len(path)-1], path[len(path)-1]
-	if c.Version.SplitsCRIPlugin() {
+	if c.Version.SplitsCRIPlugin() || len(above) != 2 || cri.FullName(above[1]) != catalog.PortableSchema.CRIPlugin() {
 		return finding
 	}
 	for _, parent := range c.KnownKeys(doc, above) {
 		for _, table := range parent.Keys {
 			isFixed := table.Kind == "table" && table.Name != "*" && slices.Contains(table.Names(), name) && table.Find(name).Kind != "table"
 			if isFixed && table.IsIn(c.Version.Version) && doc.Root.Get(above...).Get(table.Name) == nil {
-				finding.Severity, finding.Message = Warning, fmt.Sprintf("%s is outside its table. containerd 1.x takes it only while the file has no table %s, and containerd 2 ignores it.", name, table.Name)
+				finding.Severity = Warning
+				finding.Message = fmt.Sprintf("%s is outside its table. containerd 1.x takes it only while the file has no table %s, and 2.x ignores it.", name, table.Name)
 			}
 		}
 	}

@@ -121,7 +121,7 @@ func TestKubeletFindings(t *testing.T) {
 		{"1.34", "", "--cpu-manager-policy=static", &staticCPUNoReservation, Warning, "was not read", false},
 		{"1.34", "", "--v=2", &nothingReserved, 0, "", false},
 		{"1.13", "", "--something-old=1", &unknownFlag, Warning, "may have gaps", false},
-		{"1.38", "featureGates: {SomethingNew: true}", "", &unknownGate, Warning, "may have gaps", false},
+		{"1.28", "featureGates: {SomethingNew: true}", "", &unknownGate, Warning, "may have gaps", false},
 		{"1.27", "maxPods: -1", "", &valueOutOfRange, Error, "inferred for 1.27", false},
 		{"1.34", "", "--streaming-connection-idle-timeout=0", &deprecatedFlag, Info, "Keep the flag", false},
 		{"1.34", "", "--read-only-port=0", &deprecatedFlag, Warning, "Set readOnlyPort", false},

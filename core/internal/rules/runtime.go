@@ -187,8 +187,8 @@ var runtimeVersion = Rule{
 				finding.Fix = "Upgrade to containerd 1.6 or later."
 			}
 		case r.Name == choice.Containerd && !c.ReportsDriver() && p.Release.KubeadmWarnsOfOldRuntime():
-			finding.Message = fmt.Sprintf("containerd %s does not report its cgroup driver. Kubernetes %s was announced to refuse such a runtime.",
-				version, catalog.First(catalog.Release.MayNeedDriverFromCRI))
+			finding.Message = fmt.Sprintf("containerd %s does not report its cgroup driver. Kubernetes %s was announced to refuse such a runtime; its release candidate does not yet.",
+				version, catalog.First(catalog.Release.WasToEndContainerd1))
 			finding.Fix = "Upgrade to containerd 2."
 		case r.Name == choice.CRIO && version.Minor != int(p.Release):
 			finding.Message, finding.Fix = fmt.Sprintf("CRI-O %s is not made for Kubernetes %s.", version, p.Release), fmt.Sprintf("Install CRI-O %s.", p.Release)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/cri"
@@ -14,6 +15,10 @@ import (
 
 // fitsKind reports whether a value is of a key's kind. One that a script fills in may be.
 func fitsKind(key *catalog.Key, value *tree.Node) bool {
+	if key.Kind == "duration" {
+		_, err := time.ParseDuration(value.Text())
+		return err == nil || source.HasExpansion(value.Text())
+	}
 	kinds, isJudged := map[string][]tree.Kind{
 		"string": {tree.String}, "boolean": {tree.Bool}, "integer": {tree.Int}, "number": {tree.Float, tree.Int}, "list": {tree.List}, "table": {tree.Map},
 	}[key.Kind]
@@ -24,6 +29,8 @@ func wrongKind(entry *tree.Entry, key *catalog.Key, outcome string) Finding {
 	kind := map[bool]string{true: "an ", false: "a "}[key.Kind == "integer"] + key.Kind
 	finding := Finding{At: entry.KeySpan, Message: fmt.Sprintf("%s must be %s, not %s, so %s.", entry.Key, kind, entry.Value.Kind, outcome), Fix: "Write " + kind + "."}
 	switch {
+	case key.Kind == "duration":
+		finding.Message, finding.Fix = entry.Key+" is no duration, so "+outcome+".", `Write one with its unit, such as "10s".`
 	case key.Kind == "list" && key.Keys != nil:
 		finding.Fix = "Write its header in double brackets."
 	case key.Kind == "list":

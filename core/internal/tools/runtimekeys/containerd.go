@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/kgen-project/kgen/core/internal/tools/containerd"
 )
@@ -24,37 +25,41 @@ func containerdTable() (string, error) {
 		if err != nil {
 			return "", err
 		}
-		root.add(all, version)
+		root.add(all, version, false)
 	}
 	return "# Written by runtimekeys, from \"containerd config dump\" of " + strings.Join(containerd.Measured, ", ") + ".\n" +
 		"# Columns: name, kind, versions. A space in front puts a key below the one above.\n" + root.lines(""), nil
 }
 
-func (k *key) add(table map[string]any, version string) {
+func (k *key) add(table map[string]any, version string, isCRI bool) {
 	for name, value := range table {
 		if name == containerd.AnyKey {
 			name = "*"
 		}
 		if k.keys[name] == nil {
-			k.keys[name] = &key{kind: kindOf(name, value), keys: map[string]*key{}}
+			k.keys[name] = &key{kind: kindOf(name, value, isCRI), keys: map[string]*key{}}
 		}
 		inner := k.keys[name]
-		if inner.versions = append(inner.versions, version); inner.kind != kindOf(name, value) {
+		if inner.versions = append(inner.versions, version); inner.kind != kindOf(name, value, isCRI) {
 			inner.kind = "any"
 		}
 		if entries, isTable := value.(map[string]any); isTable {
-			inner.add(entries, version)
+			inner.add(entries, version, isCRI || strings.Contains(name, ".cri"))
 		}
 	}
 }
 
-func kindOf(name string, value any) string {
-	switch value.(type) {
+func kindOf(name string, value any, isCRI bool) string {
+	switch value := value.(type) {
 	case map[string]any:
 		if !containerd.IsFreeTable(name) {
 			return "table"
 		}
 	case string:
+		// The CRI's durations are strings until its plugin starts, so no dump shows that a bad one is refused.
+		if _, err := time.ParseDuration(value); err == nil && value != "0" && !isCRI {
+			return "duration"
+		}
 		return "string"
 	case bool:
 		return "boolean"

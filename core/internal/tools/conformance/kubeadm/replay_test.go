@@ -16,7 +16,7 @@ import (
 const agreementPage = "../../../../../docs/kubeadm-agreement.md"
 
 // failsLater lists the rules whose errors are about what happens after kubeadm has taken the file. Only the first can also explain a refusal.
-var failsLater = []string{"runtime-endpoint", "kubeadm-fails-later", "kubeadm-file-not-mounted"}
+var failsLater = []string{"runtime-endpoint", "kubeadm-fails-later", "kubeadm-file-not-mounted", "control-plane-flag"}
 
 // replay returns how many records a release has, how many kubeadm refused, and on how many check agrees.
 func replay(t *testing.T, set Set, release catalog.Release) (count [3]int) {

@@ -117,7 +117,7 @@ func TestContainerdTakesTheKeysThatKgenPasses(t *testing.T) {
 	for i, version := range versions {
 		t.Run(version, func(t *testing.T) {
 			t.Parallel()
-			random := rand.New(rand.NewPCG(uint64(i), 17))
+			random := rand.New(rand.NewPCG(uint64(i), 18))
 			// The keys of this version, and of the one before it.
 			var settings []setting
 			var schemas []int64
