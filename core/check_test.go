@@ -22,6 +22,8 @@ type nodeCase struct {
 	Expect     string
 	Mentions   []string
 	Root       fstest.MapFS
+	// Fixed is the repaired node, where the case has one. Tests share it.
+	Fixed fstest.MapFS
 }
 
 func (c nodeCase) choices() Choices {
@@ -54,16 +56,17 @@ var casesOnDisk = sync.OnceValues(func() ([]nodeCase, error) {
 	}
 	var cases []nodeCase
 	for _, description := range descriptions {
-		c := nodeCase{Name: path.Dir(description), Root: fstest.MapFS{}}
+		c := nodeCase{Name: path.Dir(description), Root: fstest.MapFS{}, Fixed: fstest.MapFS{}}
 		content, err := fs.ReadFile(dir, description)
 		if err == nil {
 			err = json.Unmarshal(content, &c)
 		}
 		if err == nil {
-			err = fs.WalkDir(dir, c.Name+"/root", func(name string, entry fs.DirEntry, err error) error {
-				if err == nil && !entry.IsDir() {
+			err = fs.WalkDir(dir, c.Name, func(name string, entry fs.DirEntry, err error) error {
+				folder, file, isInside := strings.Cut(strings.TrimPrefix(name, c.Name+"/"), "/")
+				if err == nil && isInside && !entry.IsDir() {
 					content, err = fs.ReadFile(dir, name)
-					c.Root[strings.TrimPrefix(name, c.Name+"/root/")] = &fstest.MapFile{Data: content}
+					map[string]fstest.MapFS{"root": c.Root, "fixed": c.Fixed}[folder][file] = &fstest.MapFile{Data: content}
 				}
 				return err
 			})
@@ -91,6 +94,23 @@ func TestCheckDiagnosesEveryCase(t *testing.T) {
 			if c.Expect != "clean" && !slices.ContainsFunc(findings, names) {
 				t.Errorf("no %s names %q", c.Expect, c.Mentions)
 			}
+			if len(c.Fixed) == 0 {
+				return
+			}
+			findings = mustCheck(t, Request{Choices: c.choices(), Root: c.Fixed}).Findings
+			if slices.ContainsFunc(findings, isErrorFinding) || slices.ContainsFunc(findings, names) {
+				t.Errorf("the repaired node has:%s", listFindings(findings))
+			}
 		})
+	}
+}
+
+func TestCRIODropsAWrittenSystemSliceFrom133(t *testing.T) {
+	const file = "[crio.runtime]\ncgroup_manager = \"cgroupfs\"\n[crio.runtime.runtimes.crun]\nmonitor_cgroup = \"system.slice\"\n"
+	for release, isRefused := range map[string]bool{"1.32": true, "1.33": false} {
+		findings := mustCheck(t, Request{Choices: choicesOf("kubernetes=" + release), Inputs: []Input{{Name: "crio.conf", Content: []byte(file)}}}).Findings
+		if slices.ContainsFunc(findings, func(f Finding) bool { return f.Rule == "crio-conmon-cgroup" }) != isRefused {
+			t.Errorf("%s:%s", release, listFindings(findings))
+		}
 	}
 }

@@ -44,7 +44,7 @@ func TestKubeadmAPI(t *testing.T) {
 func TestContainerd(t *testing.T) {
 	for text, want := range map[string][3]any{
 		"1.6.20~ds1": {Schema(2), false, false}, "1.6": {Schema(2), true, false}, "1.7.15": {Schema(2), false, false},
-		"v2.0.4": {Schema(3), true, false}, "2.3.4": {Schema(4), true, true}, "2.3": {Schema(4), true, false},
+		"v2.0.4": {Schema(3), true, false}, "2.3.4": {Schema(4), true, true}, "2.3": {Schema(4), true, true}, "2.3.5": {Schema(4), true, false},
 	} {
 		version, err := ParseVersion(text)
 		c := Containerd{version}

@@ -1,7 +1,7 @@
 package catalog
 
-// How containerd reads its files. Measured with "containerd config dump" on 1.6, 1.7, 2.0 and 2.4;
-// 2.1 and 2.2 are taken to be as 2.0, and 2.3 as 2.4.
+// How containerd reads its files. Measured with "containerd config dump" on 1.6, 1.7, 2.0, 2.2, 2.3 and 2.4;
+// 2.1 is taken to be as 2.0.
 
 // SplitsCRIPlugin reports whether the CRI's settings belong to a runtime and an images plugin.
 func (c Containerd) SplitsCRIPlugin() bool { return c.AtLeast(2, 0) }

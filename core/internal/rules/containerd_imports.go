@@ -71,14 +71,10 @@ func replacedTable(table *cri.Table, lost []lostSetting) Finding {
 func (p *Pass) checkImportPatterns(c *cri.Containerd) {
 	for _, doc := range c.Docs {
 		if version := cri.SchemaOf(doc); c.Version.RefusesNewerImport() && version > max(cri.SchemaOf(c.Docs[0]), 1) {
-			finding := Finding{
-				At:      doc.Root.Entry("version").KeySpan,
-				Message: "containerd 2.3.0 to 2.3.4 refuse an import with a higher version than config.toml's.", Fix: "Give both files the same version.",
-			}
-			if c.Version.Patch == catalog.AnyPatch {
-				finding.Severity = Warning
-			}
-			p.Report(finding)
+			p.Report(Finding{
+				At: doc.Root.Entry("version").KeySpan, Fix: "Give both files the same version.",
+				Message: "containerd 2.3.0 to 2.3.4 do not start with an import that has a higher version than config.toml's.",
+			})
 		}
 		for i, item := range doc.Root.ItemsAt("imports") {
 			if pattern := item.Text(); strings.Contains(pattern, "*") && !path.IsAbs(pattern) && !c.Version.ResolvesGlobsBesideFile() {

@@ -83,12 +83,13 @@ func randomContainerdFile(random *rand.Rand, name, imports string) string {
 
 func TestContainerdReadsAsKgenDoes(t *testing.T) {
 	need.Root(t)
-	count := 100
+	versions, count := containerd.Versions(), 100
 	if harness.Full() {
-		count = 400
+		versions, count = containerd.Measured, 400
 	}
-	for _, name := range containerd.Versions() {
+	for _, name := range versions {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			version, _ := catalog.ParseVersion(name)
 			random := rand.New(rand.NewPCG(1, 2))
 			for range count {
@@ -114,6 +115,11 @@ func TestContainerdReadsAsKgenDoes(t *testing.T) {
 
 func compareWithDump(r *cri.Runtime, findings []rules.Finding, dump *containerd.Dump) string {
 	refusal := firstError(findings, "containerd-version-line")
+	for _, finding := range findings {
+		if strings.Contains(finding.Message, "do not start with an import") {
+			refusal = &finding
+		}
+	}
 	switch {
 	case dump.Refused && refusal == nil:
 		return "only containerd refuses: " + dump.Stderr
