@@ -104,13 +104,3 @@ func TestCheckDiagnosesEveryCase(t *testing.T) {
 		})
 	}
 }
-
-func TestCRIODropsAWrittenSystemSliceFrom133(t *testing.T) {
-	const file = "[crio.runtime]\ncgroup_manager = \"cgroupfs\"\n[crio.runtime.runtimes.crun]\nmonitor_cgroup = \"system.slice\"\n"
-	for release, isRefused := range map[string]bool{"1.32": true, "1.33": false} {
-		findings := mustCheck(t, Request{Choices: choicesOf("kubernetes=" + release), Inputs: []Input{{Name: "crio.conf", Content: []byte(file)}}}).Findings
-		if slices.ContainsFunc(findings, func(f Finding) bool { return f.Rule == "crio-conmon-cgroup" }) != isRefused {
-			t.Errorf("%s:%s", release, listFindings(findings))
-		}
-	}
-}

@@ -111,7 +111,7 @@ func (c Containerd) MergesImportsPerKey() bool { return c.AtLeast(2, 0) }
 // after merging, by the last file's.
 func (c Containerd) MigratesEachImport() bool { return c.AtLeast(2, 3) }
 
-// RefusesNewerImport reports whether an import with a higher schema than the main file's is fatal.
+// RefusesNewerImport reports whether an import with a higher schema than the main file's version line is fatal.
 // Measured on 2.3.4; the patch that ends it was read. A 2.3 of no known patch may be one that refuses.
 func (c Containerd) RefusesNewerImport() bool {
 	return c.Major == 2 && c.Minor == 3 && c.Patch < 5

@@ -37,7 +37,8 @@ func (c *Containerd) KnownKeys(doc *tree.Doc, path []string) (keys []*catalog.Ke
 // Key returns the key at a path in one of the files, or nil if no version has it, and whether this version does.
 func (c *Containerd) Key(doc *tree.Doc, path []string) (key *catalog.Key, isIn bool) {
 	for _, key = range c.KnownKeys(doc, path) {
-		if key.IsIn(c.Version.Version) {
+		// 2.0 and 2.2 turn an older schema's sched_core into the shims' environment. Measured.
+		if key.IsIn(c.Version.Version) || key.Name == "sched_core" && !c.Version.MigratesEachImport() && SchemaOf(doc) < splitNames {
 			return key, true
 		}
 	}

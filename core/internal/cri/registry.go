@@ -191,8 +191,8 @@ func (f HostFolder) certificates() TLS {
 	return tls
 }
 
-// addEffective names each setting after its registry. A mirror's TLS settings have the mirror's host in their names too.
 // Effective returns the registries' part of [Runtime.Effective].
+// Each setting is named after its registry, and a mirror's TLS settings after the mirror's host too.
 func (r Registries) Effective() map[string]Value {
 	values := map[string]Value{}
 	put := func(name string, from Value, list []any) {

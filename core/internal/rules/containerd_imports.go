@@ -70,7 +70,7 @@ func replacedTable(table *cri.Table, lost []lostSetting) Finding {
 
 func (p *Pass) checkImportPatterns(c *cri.Containerd) {
 	for _, doc := range c.Docs {
-		if version := cri.SchemaOf(doc); c.Version.RefusesNewerImport() && version > max(cri.SchemaOf(c.Docs[0]), 1) {
+		if own := cri.SchemaOf(c.Docs[0]); c.Version.RefusesNewerImport() && own != 0 && cri.SchemaOf(doc) > own {
 			p.Report(Finding{
 				At: doc.Root.Entry("version").KeySpan, Fix: "Give both files the same version.",
 				Message: "containerd 2.3.0 to 2.3.4 do not start with an import that has a higher version than config.toml's.",

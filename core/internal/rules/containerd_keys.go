@@ -33,6 +33,7 @@ var containerdKeyIgnored = Rule{
 			}
 		}
 		p.checkRemovedKeys(c)
+		p.checkUnmigratedImageKeys(c)
 		dir := c.Get("cni", "bin_dir")
 		if dir.Text() != "" && dir.Text() != choice.DefaultCNIBinDir && dir.Keys[1] == catalog.NewestSchema.RuntimePlugin() && c.Version.IgnoresCNIBinDir() {
 			dirs := append(slices.Clone(dir.Keys[:len(dir.Keys)-1]), "bin_dirs")
@@ -84,4 +85,23 @@ func whereInTOML(keys []string) string {
 		return "at the top of the file"
 	}
 	return "under " + cri.TableName(keys[:len(keys)-1]...)
+}
+
+// checkUnmigratedImageKeys finds what containerd 2 loses from an older schema: it stops migrating a table that has no handlers.
+func (p *Pass) checkUnmigratedImageKeys(c *cri.Containerd) {
+	if !c.Version.SplitsCRIPlugin() || c.Get("containerd", "runtimes").Written() {
+		return
+	}
+	for _, known := range []struct {
+		name     string
+		standard any
+	}{{"snapshotter", "overlayfs"}, {"disable_snapshot_annotations", true}, {"discard_unpacked_layers", false}} {
+		setting := c.Get("containerd", known.name)
+		if setting.Written() && setting.Node.Scalar != known.standard && setting.Keys[2] == "containerd" && !p.isSnippet(setting.Doc) {
+			p.Report(Finding{
+				At: setting.At, Severity: Warning, Fix: "Add the runc handler. The setting then takes effect at the next restart.",
+				Message: fmt.Sprintf("containerd 2 ignores %s here while there is no runtimes table beside it.", known.name),
+			})
+		}
+	}
 }

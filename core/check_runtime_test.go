@@ -1,0 +1,38 @@
+package core
+
+import (
+	"slices"
+	"testing"
+)
+
+func TestCRIODropsAWrittenSystemSliceFrom133(t *testing.T) {
+	const file = "[crio.runtime]\ncgroup_manager = \"cgroupfs\"\n[crio.runtime.runtimes.crun]\nmonitor_cgroup = \"system.slice\"\n"
+	for release, isRefused := range map[string]bool{"1.32": true, "1.33": false} {
+		findings := mustCheck(t, Request{Choices: choicesOf("kubernetes=" + release), Inputs: []Input{{Name: "crio.conf", Content: []byte(file)}}}).Findings
+		if slices.ContainsFunc(findings, func(f Finding) bool { return f.Rule == "crio-conmon-cgroup" }) != isRefused {
+			t.Errorf("%s:%s", release, listFindings(findings))
+		}
+	}
+}
+
+// Each answer is that of "containerd config dump".
+func TestKeysThatContainerd2MigratesOnlySometimes(t *testing.T) {
+	const (
+		table     = "[plugins.\"io.containerd.grpc.v1.cri\".containerd"
+		native    = "version = 2\n" + table + "]\nsnapshotter = \"native\"\n"
+		schedCore = "version = 2\n[plugins.\"io.containerd.runtime.v2.task\"]\nsched_core = true\n"
+	)
+	for _, c := range []struct {
+		version, text string
+		isIgnored     bool
+	}{
+		{"1.7", native, false}, {"2.0", native, true}, {"2.4", native, true}, {"2.4", native + table + ".runtimes]\n", false},
+		{"2.2", schedCore, false}, {"2.3", schedCore, true},
+	} {
+		choices := choicesOf("kubernetes=1.34", "runtime=containerd", "runtime-version="+c.version)
+		findings := mustCheck(t, Request{Choices: choices, Inputs: []Input{{Name: "config.toml", Content: []byte(c.text)}}}).Findings
+		if slices.ContainsFunc(findings, func(f Finding) bool { return f.Rule == "containerd-key-ignored" }) != c.isIgnored {
+			t.Errorf("containerd %s, %q:%s", c.version, c.text, listFindings(findings))
+		}
+	}
+}
