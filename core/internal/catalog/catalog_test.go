@@ -170,3 +170,13 @@ func BenchmarkDecodeOneRelease(b *testing.B) {
 		gateTable.decodeGates(NewestVerified)
 	}
 }
+
+func TestEveryRowIsFoundByItsName(t *testing.T) {
+	for _, table := range []table{fieldTable, flagTable, gateTable, kubeadmGateTable, componentFlagTable, componentGateTable, pluginTable} {
+		for r := range table.rows() {
+			if !slices.Contains(slices.Collect(table.named(r.name).rows()), r) || table.named(r.name+"?") != "" {
+				t.Errorf("%s is out of order", r.name)
+			}
+		}
+	}
+}

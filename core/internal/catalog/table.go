@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"iter"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 )
@@ -80,12 +81,16 @@ type History struct {
 	Removed Release
 }
 
-// named returns the rows of one name.
+// named returns the rows of one name. The comments at the top sort before every name.
 func (t table) named(name string) table {
-	start := strings.Index(string(t), "\n"+name+"\t") + 1
-	if start == 0 || strings.ContainsAny(name, "\t\n") {
+	if strings.ContainsAny(name, "\t\n") {
 		return ""
 	}
+	start := sort.Search(len(t), func(at int) bool {
+		line := string(t[strings.LastIndexByte(string(t[:at]), '\n')+1:])
+		found, _, _ := strings.Cut(line, "\t")
+		return found >= name
+	})
 	end := start
 	for line := range strings.Lines(string(t[start:])) {
 		if !strings.HasPrefix(line, name+"\t") {

@@ -27,15 +27,15 @@ const (
 )
 
 // OSes returns every family, with what a default install of it has.
-func OSes() []OS {
-	return []OS{
-		{"ubuntu", "Ubuntu", "", Apt, Systemd, Resolved, DefaultCNIBinDir},
-		{"debian", "Debian", "", Apt, Systemd, PlainResolver, DefaultCNIBinDir},
-		{RHEL, "RHEL, Rocky or Alma", "redhat centos rocky almalinux alma ol", Dnf, Systemd, PlainResolver, DefaultCNIBinDir},
-		{Fedora, "Fedora", "", Dnf, Systemd, Resolved, DefaultCNIBinDir},
-		{"alpine", "Alpine", "", Apk, OpenRC, PlainResolver, "/usr/libexec/cni"},
-		{RaspberryPi, "Raspberry Pi OS", "raspbian raspberrypios pi rpi", Apt, Systemd, PlainResolver, DefaultCNIBinDir},
-	}
+func OSes() []OS { return oses }
+
+var oses = []OS{
+	{"ubuntu", "Ubuntu", "", Apt, Systemd, Resolved, DefaultCNIBinDir},
+	{"debian", "Debian", "", Apt, Systemd, PlainResolver, DefaultCNIBinDir},
+	{RHEL, "RHEL, Rocky or Alma", "redhat centos rocky almalinux alma ol", Dnf, Systemd, PlainResolver, DefaultCNIBinDir},
+	{Fedora, "Fedora", "", Dnf, Systemd, Resolved, DefaultCNIBinDir},
+	{"alpine", "Alpine", "", Apk, OpenRC, PlainResolver, "/usr/libexec/cni"},
+	{RaspberryPi, "Raspberry Pi OS", "raspbian raspberrypios pi rpi", Apt, Systemd, PlainResolver, DefaultCNIBinDir},
 }
 
 // OS returns the chosen family.

@@ -48,7 +48,7 @@ func (c *Containerd) addDaemon(values map[string]Value) {
 // addPlugins adds the settings of every plugin but the CRI's, by their paths in schema 2.
 func (c *Containerd) addPlugins(values map[string]Value) {
 	oldPaths := map[string]string{}
-	for pair := range slices.Chunk(append(RenamedPlugins(), ServerMoves()...), 2) {
+	for pair := range slices.Chunk(movedPaths(), 2) {
 		oldPaths[pair[1]] = pair[0]
 	}
 	last := map[string]*tree.Doc{}

@@ -13,7 +13,7 @@ func (c *Containerd) KnownKeys(doc *tree.Doc, path []string) (keys []*catalog.Ke
 	if len(path) > 1 && path[0] == "plugins" && c.Names(doc) == shortNames {
 		path = slices.Concat([]string{"plugins", FullName(path[1])}, path[2:])
 	}
-	paths, joined := [][]string{path}, strings.Join(path, "/")+"/"
+	paths, joined := [][]string{path}, strings.Join(path, "/")
 	if c.Version.SplitsCRIPlugin() && SchemaOf(doc) < splitNames && len(path) > 2 && path[1] == longNames.CRIPlugin() {
 		moved := Place(splitNames, path[2:]...)
 		if moved[len(moved)-1] == "sandbox_mode" {
@@ -21,9 +21,9 @@ func (c *Containerd) KnownKeys(doc *tree.Doc, path []string) (keys []*catalog.Ke
 		}
 		paths = append(paths, moved)
 	}
-	for pair := range slices.Chunk(append(RenamedPlugins(), ServerMoves()...), 2) {
-		if rest, isMoved := strings.CutPrefix(joined, pair[0]+"/"); isMoved && SchemaOf(doc) < c.Version.Schema() {
-			paths = append(paths, strings.Split(strings.TrimSuffix(pair[1]+"/"+rest, "/"), "/"))
+	for pair := range slices.Chunk(movedPaths(), 2) {
+		if rest, isMoved := strings.CutPrefix(joined, pair[0]); isMoved && (rest == "" || rest[0] == '/') && SchemaOf(doc) < c.Version.Schema() {
+			paths = append(paths, strings.Split(pair[1]+rest, "/"))
 		}
 	}
 	for _, path := range paths {

@@ -3,6 +3,7 @@ package cri
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/tree"
@@ -102,6 +103,9 @@ func RenamedPlugins() []string {
 		"plugins/io.containerd.internal.v1.restart", "plugins/io.containerd.monitor.container.v1.restart",
 	}
 }
+
+// movedPaths returns the pairs of both [RenamedPlugins] and [ServerMoves]. They are asked for at every key of a file.
+var movedPaths = sync.OnceValue(func() []string { return append(RenamedPlugins(), ServerMoves()...) })
 
 // ServerMoves returns the pairs of paths, with a slash between keys, that differ between schemas 3 and 4.
 func ServerMoves() []string {

@@ -154,6 +154,10 @@ var gateDependency = Rule{
 	Log:      "is enabled, but depends on features that are disabled",
 	Source:   gatesSource,
 	Check: eachKubelet(func(k kubeletPass) {
+		// A release's own defaults fit together.
+		if len(k.Entries("featureGates")) == 0 {
+			return
+		}
 		for _, gate := range k.Release.Gates() {
 			for _, needed := range gate.Needs {
 				if !k.Gate(gate.Name) || k.Feature(needed) {

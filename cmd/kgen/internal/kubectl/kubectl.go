@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/kgen-project/kgen/core"
@@ -87,11 +88,11 @@ func (c *Cluster) Nodes() (nodes []core.LiveNode, err error) {
 }
 
 // nodeName matches what the API server allows. Anything else could lead a request to another path, port or scheme.
-var nodeName = regexp.MustCompile(`^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$`)
+var nodeName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$`) })
 
 // Dump returns a node's /configz, named NODE/configz. It is indented, so that a finding shows one setting's line.
 func (c *Cluster) Dump(name string) (core.Input, error) {
-	if !nodeName.MatchString(name) {
+	if !nodeName().MatchString(name) {
 		return core.Input{}, fmt.Errorf("%.80q: not read: that is not a valid name for a node", name)
 	}
 	answer, err := c.output("get", "--raw", c.prefix+"/api/v1/nodes/"+name+"/proxy/configz")
