@@ -36,3 +36,20 @@ func TestKeysThatContainerd2MigratesOnlySometimes(t *testing.T) {
 		}
 	}
 }
+
+func TestRegistryFilesAreCheckedAloneAndPasted(t *testing.T) {
+	const (
+		hosts      = "server = \"https://a.test\"\n[host.\"https://b.test\"]\ncapabilites = [\"pull\"]\n"
+		registries = "[[registry]]\nprefix = \"a.test\"\nlocation = \"https://b.test\"\n"
+	)
+	for _, c := range []struct{ name, text, want string }{
+		{"hosts.toml", hosts, "containerd-hosts-file@hosts.toml:3"}, {"paste", hosts, "containerd-hosts-file@paste:3"},
+		{"etc/containerd/certs.d/a.test/hosts.toml", hosts, "containerd-hosts-file@etc/containerd/certs.d/a.test/hosts.toml:3"},
+		{"registries.conf", registries, "crio-registries@registries.conf:3"}, {"paste", registries, "crio-registries@paste:3"},
+	} {
+		findings := mustCheck(t, Request{Choices: choicesOf("kubernetes=1.34"), Inputs: []Input{{Name: c.name, Content: []byte(c.text)}}}).Findings
+		if !slices.Equal(placesOf(findings, Error, Warning), []string{c.want}) {
+			t.Errorf("want only %s, got:%s", c.want, listFindings(findings))
+		}
+	}
+}

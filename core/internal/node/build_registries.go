@@ -64,16 +64,6 @@ func (l *loader) pathsUnder(dir string, depth int) []string {
 	return paths
 }
 
-// fileAt returns a file of the root, or the loose file that belongs at the path, or nil.
-func (l *loader) fileAt(nodePath string) *source.File {
-	for _, file := range l.sources.inputs() {
-		if file.Path == nodePath && l.admit(file) {
-			return file
-		}
-	}
-	return l.openIfAble(nodePath)
-}
-
 // listHostFolders returns the folders of a certs.d with their files' names. It opens none of those.
 func (l *loader) listHostFolders(dir string) []cri.HostFolder {
 	var folders []cri.HostFolder
@@ -102,9 +92,10 @@ func (l *loader) readHostFolders(dir string, isNamed bool) []cri.HostFolder {
 		if !slices.Contains(folder.Names, cri.HostsFileName) {
 			continue
 		}
-		var docs []*tree.Doc
-		switch file := l.fileAt(path.Join(folder.Path, cri.HostsFileName)); {
-		case file == nil || file.Text == "":
+		nodePath := path.Join(folder.Path, cri.HostsFileName)
+		docs := slices.DeleteFunc(slices.Clone(l.LooseHosts), func(doc *tree.Doc) bool { return doc.Span.File.Path != nodePath })
+		switch file := l.openIfAble(nodePath); {
+		case !l.IsRoot || file == nil || file.Text == "":
 		case isNamed:
 			docs = l.read(file, ContainerdFile, tree.TOML)
 		default:
@@ -119,12 +110,15 @@ func (l *loader) readHostFolders(dir string, isNamed bool) []cri.HostFolder {
 }
 
 func (l *loader) readRegistriesConf() []*tree.Doc {
+	if !l.IsRoot {
+		return l.looseRegistries
+	}
 	var docs []*tree.Doc
 	for _, nodePath := range slices.Insert(l.pathsUnder(cri.CRIORegistriesDir, 1), 0, cri.CRIORegistriesPath) {
 		if !strings.HasSuffix(nodePath, ".conf") {
 			continue
 		}
-		if file := l.fileAt(nodePath); file != nil {
+		if file := l.openIfAble(nodePath); file != nil {
 			docs = append(docs, l.read(file, CRIOFile, tree.TOML)...)
 		}
 	}

@@ -21,7 +21,7 @@ func (l *loader) chooseRuntime() choice.Runtime {
 	if len(l.ContainerdDocs) > 0 || l.broken[ContainerdFile] || l.crictlInfo != nil {
 		present = append(present, choice.Containerd)
 	}
-	if len(l.CRIODocs) > 0 || l.broken[CRIOFile] {
+	if len(l.CRIODocs)+len(l.looseRegistries) > 0 || l.broken[CRIOFile] {
 		present = append(present, choice.CRIO)
 	}
 	if l.DockerDoc != nil || l.broken[DockerFile] {

@@ -82,6 +82,8 @@ type loader struct {
 	running []kubelet.Inputs
 	// superseded are those that a pasted command line shows not to be running.
 	superseded []kubelet.Inputs
+	// looseRegistries are the parts of CRI-O's registries.conf that were given by name or pasted.
+	looseRegistries []*tree.Doc
 	// patches are those that no kubeadm file names.
 	patches     []*tree.Doc
 	crictlInfo  *tree.Doc

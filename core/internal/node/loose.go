@@ -10,6 +10,7 @@ import (
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/controlplane"
+	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/kubeadm"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/parse"
@@ -64,6 +65,7 @@ func (l *loader) recognise() {
 	// The file that imports the others comes first.
 	slices.SortStableFunc(l.ContainerdDocs, func(a, b *tree.Doc) int { return containerdRank(a) - containerdRank(b) })
 	slices.SortStableFunc(l.CRIODocs, func(a, b *tree.Doc) int { return compareNames(a.Span.File, b.Span.File, "crio.conf") })
+	slices.SortStableFunc(l.looseRegistries, func(a, b *tree.Doc) int { return compareNames(a.Span.File, b.Span.File, "registries.conf") })
 	if s.crictlInfo != nil && len(l.ContainerdDocs) > 0 {
 		l.notUsed(s.crictlInfo.Span.File, "containerd's own files were given too", false)
 	}
@@ -185,9 +187,12 @@ func (s *sorter) sortEnv(file *source.File) {
 
 func (s *sorter) sortTOML(file *source.File) {
 	switch name := cmp.Or(file.Path, file.Name); {
+	case strings.HasSuffix(name, cri.HostsFileName) || strings.Contains(file.Text, "[host.") && !strings.Contains(file.Text, "[plugins"):
+		s.LooseHosts = append(s.LooseHosts, s.read(file, ContainerdFile, tree.TOML)...)
+	case strings.Contains(name, "registries.conf") || containsAny(file.Text, "[[registry]]", "unqualified-search-registries") && !strings.Contains(file.Text, "[crio"):
+		s.looseRegistries = append(s.looseRegistries, s.read(file, CRIOFile, tree.TOML)...)
 	case strings.Contains(file.Text, "[crio") || strings.Contains(name, "crio") || containsAny(file.Text, "cgroup_manager", "conmon_cgroup"):
 		s.CRIODocs = append(s.CRIODocs, s.read(file, CRIOFile, tree.TOML)...)
-	case strings.HasSuffix(name, "hosts.toml"):
 	case containsAny(file.Text, "[plugins", "plugins.", "disabled_plugins", "containerd", "SystemdCgroup") || strings.Contains(name, "containerd") ||
 		strings.HasPrefix(strings.TrimSpace(file.Text), "version") && strings.Count(file.Text, "=") <= 2:
 		s.ContainerdDocs = append(s.ContainerdDocs, s.read(file, ContainerdFile, tree.TOML)...)

@@ -65,6 +65,8 @@ type Node struct {
 	// Runtimes are readings of the runtime in use: one for each version that it may be.
 	// There are none if the runtime is unknown, or if its files do not parse.
 	Runtimes []*cri.Runtime
+	// LooseHosts are the hosts.toml files that were given by name or pasted.
+	LooseHosts []*tree.Doc
 	// ContainerdDocs (the main file first), CRIODocs and DockerDoc are the runtimes' files, in use or not.
 	ContainerdDocs, CRIODocs []*tree.Doc
 	DockerDoc                *tree.Doc

@@ -122,7 +122,7 @@ func (p *Pass) checkConfigPath(c *cri.Containerd) {
 		Fix:     fmt.Sprintf("Set use_local_image_pull = true under %s, or name one folder.", cri.TableName(keys[:2]...)),
 		Edits:   []edit.Op{edit.Set(dir.Doc, true, keys...)},
 	}
-	if !p.IsRoot {
+	if !p.IsRoot && len(p.LooseHosts) == 0 {
 		finding.Severity = Warning // The folders may be empty.
 	}
 	p.Report(finding)

@@ -18,16 +18,23 @@ var hostsFile = Rule{
 	Fix:    "Write the key as containerd has it.",
 	Log:    "failed to decode hosts.toml",
 	Source: "containerd/containerd, core/remotes/docker/config/hosts.go; not measured",
-	Check: eachContainerd(func(p *Pass, c *cri.Containerd) {
-		if c.ConfigPath().Text() == "" && len(c.Docs) > 0 && !c.Version.HasDefaultHostsPath() {
-			return
+	Check: func(p *Pass) {
+		for _, doc := range p.LooseHosts {
+			p.checkHostFolder(cri.HostFolder{Doc: doc})
 		}
-		for _, dir := range c.HostDirs() {
-			for _, folder := range c.HostFolders[dir] {
-				p.checkHostFolder(folder)
-			}
+		eachContainerd((*Pass).checkHostDirs)(p)
+	},
+}
+
+func (p *Pass) checkHostDirs(c *cri.Containerd) {
+	if !p.IsRoot || c.ConfigPath().Text() == "" && len(c.Docs) > 0 && !c.Version.HasDefaultHostsPath() {
+		return
+	}
+	for _, dir := range c.HostDirs() {
+		for _, folder := range c.HostFolders[dir] {
+			p.checkHostFolder(folder)
 		}
-	}),
+	}
 }
 
 func (p *Pass) checkHostFolder(folder cri.HostFolder) {
