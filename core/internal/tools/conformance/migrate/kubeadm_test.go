@@ -161,7 +161,13 @@ func TestMigratedFilesAgreeWithConfigMigrate(t *testing.T) {
 		for _, name := range []string{"master", "node"} {
 			before := inVersion(t, name, release, older)
 			after, _ := files{kubeadmPath: before}.migrated(t, release, release)
-			if diff := cmp.Diff(ownMigration(t, release, before), ownMigration(t, release, after[kubeadmPath]), byName); diff != "" {
+			want := ownMigration(t, release, before)
+			// kubeadm keeps the API server's --cloud-provider, which stops it from 1.33.
+			if cluster, isThere := want["ClusterConfiguration"].(map[string]any); isThere && release >= 33 {
+				server := cluster["apiServer"].(map[string]any)
+				server["extraArgs"] = slices.DeleteFunc(server["extraArgs"].([]any), func(arg any) bool { return arg.(map[string]any)["name"] == "cloud-provider" })
+			}
+			if diff := cmp.Diff(want, ownMigration(t, release, after[kubeadmPath]), byName); diff != "" {
 				t.Errorf("%s from %s on %s (-kubeadm +kgen):\n%s", name, older, release, diff)
 			}
 			compared++
