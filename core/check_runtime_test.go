@@ -53,3 +53,12 @@ func TestRegistryFilesAreCheckedAloneAndPasted(t *testing.T) {
 		}
 	}
 }
+
+func TestAKeyOfContainerd2IsNoSlipOn1(t *testing.T) {
+	const file = "version = 2\n[plugins.\"io.containerd.grpc.v1.cri\"]\nenable_criu = true\n"
+	choices := choicesOf("kubernetes=1.34", "runtime=containerd", "runtime-version=1.7")
+	findings := mustCheck(t, Request{Choices: choices, Inputs: []Input{{Name: "config.toml", Content: []byte(file)}}}).Findings
+	if !slices.Contains(placesOf(findings, Info), "containerd-key-ignored@config.toml:3") || len(placesOf(findings, Error)) > 0 {
+		t.Error(listFindings(findings))
+	}
+}

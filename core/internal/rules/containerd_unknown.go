@@ -49,6 +49,8 @@ func (w *keyWalk) walk(table *tree.Node, keys []string) {
 			continue
 		}
 		switch key, isIn := w.c.Key(w.doc, path); {
+		case key == nil && w.isOnlyIn2(path):
+			w.others = append(w.others, entry)
 		case key == nil:
 			w.stray(path, entry)
 		case !isIn && entry.Value.Kind != tree.Map && !isBlankValue(entry.Value):
@@ -59,6 +61,13 @@ func (w *keyWalk) walk(table *tree.Node, keys []string) {
 			w.walk(entry.Value, path)
 		}
 	}
+}
+
+// isOnlyIn2 reports whether a key of the CRI's table is no slip, but one that containerd 2 added to its own tables.
+func (w *keyWalk) isOnlyIn2(path []string) bool {
+	keys := catalog.ContainerdKeys()
+	return !w.c.Version.SplitsCRIPlugin() && len(path) > 2 && cri.FullName(path[1]) == catalog.PortableSchema.CRIPlugin() &&
+		keys.Find(cri.Place(catalog.NewestSchema, path[2:]...)...) != nil && keys.Homes(path[len(path)-1], w.c.Version.Version) == nil
 }
 
 func isBlankValue(value *tree.Node) bool {
