@@ -62,3 +62,17 @@ func TestAKeyOfContainerd2IsNoSlipOn1(t *testing.T) {
 		t.Error(listFindings(findings))
 	}
 }
+
+func TestALooseRegistryFileHidesNothingBesideIt(t *testing.T) {
+	const config = "version = 2\n[plugins.\"io.containerd.grpc.v1.cri\".registry]\nconfig_path = \"/etc/containerd/certs.d\"\nconfig_pth = \"x\"\n"
+	for _, c := range []struct{ name, text, want string }{
+		{"registries.conf", "unqualified-search-registries = [\"a.test\"]\n", "input-skipped@registries.conf:1"},
+		{"etc/containerd/certs.d/a.test/host.toml", "server = \"https://a.test\"\n", "containerd-hosts-file@config.toml:1"},
+	} {
+		inputs := []Input{{Name: "config.toml", Content: []byte(config)}, {Name: c.name, Content: []byte(c.text)}}
+		findings := mustCheck(t, Request{Choices: choicesOf("kubernetes=1.34"), Inputs: inputs}).Findings
+		if places := placesOf(findings, Error, Warning); !slices.Contains(places, c.want) || !slices.Contains(places, "containerd-key-ignored@config.toml:4") {
+			t.Errorf("beside %s:%s", c.name, listFindings(findings))
+		}
+	}
+}

@@ -21,11 +21,15 @@ func (l *loader) chooseRuntime() choice.Runtime {
 	if len(l.ContainerdDocs) > 0 || l.broken[ContainerdFile] || l.crictlInfo != nil {
 		present = append(present, choice.Containerd)
 	}
-	if len(l.CRIODocs)+len(l.looseRegistries) > 0 || l.broken[CRIOFile] {
+	if len(l.CRIODocs) > 0 || l.broken[CRIOFile] {
 		present = append(present, choice.CRIO)
 	}
 	if l.DockerDoc != nil || l.broken[DockerFile] {
 		present = append(present, choice.Docker)
+	}
+	// Podman has a registries.conf too, so it names the runtime only if no other file does.
+	if present == nil && len(l.looseRegistries) > 0 {
+		present = append(present, choice.CRIO)
 	}
 	for _, k := range l.Active() {
 		endpoint, _ := k.Endpoint()
@@ -47,6 +51,11 @@ func (l *loader) chooseRuntime() choice.Runtime {
 
 func (l *loader) buildRuntimes() {
 	l.Facts.Runtime = l.chooseRuntime()
+	if l.Facts.Runtime != choice.CRIO {
+		for _, doc := range l.looseRegistries {
+			l.notUsed(doc.Span.File, "it is for CRI-O, which is not known to be the node's runtime", false)
+		}
+	}
 	version := l.Facts.RuntimeVersion
 	if l.Facts.Runtime == choice.Docker || slices.ContainsFunc(l.Active(), (*Kubelet).usesDocker) {
 		l.Docker = cri.ReadDocker(l.DockerDoc, l.runtimeArgs[choice.Docker], l.Facts.Values)

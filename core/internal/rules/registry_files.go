@@ -27,12 +27,14 @@ var hostsFile = Rule{
 }
 
 func (p *Pass) checkHostDirs(c *cri.Containerd) {
-	if !p.IsRoot || c.ConfigPath().Text() == "" && len(c.Docs) > 0 && !c.Version.HasDefaultHostsPath() {
+	if c.ConfigPath().Text() == "" && len(c.Docs) > 0 && !c.Version.HasDefaultHostsPath() {
 		return
 	}
 	for _, dir := range c.HostDirs() {
 		for _, folder := range c.HostFolders[dir] {
-			p.checkHostFolder(folder)
+			if !slices.Contains(p.LooseHosts, folder.Doc) {
+				p.checkHostFolder(folder)
+			}
 		}
 	}
 }
