@@ -89,24 +89,34 @@ func (l *loader) listHostFolders(dir string) []cri.HostFolder {
 func (l *loader) readHostFolders(dir string, isNamed bool) []cri.HostFolder {
 	folders := l.listHostFolders(dir)
 	for i, folder := range folders {
-		if !slices.Contains(folder.Names, cri.HostsFileName) {
-			continue
-		}
-		nodePath := path.Join(folder.Path, cri.HostsFileName)
-		docs := slices.DeleteFunc(slices.Clone(l.LooseHosts), func(doc *tree.Doc) bool { return doc.Span.File.Path != nodePath })
-		switch file := l.openIfAble(nodePath); {
-		case !l.IsRoot || file == nil || file.Text == "":
-		case isNamed:
-			docs = l.read(file, ContainerdFile, tree.TOML)
-		default:
-			l.Consulted = append(l.Consulted, file)
-			docs, _ = l.parse(file, tree.TOML)
-		}
-		if len(docs) > 0 {
-			folders[i].Doc = docs[0]
+		if slices.Contains(folder.Names, cri.HostsFileName) {
+			folders[i].Doc = l.readHostsFile(path.Join(folder.Path, cri.HostsFileName), isNamed)
 		}
 	}
 	return folders
+}
+
+// readHostsFile returns the hosts.toml at a path, or nil. A loose one has been read already.
+func (l *loader) readHostsFile(nodePath string, isNamed bool) *tree.Doc {
+	if !l.IsRoot {
+		if at := slices.IndexFunc(l.LooseHosts, func(doc *tree.Doc) bool { return doc.Span.File.Path == nodePath }); at >= 0 {
+			return l.LooseHosts[at]
+		}
+		return nil
+	}
+	var docs []*tree.Doc
+	switch file := l.openIfAble(nodePath); {
+	case file == nil || file.Text == "":
+	case isNamed:
+		docs = l.read(file, ContainerdFile, tree.TOML)
+	default:
+		l.Consulted = append(l.Consulted, file)
+		docs, _ = l.parse(file, tree.TOML)
+	}
+	if len(docs) == 0 {
+		return nil
+	}
+	return docs[0]
 }
 
 func (l *loader) readRegistriesConf() []*tree.Doc {

@@ -66,8 +66,13 @@ func (w *keyWalk) walk(table *tree.Node, keys []string) {
 // isOnlyIn2 reports whether a key of the CRI's table is no slip, but one that containerd 2 added to its own tables.
 func (w *keyWalk) isOnlyIn2(path []string) bool {
 	keys := catalog.ContainerdKeys()
-	return !w.c.Version.SplitsCRIPlugin() && len(path) > 2 && cri.FullName(path[1]) == catalog.PortableSchema.CRIPlugin() &&
+	return isInUnsplitCRI(w.c, path) &&
 		keys.Find(cri.Place(catalog.NewestSchema, path[2:]...)...) != nil && keys.Homes(path[len(path)-1], w.c.Version.Version) == nil
+}
+
+// isInUnsplitCRI reports whether a key lies below the one CRI table of containerd 1.x.
+func isInUnsplitCRI(c *cri.Containerd, path []string) bool {
+	return !c.Version.SplitsCRIPlugin() && len(path) > 2 && cri.FullName(path[1]) == catalog.PortableSchema.CRIPlugin()
 }
 
 func isBlankValue(value *tree.Node) bool {
@@ -124,7 +129,7 @@ func (w *keyWalk) stray(path []string, entry *tree.Entry) {
 // Where one of the CRI's tables is missing, it looks for that table's keys in the plugin's own.
 func unlessTaken(c *cri.Containerd, doc *tree.Doc, path []string, finding Finding) Finding {
 	above, name := path[:len(path)-1], path[len(path)-1]
-	if c.Version.SplitsCRIPlugin() || len(above) != 2 || cri.FullName(above[1]) != catalog.PortableSchema.CRIPlugin() {
+	if !isInUnsplitCRI(c, path) || len(above) != 2 {
 		return finding
 	}
 	for _, parent := range c.KnownKeys(doc, above) {
