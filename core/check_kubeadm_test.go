@@ -6,6 +6,20 @@ import (
 	"testing"
 )
 
+func TestARepairedKubeadmCaseEarnsNoFinding(t *testing.T) {
+	repaired := []string{"advertise-address-placeholder", "apiserver-file-not-mounted", "pod-subnet-overlaps-services"}
+	cases := slices.DeleteFunc(readNodeCases(t), func(c nodeCase) bool { return !slices.Contains(repaired, c.Name) || len(c.Fixed) == 0 })
+	if len(cases) != len(repaired) {
+		t.Fatalf("found %d of the cases", len(cases))
+	}
+	for _, c := range cases {
+		findings := mustCheck(t, Request{Choices: c.choices(), Root: c.Fixed}).Findings
+		if slices.ContainsFunc(findings, func(f Finding) bool { return isErrorFinding(f) || strings.Contains(f.Message, c.Mentions[0]) }) {
+			t.Errorf("%s:%s", c.Name, listFindings(findings))
+		}
+	}
+}
+
 // The recorded verdicts say whether there is an error. These cases say where, how bad and in what words, and cover what kubeadm's start does not show.
 func TestFindingsInKubeadmValues(t *testing.T) {
 	const (
