@@ -118,6 +118,7 @@ func TestLimits(t *testing.T) {
 		{tree.YAML, strings.Repeat("- 1\n", 1<<20), "tokens"},
 		{tree.YAML, strings.Repeat("[", 200) + strings.Repeat("]", 200), "nesting"},
 		{tree.YAML, strings.Repeat("[", 20_000), "nesting"},
+		{tree.YAML, strings.Repeat("[", 2000) + strings.Repeat("]", 2000), "nesting"},
 		{tree.YAML, laughs, "aliases"},
 		{tree.YAML, "a: &a " + strings.Repeat("x", 1<<20) + "\nb: [*a, *a, *a, *a, *a]", "aliases"},
 		{tree.JSON, strings.Repeat("[", 20_000), "nesting"},

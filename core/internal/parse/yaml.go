@@ -73,7 +73,27 @@ func splitDocuments(span source.Span) []source.Span {
 	return append(parts, span.Slice(start, at))
 }
 
+// countOpenBrackets refuses nesting that the library would recurse into until a browser's stack ends.
+// It does not know strings from structure, so its bound is far above MaxDepth.
+func countOpenBrackets(span source.Span) error {
+	open := 0
+	for i, char := range span.Text() {
+		switch char {
+		case '[', '{':
+			if open++; open > 20*MaxDepth {
+				return tooDeep(span, i)
+			}
+		case ']', '}':
+			open = max(open-1, 0)
+		}
+	}
+	return nil
+}
+
 func yamlDocument(span source.Span, aliased *weight) (*tree.Node, error) {
+	if err := countOpenBrackets(span); err != nil {
+		return nil, err
+	}
 	text := newYAMLText(span)
 	document, err := decodeYAML(text.padding + text.text)
 	if err != nil {
