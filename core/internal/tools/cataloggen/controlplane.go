@@ -19,9 +19,8 @@ const plainTypes = "bool int int32 uint Level float float32 duration ip quantity
 	"mapStringString stringToString namedCertKey traceLocation"
 
 var (
-	componentHelpFlag   = regexp.MustCompile(`(?m)^ {2,6}(?:-\w, )?--([\w-]+)(?: (\S+))?`)
-	componentLoggedFlag = regexp.MustCompile(`FLAG: --([\w-]+)=`)
-	listedPlugins       = regexp.MustCompile(`--enable-admission-plugins .*list of admission plugins: ([\w, ]+)\.`)
+	componentHelpFlag = regexp.MustCompile(`(?m)^ {2,6}(?:-\w, )?--([\w-]+)(?: (\S+))?`)
+	listedPlugins     = regexp.MustCompile(`--enable-admission-plugins .*list of admission plugins: ([\w, ]+)\.`)
 )
 
 func (p *probe) ask(program catalog.Component, args ...string) (string, error) {
@@ -58,14 +57,14 @@ func (p *probe) componentFlags(table) (rows, error) {
 			return nil, err
 		}
 		log, accepted, err := harness.ControlPlane(p.ctx, p.release, program, "-v=1")
-		if err != nil || !accepted || !componentLoggedFlag.MatchString(log) {
+		if err != nil || !accepted || !loggedFlag.MatchString(log) {
 			return nil, cmp.Or(err, fmt.Errorf("it did not start and list its flags: %s", log))
 		}
 		listed, types := map[string]string{}, map[string]string{}
 		for _, match := range componentHelpFlag.FindAllStringSubmatch(help, -1) {
 			listed[match[1]] = cmp.Or(match[2], "bool")
 		}
-		for _, match := range componentLoggedFlag.FindAllStringSubmatch(log, -1) {
+		for _, match := range loggedFlag.FindAllStringSubmatch(log, -1) {
 			name := match[1]
 			// A word in backquotes in a flag's help takes the place of its type.
 			if types[name] = listed[name]; !slices.Contains(strings.Fields(plainTypes), types[name]) {

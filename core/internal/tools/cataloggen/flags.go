@@ -69,7 +69,7 @@ func marks(set map[string]bool) string {
 	return strings.Join(names, ",")
 }
 
-// loggedFlag matches a line of the list of all flags that the kubelet logs at -v=1.
+// loggedFlag matches a line of the list of all flags that a program logs at -v=1.
 var loggedFlag = regexp.MustCompile(`FLAG: --([\w-]+)=`)
 
 // addHiddenFlags takes a hidden flag's type from the notes, or from a release whose help shows it.

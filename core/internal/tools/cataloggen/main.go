@@ -65,7 +65,8 @@ func run(ctx context.Context, prefix string, args []string) error {
 		}
 	}
 	for _, s := range subjects() {
-		if !strings.HasPrefix(s.file, prefix) {
+		// The flags are mapped to the fields that were just measured.
+		if !strings.HasPrefix(s.file, prefix) && (s.file != "fields.tsv" || !strings.HasPrefix("flags.tsv", prefix)) {
 			continue
 		}
 		path := filepath.Join(dataDir, s.file)
