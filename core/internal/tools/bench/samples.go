@@ -12,6 +12,7 @@ import (
 	"testing/fstest"
 
 	"github.com/kgen-project/kgen/core"
+	"github.com/kgen-project/kgen/core/internal/tools/fixture"
 )
 
 const (
@@ -68,7 +69,7 @@ func writeSamples(folder string) (samples, error) {
 
 // writeFaults writes a node with so many faults of each of three kinds: a key in the wrong case, a repeated key, and a removed flag.
 func writeFaults(root string, each int) error {
-	const header = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"
+	const header = fixture.KubeletHeader
 	flags := "--config-dir=/etc/kubernetes/kubelet.conf.d" + strings.Repeat(" --network-plugin=cni", each)
 	faults := fstest.MapFS{
 		"etc/default/kubelet":                     {Data: []byte("KUBELET_EXTRA_ARGS=\"" + flags + "\"\n")},

@@ -51,7 +51,7 @@ func TestCompanyNetwork(t *testing.T) {
 		" --node-label pool=fast --node-label node-role.kubernetes.io/worker=yes" +
 		" --reserved-cpus 0 --hugepages 2Mi=64" + n.size())
 	n.startCluster(clusterFile(n.releases[0], stockKubelet))
-	n.followWithEditor(b, n.inProxyShell(n.part(b, newNode)))
+	n.follow(b, n.inProxyShell(n.part(b, newNode)))
 
 	n.then("the chosen identity", func(*testing.T) {
 		n.expectOfNodes("{.items[*].metadata.name}", nodeName)

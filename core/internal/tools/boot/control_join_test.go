@@ -3,12 +3,9 @@
 package boot
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
-
-	"sigs.k8s.io/yaml"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/tools/boot/cluster"
@@ -33,8 +30,9 @@ func (n *node) joinBeside(release catalog.Release, b bundle) {
 		n.t.Fatal("the guide's commands do not print a token, a hash and a key")
 	}
 	file := n.run("cat " + b.dir + "/kubeadm-config.yaml")
-	for name, value := range map[string]string{"TOKEN": join[1], "CA_HASH": join[2], "CERTIFICATE_KEY": key} {
-		file = regexp.MustCompile(joinExamples[name]).ReplaceAllLiteralString(file, value)
+	// These match the examples that the file's reader replaces.
+	for example, value := range map[string]string{`abcdef\.0123456789abcdef`: join[1], `sha256:0{64}`: join[2], `"0{64}"`: key} {
+		file = regexp.MustCompile(example).ReplaceAllLiteralString(file, value)
 	}
 	config := "--config=" + n.writeBeside("/etc/kubernetes/kubeadm-config.yaml", file)
 	// kubeadm must get its access through the token and the key alone.
@@ -77,17 +75,14 @@ func (n *node) joinBeside(release catalog.Release, b bundle) {
 // serveManifest waits for kubeadm to write a static pod, and runs its command line with the program in dir.
 func (n *node) serveManifest(dir, program string, extra ...string) {
 	n.t.Helper()
-	var pod struct {
-		Spec struct{ Containers [1]struct{ Command []string } }
-	}
+	var command []string
 	n.eventually(func() error {
 		manifest, err := os.ReadFile(n.box.Path("/etc/kubernetes/manifests/" + program + ".yaml"))
-		if err == nil && (yaml.Unmarshal(manifest, &pod) != nil || pod.Spec.Containers[0].Command == nil) {
-			err = fmt.Errorf("the manifest of %s has no command:\n%s", program, manifest)
+		if err == nil {
+			command, err = harness.ManifestCommand(manifest)
 		}
 		return err
 	})
-	command := pod.Spec.Containers[0].Command
 	command[0] = filepath.Join(dir, program)
 	n.serve(append(command, extra...)...)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/desired"
 	"github.com/kgen-project/kgen/core/internal/tools/boot/cluster"
+	"github.com/kgen-project/kgen/core/internal/tools/fixture"
 	"github.com/kgen-project/kgen/core/internal/tools/steps"
 )
 
@@ -65,7 +66,7 @@ func (n *node) setUp(choices string, stops ...string) bundle {
 	return b
 }
 
-const stockKubelet = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"
+const stockKubelet = fixture.KubeletHeader
 
 // clusterFile describes a stock cluster. The kubelet's settings are a YAML document.
 func clusterFile(release catalog.Release, kubelet string) string {

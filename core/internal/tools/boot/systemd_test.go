@@ -91,7 +91,7 @@ func TestNewestRelease(t *testing.T) {
 	})
 }
 
-// The end of containerd 1.x was once announced for the newest release.
+// The newest release was announced to drop containerd 1.x, so this shows that a pod still runs on it.
 func TestNewestKubeletOnOldContainerd(t *testing.T) {
 	n := boot(t, machine{init: "systemd", releases: []catalog.Release{catalog.Newest}})
 	b := n.setUp("--role worker --cni-bin-dir /usr/lib/cni" + n.size())

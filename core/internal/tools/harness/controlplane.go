@@ -2,10 +2,13 @@ package harness
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"sigs.k8s.io/yaml"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/tools/cache"
@@ -70,4 +73,18 @@ func ControlPlane(ctx context.Context, r catalog.Release, program catalog.Compon
 		return "", false, err
 	}
 	return *log, strings.Contains(*log, absentFile+": no such file"), nil
+}
+
+// ManifestCommand returns the command line in a static pod that kubeadm wrote.
+func ManifestCommand(manifest []byte) ([]string, error) {
+	var pod struct {
+		Spec struct{ Containers [1]struct{ Command []string } }
+	}
+	if err := yaml.Unmarshal(manifest, &pod); err != nil {
+		return nil, err
+	}
+	if len(pod.Spec.Containers[0].Command) == 0 {
+		return nil, fmt.Errorf("the manifest has no command:\n%s", manifest)
+	}
+	return pod.Spec.Containers[0].Command, nil
 }

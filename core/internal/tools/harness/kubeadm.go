@@ -16,7 +16,6 @@ import (
 const (
 	kubeadmInput    = "/harness/kubeadm.yaml"
 	kubeadmMigrated = "/tmp/migrated.yaml"
-	kubeletDir      = "/var/lib/kubelet"
 )
 
 // A Kubeadm is one use of a real kubeadm on a configuration file. Patches go in Host.Files, in the
@@ -161,14 +160,14 @@ func (r *KubeadmResult) collect(j *jail) error {
 		return err
 	}
 	r.Migrated = string(migrated)
-	entries, err := os.ReadDir(j.path(kubeletDir))
+	entries, err := os.ReadDir(j.path(catalog.KubeletDir))
 	if err != nil {
 		return err
 	}
 	r.Files = map[string]string{}
 	for _, entry := range entries {
 		if entry.Type().IsRegular() {
-			content, err := os.ReadFile(j.path(kubeletDir + "/" + entry.Name()))
+			content, err := os.ReadFile(j.path(catalog.KubeletDir + "/" + entry.Name()))
 			if err != nil {
 				return err
 			}

@@ -31,12 +31,7 @@ func (k Kubeadm) Begin(ctx context.Context) (*KubeadmResult, error) {
 			if err != nil {
 				return err
 			}
-			for !p.ended() && !pastTheFile.MatchString(p.log()) {
-				select {
-				case <-p.wrote:
-				case <-p.done:
-				}
-			}
+			p.await(pastTheFile.MatchString)
 			log := p.log()
 			taken := pastTheFile.MatchString(log)
 			if !taken {

@@ -143,14 +143,11 @@ func provideRuntimesAndAddresses(j *jail, text string) {
 	}
 }
 
+func saysStarted(log string) bool { return strings.Contains(log, "Started kubelet") }
+
 // watch waits until the kubelet serves or ends.
 func (k Kubelet) watch(p *process) (*KubeletResult, error) {
-	for !p.ended() && !strings.Contains(p.log(), "Started kubelet") {
-		select {
-		case <-p.wrote:
-		case <-p.done:
-		}
-	}
+	p.await(saysStarted)
 	server, serves := awaitServer(p)
 	var served KubeletResult
 	if serves {

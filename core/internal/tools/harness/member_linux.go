@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"strings"
 	"sync"
 
 	"golang.org/x/sys/unix"
@@ -50,12 +49,8 @@ func (m Member) runIn(ctx context.Context, j *jail, started chan<- struct{}) err
 	if err != nil {
 		return err
 	}
-	for !strings.Contains(p.log(), "Started kubelet") {
-		select {
-		case <-p.wrote:
-		case <-p.done:
-			return fmt.Errorf("the kubelet ended: %s", lastWord(p.log()))
-		}
+	if p.await(saysStarted); !saysStarted(p.log()) {
+		return fmt.Errorf("the kubelet ended: %s", lastWord(p.log()))
 	}
 	close(started)
 	<-p.done

@@ -42,6 +42,16 @@ func (p *process) ended() bool {
 	}
 }
 
+// await waits until the program's output so far passes a test, or the program has ended.
+func (p *process) await(passes func(log string) bool) {
+	for !p.ended() && !passes(p.log()) {
+		select {
+		case <-p.wrote:
+		case <-p.done:
+		}
+	}
+}
+
 // status waits for the exit status. It is an error if the program was killed, or never started.
 func (p *process) status() (int, error) {
 	<-p.done

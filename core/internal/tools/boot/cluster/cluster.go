@@ -15,8 +15,6 @@ import (
 	"strings"
 	"time"
 
-	"sigs.k8s.io/yaml"
-
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/tools/boot/sandbox"
 	"github.com/kgen-project/kgen/core/internal/tools/harness"
@@ -123,13 +121,11 @@ func (c *Cluster) startManifest(program string, extra ...string) error {
 	if err != nil {
 		return err
 	}
-	var pod struct {
-		Spec struct{ Containers [1]struct{ Command []string } }
-	}
-	if err := yaml.Unmarshal(manifest, &pod); err != nil {
+	command, err := harness.ManifestCommand(manifest)
+	if err != nil {
 		return err
 	}
-	return c.start(program, append(pod.Spec.Containers[0].Command[1:], extra...)...)
+	return c.start(program, append(command[1:], extra...)...)
 }
 
 func (c *Cluster) awaitReady(ctx context.Context) error {

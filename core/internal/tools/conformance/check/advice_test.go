@@ -12,17 +12,16 @@ import (
 
 	"github.com/kgen-project/kgen/core"
 	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/tools/fixture"
 	"github.com/kgen-project/kgen/core/internal/tools/harness"
 )
-
-const plainConfig = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"
 
 // adviceOn returns the findings of one rule about some flags.
 func adviceOn(t *testing.T, r catalog.Release, rule string, args []string) []core.Finding {
 	t.Helper()
 	result, err := core.Check(core.Request{
 		Choices: core.Choices{"kubernetes": {r.String()}},
-		Inputs:  []core.Input{{Name: "config.yaml", Content: []byte(plainConfig)}, {Name: "flags", Content: []byte(strings.Join(args, " "))}},
+		Inputs:  []core.Input{{Name: "config.yaml", Content: []byte(fixture.KubeletHeader)}, {Name: "flags", Content: []byte(strings.Join(args, " "))}},
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -32,7 +31,7 @@ func adviceOn(t *testing.T, r catalog.Release, rule string, args []string) []cor
 
 func startWith(t *testing.T, r catalog.Release, args []string) *harness.KubeletResult {
 	t.Helper()
-	result, err := harness.Kubelet{Release: r, Config: plainConfig, Args: args}.Run(t.Context())
+	result, err := harness.Kubelet{Release: r, Config: fixture.KubeletHeader, Args: args}.Run(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
@@ -45,17 +44,7 @@ func ask(t *testing.T, r record) record {
 }
 
 func askAll(t *testing.T, records []record) []record {
-	answers, slots := make([]record, len(records)), make(chan struct{}, 3)
-	var running sync.WaitGroup
-	for i, r := range records {
-		slots <- struct{}{}
-		running.Go(func() {
-			defer func() { <-slots }()
-			answers[i] = ask(t, r)
-		})
-	}
-	running.Wait()
-	return answers
+	return harness.InParallel(3, records, func(r record) record { return ask(t, r) })
 }
 
 // TestRealProgramsGiveTheRecordedVerdicts asks again about every record with KGEN_RELEASES=all, and about a few otherwise.

@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
-	"sigs.k8s.io/yaml"
 
 	"github.com/kgen-project/kgen/core"
 	"github.com/kgen-project/kgen/core/internal/catalog"
@@ -70,13 +69,10 @@ func refusalsAfterMigration(t *testing.T, release catalog.Release, fix ...string
 	// The jail has no route from which kubeadm could take an address.
 	config := strings.Replace(fixture.Contents(result)["etc/kubernetes/kubeadm-config.yaml"], "nodeRegistration:", advertiseAddress+"nodeRegistration:", 1)
 	for _, manifest := range manifestsOf(t, release, config) {
-		var pod struct {
-			Spec struct{ Containers []struct{ Command []string } }
-		}
-		if err := yaml.Unmarshal([]byte(manifest), &pod); err != nil {
+		command, err := harness.ManifestCommand([]byte(manifest))
+		if err != nil {
 			t.Fatal(err)
 		}
-		command := pod.Spec.Containers[0].Command
 		// The harness has its own files and its own etcd address, which keep the program from going on to connect.
 		args := slices.DeleteFunc(command[1:], func(arg string) bool {
 			return strings.Contains(arg, "=/etc/") || strings.HasPrefix(arg, "--etcd-servers")

@@ -21,15 +21,15 @@ func (in Input) dropInFiles() map[string]string {
 	return files
 }
 
-// Start starts the release's real kubelet with an input.
-func Start(ctx context.Context, release catalog.Release, in Input) (*harness.KubeletResult, error) {
+// startKubelet starts the release's real kubelet with an input.
+func startKubelet(ctx context.Context, release catalog.Release, in Input) (*harness.KubeletResult, error) {
 	return harness.Kubelet{Release: release, Config: in.Config, DropIns: in.dropInFiles(), Args: in.Flags}.Run(ctx)
 }
 
-// Ask returns what the release's real kubelet makes of an input.
-func Ask(ctx context.Context, release catalog.Release, in Input) (Record, error) {
+// ask returns what the release's real kubelet makes of an input.
+func ask(ctx context.Context, release catalog.Release, in Input) (Record, error) {
 	const reasonLength = 110
-	result, err := Start(ctx, release, in)
+	result, err := startKubelet(ctx, release, in)
 	if err != nil {
 		return Record{}, err
 	}

@@ -21,8 +21,8 @@ type Input struct {
 	Flags   []string `json:"flags,omitempty"`
 }
 
-// A Generator makes the inputs for one release. The same seed gives the same inputs.
-type Generator struct {
+// A generator makes the inputs for one release. The same seed gives the same inputs.
+type generator struct {
 	release catalog.Release
 	seed    uint64
 	random  *rand.Rand
@@ -31,15 +31,15 @@ type Generator struct {
 	groups  [][]string
 }
 
-// NewGenerator returns a generator for a release.
-func NewGenerator(release catalog.Release, seed uint64) *Generator {
-	g := &Generator{release: release, seed: seed}
+// newGenerator returns a generator for a release.
+func newGenerator(release catalog.Release, seed uint64) *generator {
+	g := &generator{release: release, seed: seed}
 	g.pools, g.groups = readValues(release)
 	g.addFields(release.Root())
 	return g
 }
 
-func (g *Generator) addFields(object *catalog.Field) {
+func (g *generator) addFields(object *catalog.Field) {
 	for _, field := range object.Fields {
 		g.fields = append(g.fields, field)
 		g.addFields(field)
@@ -47,26 +47,26 @@ func (g *Generator) addFields(object *catalog.Field) {
 }
 
 // reseed gives each subject its own random numbers, so that a new field leaves the other inputs as they are.
-func (g *Generator) reseed(subject string) {
+func (g *generator) reseed(subject string) {
 	hash := fnv.New64a()
 	hash.Write([]byte(g.release.String() + subject))
 	g.random = rand.New(rand.NewPCG(g.seed, hash.Sum64()))
 }
 
-func (g *Generator) chance(percent int) bool { return g.random.IntN(100) < percent }
+func (g *generator) chance(percent int) bool { return g.random.IntN(100) < percent }
 
-func pick[T any](g *Generator, options []T) T { return options[g.random.IntN(len(options))] }
+func pick[T any](g *generator, options []T) T { return options[g.random.IntN(len(options))] }
 
-func (g *Generator) pool(field *catalog.Field) pool {
+func (g *generator) pool(field *catalog.Field) pool {
 	if listed, ok := g.pools[field.Path]; ok {
 		return listed
 	}
 	return poolForType(field.Type)
 }
 
-// Sweep changes one thing at a time: each field to each of its values and to a stray one,
+// sweep changes one thing at a time: each field to each of its values and to a stray one,
 // each flag, and each gate away from its default.
-func (g *Generator) Sweep() []Input {
+func (g *generator) sweep() []Input {
 	var inputs []Input
 	for _, field := range g.fields {
 		g.reseed(field.Path)
@@ -95,9 +95,9 @@ func (g *Generator) Sweep() []Input {
 	return inputs
 }
 
-// Sample returns a part of Sweep.
-func (g *Generator) Sample(count int) []Input {
-	inputs := g.Sweep()
+// sample returns a part of sweep.
+func (g *generator) sample(count int) []Input {
+	inputs := g.sweep()
 	rank := func(in Input) uint64 {
 		g.reseed(in.key())
 		return g.random.Uint64()
@@ -106,9 +106,9 @@ func (g *Generator) Sample(count int) []Input {
 	return slices.DeleteFunc(inputs, func(in Input) bool { return rank(in) > limit })
 }
 
-// Mixes returns inputs that change several things, spread over the file, drop-ins and flags:
+// mixes returns inputs that change several things, spread over the file, drop-ins and flags:
 // related settings, unrelated ones, names of other releases, and slips of the hand.
-func (g *Generator) Mixes(count int) []Input {
+func (g *generator) mixes(count int) []Input {
 	inputs := make([]Input, count)
 	for i := range inputs {
 		g.reseed("mix" + strconv.Itoa(i))
@@ -132,8 +132,8 @@ func (g *Generator) Mixes(count int) []Input {
 	return inputs
 }
 
-// Layers returns inputs that set the same few fields in several places, to test which one wins.
-func (g *Generator) Layers(count int) []Input {
+// layers returns inputs that set the same few fields in several places, to test which one wins.
+func (g *generator) layers(count int) []Input {
 	// These take any of their usual values, whatever else is set, and leave /configz served.
 	paths := strings.Fields(`maxPods podsPerCore podPidsLimit registryPullQPS eventBurst maxOpenFiles oomScoreAdj healthzPort
 		readOnlyPort nodeStatusUpdateFrequency nodeStatusReportFrequency streamingConnectionIdleTimeout imageMinimumGCAge
@@ -163,7 +163,7 @@ func (g *Generator) Layers(count int) []Input {
 	return inputs
 }
 
-func (g *Generator) start() *draft {
+func (g *generator) start() *draft {
 	d := newDraft()
 	d.noFile, d.asJSON = g.chance(8), g.chance(12)
 	if g.release.HasDropInDir() && !g.release.DropInDirNeedsVariable() && g.chance(45) {
@@ -175,7 +175,7 @@ func (g *Generator) start() *draft {
 }
 
 // change sets a field in a random place, to an odd value in oddPercent of cases.
-func (g *Generator) change(d *draft, field *catalog.Field, oddPercent int) {
+func (g *generator) change(d *draft, field *catalog.Field, oddPercent int) {
 	choose := func(values pool) string {
 		if !g.chance(oddPercent) {
 			return pick(g, values.usual)
@@ -194,14 +194,14 @@ func (g *Generator) change(d *draft, field *catalog.Field, oddPercent int) {
 	g.somewhere(d)[field.Path] = choose(g.pool(field))
 }
 
-func (g *Generator) somewhere(d *draft) document {
+func (g *generator) somewhere(d *draft) document {
 	if len(d.dropIns) > 0 && g.chance(50) {
 		return pick(g, d.dropIns)
 	}
 	return d.config
 }
 
-func (g *Generator) changeGroup(d *draft, names []string) {
+func (g *generator) changeGroup(d *draft, names []string) {
 	for _, name := range names {
 		switch gate, field := g.release.Gate(name), g.release.Field(name); {
 		case !g.chance(70):
@@ -213,7 +213,7 @@ func (g *Generator) changeGroup(d *draft, names []string) {
 	}
 }
 
-func (g *Generator) setGate(d *draft, name string, on bool) {
+func (g *generator) setGate(d *draft, name string, on bool) {
 	if d.noFile || g.chance(25) {
 		d.flags = append(d.flags, "--feature-gates="+name+"="+strconv.FormatBool(on))
 	} else {
@@ -222,8 +222,8 @@ func (g *Generator) setGate(d *draft, name string, on bool) {
 }
 
 // useForeignName sets a field, flag or gate of a random release.
-func (g *Generator) useForeignName(d *draft) {
-	other := NewGenerator(pick(g, catalog.Releases()), g.seed)
+func (g *generator) useForeignName(d *draft) {
+	other := newGenerator(pick(g, catalog.Releases()), g.seed)
 	switch g.random.IntN(3) {
 	case 0:
 		field := pick(g, other.fields)
@@ -238,7 +238,7 @@ func (g *Generator) useForeignName(d *draft) {
 	}
 }
 
-func (g *Generator) flagPool(flag *catalog.Flag) pool {
+func (g *generator) flagPool(flag *catalog.Flag) pool {
 	if listed, ok := g.pools["--"+flag.Name]; ok {
 		return listed
 	}
@@ -261,7 +261,7 @@ func (g *Generator) flagPool(flag *catalog.Flag) pool {
 }
 
 // spell writes a flag in one of the ways that the kubelet takes.
-func (g *Generator) spell(flag *catalog.Flag, value string) []string {
+func (g *generator) spell(flag *catalog.Flag, value string) []string {
 	name := "--" + flag.Name
 	switch {
 	case flag.Name == "v" && g.chance(50):
@@ -280,7 +280,7 @@ func (g *Generator) spell(flag *catalog.Flag, value string) []string {
 
 // vary returns a value that no list holds: another number, another letter case, or a letter less.
 // Paths and addresses stay, since another one would test the host.
-func (g *Generator) vary(value string) string {
+func (g *generator) vary(value string) string {
 	start := strings.IndexFunc(value, unicode.IsDigit)
 	switch {
 	case strings.Contains(value, "/") || strings.Count(value, ".") > 2 || strings.Contains(value, "localhost"):
@@ -298,7 +298,7 @@ func (g *Generator) vary(value string) string {
 	return g.misspell(value)
 }
 
-func (g *Generator) misspell(word string) string {
+func (g *generator) misspell(word string) string {
 	if word == "" {
 		return word
 	}
@@ -314,7 +314,7 @@ func (g *Generator) misspell(word string) string {
 }
 
 // slip damages a draft as a hand does: a misspelt, repeated or misplaced key, a wrong header, a mangled flag.
-func (g *Generator) slip(d *draft) Input {
+func (g *generator) slip(d *draft) Input {
 	d.noFile, d.asJSON = false, false
 	field := pick(g, g.fields)
 	d.config[field.Path] = pick(g, g.pool(field).usual)

@@ -7,9 +7,11 @@ import (
 	"strings"
 
 	"sigs.k8s.io/yaml"
+
+	"github.com/kgen-project/kgen/core/internal/tools/fixture"
 )
 
-const header = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"
+const header = fixture.KubeletHeader
 
 // A document is a configuration file in the making: YAML values by dotted path.
 type document map[string]string

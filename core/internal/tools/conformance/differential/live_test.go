@@ -36,7 +36,7 @@ func TestExplainOfAKubeadmFileEqualsConfigz(t *testing.T) {
 		count = 8
 	}
 	for _, release := range harness.Releases(t, 18, 25, 30, 34, 37) {
-		inputs := slices.DeleteFunc(NewGenerator(release, 2).Layers(4*count), func(in Input) bool { return !strings.HasPrefix(in.Config, header) })
+		inputs := slices.DeleteFunc(newGenerator(release, 2).layers(4*count), func(in Input) bool { return !strings.HasPrefix(in.Config, header) })
 		for _, in := range inputs[:count] {
 			run := viaKubeadm(release, in)
 			written, err := run.Run(t.Context())
@@ -63,9 +63,10 @@ func TestExplainOfAKubeadmFileEqualsConfigz(t *testing.T) {
 			if started.Effective == nil && fixture.Errors(explained) == nil {
 				t.Errorf("%s: check has no error, but: %s\n%s", release, started.Outcome, run.Config)
 			}
-			if wrong := Difference(started.Effective, asJSON(t, explained.Effective)); started.Effective != nil && len(wrong) > 0 {
+			maskHeaders(started.Effective)
+			if wrong := difference(started.Effective, asJSON(t, explained.Effective)); started.Effective != nil && len(wrong) > 0 {
 				t.Errorf("%s: explain has %v where /configz has %v\n%s%v",
-					release, wrong, Difference(asJSON(t, explained.Effective), started.Effective), run.Config, run.Files)
+					release, wrong, difference(asJSON(t, explained.Effective), started.Effective), run.Config, run.Files)
 			}
 		}
 	}

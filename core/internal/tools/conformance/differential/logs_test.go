@@ -5,7 +5,6 @@ package differential
 import (
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/kgen-project/kgen/core"
@@ -17,7 +16,7 @@ import (
 // and otherwise a few of each release. check gets nothing but the log, not even the release.
 func TestALogAloneLeadsToTheRuleOfTheFiles(t *testing.T) {
 	var all, allSame int
-	for _, set := range Sets() {
+	for _, set := range sets() {
 		var refused, same int
 		for _, release := range harness.Releases(t) {
 			records, err := set.Load(release)
@@ -43,21 +42,14 @@ func TestALogAloneLeadsToTheRuleOfTheFiles(t *testing.T) {
 }
 
 func logsOf(t *testing.T, release catalog.Release, records []Record) []string {
-	logs, slots := make([]string, len(records)), slotsFor(release)
-	var running sync.WaitGroup
-	for i, record := range records {
-		slots <- struct{}{}
-		running.Go(func() {
-			defer func() { <-slots }()
-			if result, err := Start(t.Context(), release, record.Input); err != nil {
-				t.Errorf("no verdict on %q: %v", record.Input, err)
-			} else {
-				logs[i] = result.Log
-			}
-		})
-	}
-	running.Wait()
-	return logs
+	return harness.InParallel(slotsFor(release), records, func(record Record) string {
+		result, err := startKubelet(t.Context(), release, record.Input)
+		if err != nil {
+			t.Errorf("no verdict on %q: %v", record.Input, err)
+			return ""
+		}
+		return result.Log
+	})
 }
 
 // leadsToSameRule reports whether the likely cause in a log is one of the errors in the files.

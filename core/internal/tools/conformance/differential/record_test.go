@@ -6,7 +6,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -19,7 +18,7 @@ import (
 // TestRealKubeletsGiveTheRecordedVerdicts asks again about every record with KGEN_RELEASES=all, and about
 // a few of each release otherwise. With KGEN_UPDATE=1 it makes the corpus anew and records it.
 func TestRealKubeletsGiveTheRecordedVerdicts(t *testing.T) {
-	for _, set := range Sets() {
+	for _, set := range sets() {
 		for _, release := range harness.Releases(t) {
 			t.Run(set.Name+"/"+release.String(), func(t *testing.T) {
 				if os.Getenv("KGEN_UPDATE") != "" {
@@ -33,30 +32,22 @@ func TestRealKubeletsGiveTheRecordedVerdicts(t *testing.T) {
 }
 
 // slotsFor bounds the kubelets that start at a time. Those with dockershim spend five seconds asleep.
-func slotsFor(release catalog.Release) chan struct{} {
+func slotsFor(release catalog.Release) int {
 	if release.HasDockershim() {
-		return make(chan struct{}, 16)
+		return 16
 	}
-	return make(chan struct{}, 3)
+	return 3
 }
 
 func askAll(t *testing.T, release catalog.Release, inputs []Input) []Record {
 	t.Helper()
-	slots := slotsFor(release)
-	records := make([]Record, len(inputs))
-	var running sync.WaitGroup
-	for i, in := range inputs {
-		slots <- struct{}{}
-		running.Go(func() {
-			defer func() { <-slots }()
-			var err error
-			if records[i], err = Ask(t.Context(), release, in); err != nil {
-				t.Errorf("no verdict on %q: %v", in, err)
-			}
-		})
-	}
-	running.Wait()
-	return records
+	return harness.InParallel(slotsFor(release), inputs, func(in Input) Record {
+		answer, err := ask(t.Context(), release, in)
+		if err != nil {
+			t.Errorf("no verdict on %q: %v", in, err)
+		}
+		return answer
+	})
 }
 
 func record(t *testing.T, set Set, release catalog.Release) {

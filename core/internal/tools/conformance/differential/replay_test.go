@@ -100,17 +100,21 @@ func replay(t *testing.T, set Set, release catalog.Release) tally {
 			continue
 		}
 		count.configz++
-		// explain shows the names of these headers, and hides their values.
-		if headers, has := record.Configz["staticPodURLHeader"]; has {
-			record.Configz["staticPodURLHeader"] = source.MaskValue("staticPodURLHeader", headers)
-		}
-		if wrong := Difference(record.Configz, asJSON(t, result.Effective)); len(wrong) == 0 {
+		maskHeaders(record.Configz)
+		if wrong := difference(record.Configz, asJSON(t, result.Effective)); len(wrong) == 0 {
 			count.sameConfigz++
 		} else {
-			t.Errorf("explain: %s: has %v where /configz has %v", where, wrong, Difference(asJSON(t, result.Effective), record.Configz))
+			t.Errorf("explain: %s: has %v where /configz has %v", where, wrong, difference(asJSON(t, result.Effective), record.Configz))
 		}
 	}
 	return count
+}
+
+// maskHeaders hides the values of the HTTP headers in a /configz, as explain does.
+func maskHeaders(configz map[string]any) {
+	if headers, has := configz["staticPodURLHeader"]; has {
+		configz["staticPodURLHeader"] = source.MaskValue("staticPodURLHeader", headers)
+	}
 }
 
 func asJSON(t *testing.T, value map[string]any) map[string]any {
@@ -129,7 +133,7 @@ func asJSON(t *testing.T, value map[string]any) map[string]any {
 // to see each disagreement. The figures must be those in the docs, so a new disagreement fails it.
 func TestKgenAgreesWithRecordedKubelets(t *testing.T) {
 	page, _ := os.ReadFile(agreementPage) // Without it, each row is reported as missing.
-	for _, set := range Sets() {
+	for _, set := range sets() {
 		var total tally
 		for _, release := range catalog.Releases() {
 			if release.Verified() {

@@ -25,28 +25,28 @@ type Record struct {
 	Configz map[string]any `json:"configz,omitzero"`
 }
 
-// A Set is a corpus. The rules were developed against Tuning; Fresh was recorded afterwards, from another seed.
+// A Set is a corpus. The rules were developed against tuning; fresh was recorded afterwards, from another seed.
 type Set struct {
 	Name string
 	Seed uint64
 }
 
-// Sets lists the recorded corpora.
-func Sets() []Set { return []Set{{"tuning", 1}, {"fresh", 20261225}} }
+// sets lists the recorded corpora.
+func sets() []Set { return []Set{{"tuning", 1}, {"fresh", 20261225}} }
 
 // Inputs returns the set's distinct inputs for a release. The first is an empty configuration.
 func (s Set) Inputs(release catalog.Release) []Input {
-	g := NewGenerator(release, s.Seed)
+	g := newGenerator(release, s.Seed)
 	inputs := []Input{{Config: header}}
 	switch {
 	case s.Name == "fresh":
-		inputs = slices.Concat(inputs, g.Mixes(27), g.Layers(3))
+		inputs = slices.Concat(inputs, g.mixes(27), g.layers(3))
 	case release == 23 || release == 34 || release == 37:
-		inputs = slices.Concat(inputs, g.Sweep(), g.Mixes(150), g.Layers(25))
+		inputs = slices.Concat(inputs, g.sweep(), g.mixes(150), g.layers(25))
 	case release == 30 || release == 38:
-		inputs = slices.Concat(inputs, g.Sample(300), g.Mixes(120), g.Layers(25))
+		inputs = slices.Concat(inputs, g.sample(300), g.mixes(120), g.layers(25))
 	default:
-		inputs = slices.Concat(inputs, g.Sample(20), g.Mixes(25), g.Layers(5))
+		inputs = slices.Concat(inputs, g.sample(20), g.mixes(25), g.layers(5))
 	}
 	var distinct []Input
 	seen := map[string]bool{}
@@ -96,7 +96,7 @@ func (s Set) Save(release catalog.Release, records []Record) error {
 	encoder.SetEscapeHTML(false)
 	for i, record := range records {
 		if record.Configz != nil && i > 0 {
-			record.Configz = Difference(records[0].Configz, record.Configz)
+			record.Configz = difference(records[0].Configz, record.Configz)
 		}
 		if err := encoder.Encode(record); err != nil {
 			return err
@@ -110,8 +110,8 @@ func (s Set) Save(release catalog.Release, records []Record) error {
 
 func escapedHeader() string { return strings.ReplaceAll(header, "\n", `\n`) }
 
-// Difference returns the keys of after that before lacks or has otherwise, and nil for those that are gone.
-func Difference(before, after map[string]any) map[string]any {
+// difference returns the keys of after that before lacks or has otherwise, and nil for those that are gone.
+func difference(before, after map[string]any) map[string]any {
 	changes := map[string]any{}
 	for key := range before {
 		if _, kept := after[key]; !kept {

@@ -12,13 +12,13 @@ import (
 
 // kubeadm names the first phase that it does not know, so one run tests a whole list.
 func TestKubeadmKnowsTheCatalogsPhases(t *testing.T) {
-	for _, release := range harness.Releases(t, Releases()...) {
+	for _, release := range harness.Releases(t, recordedReleases()...) {
 		for kind, first := range map[string]catalog.Release{"Init": 22, "Join": 22, "Reset": 31} {
 			if release < first {
 				continue
 			}
 			phases := strings.Join(release.KubeadmPhases(strings.ToLower(kind)), ", ")
-			got, err := Ask(t.Context(), release, Case{release.KubeadmAPI(), []string{kind + ".skipPhases=[" + phases + ", nope]"}})
+			got, err := ask(t.Context(), release, Case{release.KubeadmAPI(), []string{kind + ".skipPhases=[" + phases + ", nope]"}})
 			if err != nil || !strings.HasSuffix(got.Reason, "invalid phase name: nope") {
 				t.Errorf("%s %s: %v %s", release, kind, err, got.Reason)
 			}

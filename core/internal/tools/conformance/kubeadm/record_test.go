@@ -4,7 +4,6 @@ package kubeadm
 
 import (
 	"os"
-	"sync"
 	"testing"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
@@ -14,12 +13,12 @@ import (
 // TestRealKubeadmsGiveTheRecordedVerdicts asks again about every record with KGEN_RELEASES=all, and about
 // a few of each release otherwise. With KGEN_UPDATE=1 it makes the corpus anew and records it.
 func TestRealKubeadmsGiveTheRecordedVerdicts(t *testing.T) {
-	for _, set := range Sets() {
-		for _, release := range harness.Releases(t, Releases()...) {
+	for _, set := range sets() {
+		for _, release := range harness.Releases(t, recordedReleases()...) {
 			t.Run(set.Name+"/"+release.String(), func(t *testing.T) {
 				if os.Getenv("KGEN_UPDATE") == "" {
 					confirm(t, set, release)
-				} else if records := askAll(t, release, set.Cases(release)); !t.Failed() {
+				} else if records := askAll(t, release, set.cases(release)); !t.Failed() {
 					if err := set.Save(release, records); err != nil {
 						t.Fatal(err)
 					}
@@ -31,21 +30,13 @@ func TestRealKubeadmsGiveTheRecordedVerdicts(t *testing.T) {
 
 func askAll(t *testing.T, release catalog.Release, cases []Case) []Record {
 	t.Helper()
-	slots := make(chan struct{}, 4)
-	records := make([]Record, len(cases))
-	var running sync.WaitGroup
-	for i, c := range cases {
-		slots <- struct{}{}
-		running.Go(func() {
-			defer func() { <-slots }()
-			var err error
-			if records[i], err = Ask(t.Context(), release, c); err != nil {
-				t.Errorf("no verdict on %s: %v", c, err)
-			}
-		})
-	}
-	running.Wait()
-	return records
+	return harness.InParallel(4, cases, func(c Case) Record {
+		record, err := ask(t.Context(), release, c)
+		if err != nil {
+			t.Errorf("no verdict on %s: %v", c, err)
+		}
+		return record
+	})
 }
 
 func confirm(t *testing.T, set Set, release catalog.Release) {

@@ -58,8 +58,8 @@ func replay(t *testing.T, set Set, release catalog.Release) (count [3]int) {
 // The figures must be those in the docs, so a new disagreement fails it.
 func TestCheckAgreesWithRecordedKubeadms(t *testing.T) {
 	page, _ := os.ReadFile(agreementPage) // Without it, each row is reported as missing.
-	for _, set := range Sets() {
-		releases := Releases()
+	for _, set := range sets() {
+		releases := recordedReleases()
 		counts := make([][3]int, len(releases))
 		var running sync.WaitGroup
 		for i, release := range releases {

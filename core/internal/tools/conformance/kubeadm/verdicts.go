@@ -20,8 +20,8 @@ type Record struct {
 	Reason string
 }
 
-// Ask gives a case to the release's real kubeadm.
-func Ask(ctx context.Context, release catalog.Release, c Case) (Record, error) {
+// ask gives a case to the release's real kubeadm.
+func ask(ctx context.Context, release catalog.Release, c Case) (Record, error) {
 	const reasonLength = 90
 	host := harness.Host{Files: map[string]string{"/etc/kubernetes/discovery.conf": ""}}
 	result, err := harness.Kubeadm{Release: release, Host: host, Config: c.File(release)}.Begin(ctx)
@@ -38,19 +38,19 @@ type Set struct {
 	Seed uint64
 }
 
-// Sets lists the recorded corpora.
-func Sets() []Set { return []Set{{"tuning", 1}, {"fresh", 20261229}} }
+// sets lists the recorded corpora.
+func sets() []Set { return []Set{{"tuning", 1}, {"fresh", 20261229}} }
 
-// Releases lists the recorded releases: those with a package, and 1.37.
-func Releases() []catalog.Release {
+// recordedReleases lists the recorded releases: those with a package, and 1.37.
+func recordedReleases() []catalog.Release {
 	return slices.DeleteFunc(catalog.Releases(), func(r catalog.Release) bool { return !harness.Packaged(r) && r != 37 })
 }
 
 // isMain reports whether a release gets the whole sweep.
 func isMain(r catalog.Release) bool { return r == 23 || r == 30 || r == 34 || r == 37 }
 
-// Cases returns the set's distinct cases for a release, in each API version that it reads.
-func (s Set) Cases(release catalog.Release) []Case {
+// cases returns the set's distinct cases for a release, in each API version that it reads.
+func (s Set) cases(release catalog.Release) []Case {
 	var cases []Case
 	for _, api := range slices.DeleteFunc(catalog.KubeadmAPIs(), func(api catalog.KubeadmAPI) bool { return !release.KubeadmReads(api) }) {
 		g := newGenerator(release, api, s.Seed)

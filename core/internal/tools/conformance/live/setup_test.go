@@ -18,12 +18,13 @@ import (
 	"github.com/kgen-project/kgen/core/internal/tools/boot/cluster"
 	"github.com/kgen-project/kgen/core/internal/tools/boot/sandbox"
 	"github.com/kgen-project/kgen/core/internal/tools/cache"
+	"github.com/kgen-project/kgen/core/internal/tools/fixture"
 	"github.com/kgen-project/kgen/core/internal/tools/harness"
 	"github.com/kgen-project/kgen/core/internal/tools/need"
 )
 
 const (
-	header     = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"
+	header     = fixture.KubeletHeader
 	apiAddress = "192.0.2.1"
 )
 

@@ -16,7 +16,7 @@ import (
 	"github.com/kgen-project/kgen/core/internal/tools/steps"
 )
 
-// earlierScript is what guides had before. It left a list and a key for each minor.
+// earlierScript is an older install-kubernetes.sh that nodes may have run. It leaves a list and a key for each minor.
 //
 //go:embed testdata/earlier-script.sh
 var earlierScript string
