@@ -151,6 +151,14 @@ func TestANewPolicyIsNotRefusedForTheOldState(t *testing.T) {
 	}
 }
 
+func TestNewReservedMemoryForgetsTheOldState(t *testing.T) {
+	root := hostNode("", files{"var/lib/kubelet/memory_manager_state": `{"policyName":"Static"}`})
+	result, err := Apply(Request{Choices: choicesOf("kubernetes=1.34", "swap=off", "set=reservedMemory=[{numaNode: 0, limits: {memory: 1Gi}}]"), Root: root})
+	if err != nil || len(errorsOf(result, "manager-state")) > 0 || !strings.Contains(result.Commands, "memory_manager_state") {
+		t.Errorf("%v: %+v", err, result)
+	}
+}
+
 // FuzzCheckHostFiles gives one text to every reader of the host's files.
 func FuzzCheckHostFiles(f *testing.F) {
 	for _, rule := range Rules() {

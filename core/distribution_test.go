@@ -285,3 +285,10 @@ func FuzzCheckDistributions(f *testing.F) {
 		checkAndEdit(t, request)
 	})
 }
+
+func TestAListOfMinikubeProfilesIsNamedAsUnread(t *testing.T) {
+	result, err := Check(requestOf(files{"list.json": `{"valid": [{"Config": {"KubernetesConfig": {}}}]}`}, ""))
+	if err != nil || !strings.Contains(listFindings(result.Findings), "not one profile") {
+		t.Errorf("%v: %+v", err, result)
+	}
+}

@@ -198,3 +198,20 @@ func TestANewRuntimeIsAnEffect(t *testing.T) {
 		}
 	}
 }
+
+func TestRegistryNamesThatAreNoHostsAreNotCarriedOver(t *testing.T) {
+	for name, c := range map[string]struct{ content, want string }{
+		"etc/docker/daemon.json":                 {`{"insecure-registries": ["r.test:port", "a:1:2"]}`, "neither a host nor a range"},
+		"etc/docker/certs.d/r.test:port/ca.crt":  {"x", ""},
+		"etc/docker/certs.d/old registry/ca.crt": {"x", ""},
+	} {
+		for _, runtime := range []string{"containerd", "cri-o"} {
+			request := workingNodeWith(map[string]string{envPath: "KUBELET_EXTRA_ARGS=--network-plugin=cni\n", name: c.content})
+			request.Choices = choicesOf("from=1.23", "kubernetes=1.24", "runtime="+runtime)
+			result := mustMigrate(t, request)
+			if lost := listFindings(errorsOf(result, "docker-setting-lost")); !strings.Contains(lost, c.want) || c.want == "" && lost != "" || strings.Contains(result.Diff, ":port") {
+				t.Errorf("%s, %s:%s\n%s", name, runtime, lost, result.Diff)
+			}
+		}
+	}
+}

@@ -46,6 +46,7 @@ func mustHold(t *testing.T, text, wanted string) {
 func TestKubeletAndRuntimeAgreeOnTheDriver(t *testing.T) {
 	for link, driver := range map[string]string{
 		"init=systemd": "systemd", "init=openrc": "cgroupfs", "cgroup-driver=cgroupfs": "cgroupfs", "set=cgroupDriver=cgroupfs": "cgroupfs",
+		"set=cgroupDriver=auto&set=cgroupDriver=cgroupfs": "cgroupfs",
 	} {
 		for runtime, want := range map[string][2]string{
 			"containerd": {"containerd-config.toml", fmt.Sprintf("SystemdCgroup = %t", driver == "systemd")},

@@ -12,16 +12,16 @@ import (
 	"github.com/kgen-project/kgen/core/internal/node"
 )
 
-// The layout of a collected archive. Version is raised when an older kgen would misread it.
+// The layout of a collected archive. formatVersion is raised when an older kgen would misread it.
 const (
-	Version      = 1
-	manifestName = "kgen-collect.json"
-	rootFolder   = "root/"
-	logFolder    = "logs/"
+	formatVersion = 1
+	manifestName  = "kgen-collect.json"
+	rootFolder    = "root/"
+	logFolder     = "logs/"
 )
 
-// A Manifest is the first member of a collected archive.
-type Manifest struct {
+// A manifest is the first member of a collected archive.
+type manifest struct {
 	Version  int        `json:"version"`
 	Host     host.Facts `json:"host"`
 	Contents []Item     `json:"contents"`
@@ -72,7 +72,7 @@ type notCollected struct{}
 
 var errNotCollected = errors.New("the archive has only its name")
 
-// count holds one more member, of which some bytes are kept, to the limits.
+// count adds a member and the size of what is kept of it, and fails past a limit.
 func (b *builder) count(size int) error {
 	b.members, b.bytes = b.members+1, b.bytes+size
 	switch {

@@ -93,13 +93,13 @@ func (r *Recorder) Write(facts host.Facts, logs []node.Input) ([]byte, []Item, e
 		}
 		members[name] = withoutSecrets(log.Content)
 	}
-	names, manifest := slices.Sorted(maps.Keys(members)), Manifest{Version: Version, Host: facts}
+	names, index := slices.Sorted(maps.Keys(members)), manifest{Version: formatVersion, Host: facts}
 	for _, name := range names {
 		if members[name].kind == tar.TypeReg {
-			manifest.Contents = append(manifest.Contents, Item{name, members[name].kept})
+			index.Contents = append(index.Contents, Item{name, members[name].kept})
 		}
 	}
-	list, _ := json.MarshalIndent(manifest, "", "  ") // It has only strings and numbers.
+	list, _ := json.MarshalIndent(index, "", "  ") // It has only strings and numbers.
 	members[manifestName] = member{kind: tar.TypeReg, content: append(list, '\n')}
 
 	var out bytes.Buffer
@@ -117,7 +117,7 @@ func (r *Recorder) Write(facts host.Facts, logs []node.Input) ([]byte, []Item, e
 		_, _ = archive.Write(m.content) // A buffer takes every write.
 	}
 	err := errors.Join(archive.Close(), packed.Close())
-	return out.Bytes(), manifest.Contents, err
+	return out.Bytes(), index.Contents, err
 }
 
 // add puts what a name leads to among the members, with the links on the way.

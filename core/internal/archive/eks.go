@@ -3,8 +3,11 @@ package archive
 import (
 	"bytes"
 	"path"
+	"slices"
 	"strings"
 
+	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/node"
 )
 
@@ -17,11 +20,11 @@ func eksPath(name string) (nodePath string, isRead bool) {
 	case name == "kubelet/config.json", name == "kubelet/kubelet-config.json", folder == "kubelet/config.json.d/":
 		return "/etc/kubernetes/" + name, true
 	case name == "containerd/containerd-config.txt":
-		return "/etc/containerd/config.toml", true
+		return catalog.ContainerdPath, true
 	case folder == "cni/" && !strings.HasPrefix(base, "cni-configuration-variables"):
-		return "/etc/cni/net.d/" + base, strings.Contains(".conf .conflist .json ", path.Ext(base)+" ") && path.Ext(base) != "" && !node.IsSecretName(base)
+		return cri.CNIConfDir + "/" + base, slices.Contains([]string{".conf", ".conflist", ".json"}, path.Ext(base)) && !node.IsSecretName(base)
 	case name == "storage/fstab.txt":
-		return "/etc/fstab", true
+		return catalog.FstabPath, true
 	}
 	return "", name == "kubelet/kubelet_service.txt" || name == "system/ps.txt"
 }

@@ -112,14 +112,14 @@ func (o *opener) readManifest() error {
 	if err != nil {
 		return err
 	}
-	var manifest Manifest
-	if err := json.Unmarshal(content, &manifest); manifest.Version > Version {
-		return fmt.Errorf("it has format %d, and this kgen reads only up to %d; get a newer one", manifest.Version, Version)
+	var index manifest
+	if err := json.Unmarshal(content, &index); index.Version > formatVersion {
+		return fmt.Errorf("it has format %d, and this kgen reads only up to %d; get a newer one", index.Version, formatVersion)
 	} else if err != nil {
 		return fmt.Errorf("%s cannot be read: %w", manifestName, err)
 	}
-	o.Host, o.kept = manifest.Host, map[string]Kept{}
-	for _, item := range manifest.Contents {
+	o.Host, o.kept = index.Host, map[string]Kept{}
+	for _, item := range index.Contents {
 		o.kept[item.Name] = item.Kept
 	}
 	return nil

@@ -44,10 +44,8 @@ func (c Component) column(r row) string {
 
 // cells returns the names in a release's rows that have a cell for the program, and the last of those cells.
 func (c Component) cells(t table, r Release) (names []string, cell string) {
-	for rest := string(t); rest != ""; {
-		var line string
-		line, rest, _ = strings.Cut(rest, "\n")
-		if row := parseRow(line); line[0] != '#' && row.first <= r && r <= row.last && c.column(row) != "" {
+	for row := range t.in(r) {
+		if c.column(row) != "" {
 			names, cell = append(names, row.name), c.column(row)
 		}
 	}

@@ -5,7 +5,7 @@ import "strings"
 // What kubeadm validates, by release. Each was measured unless it says otherwise. Where a check came between two
 // measured releases, those between get the one that refuses less.
 
-// KubeadmValuesMeasured reports whether a binary of this release or an earlier one was asked about values.
+// KubeadmValuesMeasured reports whether kubeadm's checks of values were measured on this release or an earlier one.
 func (r Release) KubeadmValuesMeasured() bool { return r >= 17 }
 
 // KubeadmChecksRangeSizes reports whether it bounds the service range, and compares the pod range with a node's.
@@ -63,7 +63,8 @@ func (r Release) KubeadmAlgorithms() string {
 	return "RSA-2048 RSA-3072 RSA-4096 ECDSA-P256 ECDSA-P384"
 }
 
-// kubeadmPhases has each command's phases, the hidden ones included, with the releases that have them. "/b" is "a/b" after "a".
+// kubeadmPhases has each command's phases, the hidden ones included, with the releases that have them.
+// A name that starts with a slash belongs to the last one that does not, across rows: "certs /ca" is certs and certs/ca.
 var kubeadmPhases = []struct {
 	command     string
 	first, last Release

@@ -12,11 +12,11 @@ const (
 // Measured.
 func (r Release) SwapBehaviors() []string {
 	switch {
-	case r >= 38:
+	case r.HasWorkloadSwap():
 		return []string{NoSwap, LimitedSwap, WorkloadControlledSwap}
-	case r >= 30:
+	case r.HasNoSwap():
 		return []string{NoSwap, LimitedSwap}
-	case r >= 22:
+	case r.HasPodSwap():
 		return []string{LimitedSwap, UnlimitedSwap}
 	}
 	return nil
@@ -106,12 +106,12 @@ func (r Release) DropInDirNeedsVariable() bool { return r.HasDropInDir() && r <=
 // DropInNullDeletes reports whether null in a drop-in deletes the key. Before, it is ignored. Measured.
 func (r Release) DropInNullDeletes() bool { return r >= 32 }
 
-// WarnsOfUnknownKeys reports whether an unknown key in the config file is logged. Read in k/k #83204; measured.
-func (r Release) WarnsOfUnknownKeys() bool { return r >= 17 }
+// warnsOfUnknownKeys reports whether an unknown key in the config file is logged. Read in k/k #83204; measured.
+func (r Release) warnsOfUnknownKeys() bool { return r >= 17 }
 
-// FlagsAloneGetEvictionDefaults reports whether a kubelet without --config has the default evictionHard.
+// flagsAloneGetEvictionDefaults reports whether a kubelet without --config has the default evictionHard.
 // Measured true on 1.25 and false on 1.29; the releases between are not verified.
-func (r Release) FlagsAloneGetEvictionDefaults() bool { return r <= 28 }
+func (r Release) flagsAloneGetEvictionDefaults() bool { return r <= 28 }
 
 // HasCompressibleEnforcement reports whether enforceNodeAllocatable takes kube-reserved-compressible
 // and system-reserved-compressible. Measured.

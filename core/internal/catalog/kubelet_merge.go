@@ -13,7 +13,7 @@ func (r Release) DefaultWithoutFile(path string) (value any, differs bool) {
 	case "readOnlyPort":
 		return int64(10255), true
 	case "evictionHard":
-		return nil, !r.FlagsAloneGetEvictionDefaults()
+		return nil, !r.flagsAloneGetEvictionDefaults()
 	}
 	return nil, false
 }

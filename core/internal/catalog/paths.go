@@ -8,16 +8,23 @@ const (
 	ResolvedConfPath   = "/run/systemd/resolve/resolv.conf"
 	ContainerdPath     = "/etc/containerd/config.toml"
 	DockerPath         = "/etc/docker/daemon.json"
+	// KubeletDir is the default of --root-dir, and KubeletCertDir that of --cert-dir.
+	KubeletDir     = "/var/lib/kubelet"
+	KubeletCertDir = "/var/lib/kubelet/pki"
+	// CertificatesDir is the default of kubeadm's certificatesDir.
+	CertificatesDir = "/etc/kubernetes/pki"
+	// ManifestsDir holds the static pods.
+	ManifestsDir = "/etc/kubernetes/manifests"
 )
 
 // The folder and the name that kgen gives a node's kubelet patch. kubeadm has no default folder.
 const (
 	PatchesDir = "/etc/kubernetes/patches"
-	// KubeletDir is the default of --root-dir.
-	KubeletDir = "/var/lib/kubelet"
-	// BackupSuffix follows a file's name in that of its backup.
-	BackupSuffix = ".kgen-backup"
-	// ManifestsDir holds the static pods.
-	ManifestsDir = "/etc/kubernetes/manifests"
-	PatchName    = "kubeletconfiguration+strategic.yaml"
+	PatchName  = "kubeletconfiguration+strategic.yaml"
 )
+
+// FstabPath lists the host's mounts and swap.
+const FstabPath = "/etc/fstab"
+
+// BackupSuffix follows a file's name in that of its backup.
+const BackupSuffix = ".kgen-backup"

@@ -39,7 +39,7 @@ func (c *Cluster) index() error {
 	return c.indexPatterns()
 }
 
-func isNamed(n *Node) bool { return !n.IsPattern() }
+func isNamed(n *Node) bool { return !n.isPattern() }
 
 func (c *Cluster) addNode(n *Node, addresses map[string]Place) error {
 	own := overlay(n.layers)
@@ -72,7 +72,7 @@ func (c *Cluster) indexPatterns() error {
 			if at >= 0 {
 				return inTwoPools(n.Name, c.patterns[at], n)
 			}
-			if n.IsPattern() {
+			if n.isPattern() {
 				c.patterns = append(c.patterns, n)
 			}
 		}

@@ -50,8 +50,8 @@ type Node struct {
 	layers []layer
 }
 
-// IsPattern reports whether the entry stands for every node whose name it matches.
-func (n *Node) IsPattern() bool { return strings.ContainsAny(n.Name, "*?[") }
+// isPattern reports whether the entry stands for every node whose name it matches.
+func (n *Node) isPattern() bool { return strings.ContainsAny(n.Name, "*?[") }
 
 // A Place is a line of a file. It is zero for a value from no file.
 type Place struct {

@@ -22,7 +22,7 @@ type stop struct {
 // stops returns the members that stand for nodes, the control plane's first. A pool does not if it only names its nodes.
 func (c *Cluster) stops() (stops []stop) {
 	for _, m := range c.Folders() {
-		if m.Node != nil || c.makesMachines() || len(m.Pool.Nodes) == 0 || slices.ContainsFunc(m.Pool.Nodes, (*Node).IsPattern) {
+		if m.Node != nil || c.makesMachines() || len(m.Pool.Nodes) == 0 || slices.ContainsFunc(m.Pool.Nodes, (*Node).isPattern) {
 			stops = append(stops, stop{m, plan.Table().WithDefaults(c.placed(m).parse())})
 		}
 	}
@@ -52,12 +52,12 @@ func (c *Cluster) Guide() (guide.Guide, error) {
 	isNew := first.From == 0
 	isUpgrade := slices.ContainsFunc(stops, func(s stop) bool { return s.From != 0 && s.From < s.Kubernetes })
 	steps := []guide.Step{
-		follow(with(choice.ControlPlane), cmp.Or(guide.If(isNew, "Create the control plane"), "Start with the first control plane node"), c.firstNote(first)),
+		follow(with(choice.ControlPlane), cmp.Or(guide.If(isNew, "Create the control plane"), "Start with the first control plane node"), firstNote(first)),
 		follow(with(choice.ControlPlaneJoin), cmp.Or(guide.If(isNew, "Join the other control plane nodes"), "Go on to the other control plane nodes"),
 			"Take one node at a time, and wait until it is Ready."),
 		follow(with(choice.Worker), cmp.Or(guide.If(isNew, "Join the workers"), "Go on to the workers"),
 			guide.Sentences(guide.If(first.Role == choice.Worker, "The choices have no control plane, so the cluster must exist."),
-				guide.If(!isNew, "Drain only as many nodes at a time as the cluster can spare."), c.lagNote(stops))),
+				guide.If(!isNew, "Drain only as many nodes at a time as the cluster can spare."), lagNote(stops))),
 		{Title: "Compare the nodes with the choices", Do: guide.P("With `kubectl` set up for the cluster, run `kgen diff --cluster` and give it the same files with `-f`.",
 			"It names each node that differs or is missing.")},
 	}
@@ -87,7 +87,7 @@ func follow(stops []stop, title, note string) guide.Step {
 		nodes, folder := guide.Codes(names), "Each one's own"
 		switch {
 		case len(names) == 0:
-			nodes, folder = cmp.Or(guide.Codes(s.Pool.Patterns()), "Any"), guide.Code(s.Name()+"/")
+			nodes, folder = cmp.Or(guide.Codes(s.Pool.patterns()), "Any"), guide.Code(s.Name()+"/")
 		case len(names) == 1:
 			folder = guide.Code(s.Name() + "/")
 		case len(names) > mostNamed:
@@ -98,17 +98,17 @@ func follow(stops []stop, title, note string) guide.Step {
 	return guide.If(len(rows) > 1, guide.Step{Title: title, Do: guide.Join(guide.P(note), guide.Table(rows...))})
 }
 
-// Patterns returns the entries of the pool's nodes that are no names.
-func (p *Pool) Patterns() (patterns []string) {
+// patterns returns the entries of the pool's nodes that are no names.
+func (p *Pool) patterns() (patterns []string) {
 	for _, n := range p.Nodes {
-		if n.IsPattern() {
+		if n.isPattern() {
 			patterns = append(patterns, n.Name)
 		}
 	}
 	return patterns
 }
 
-func (c *Cluster) firstNote(first stop) string {
+func firstNote(first stop) string {
 	if first.Installer != choice.Kubeadm {
 		return ""
 	}
@@ -117,7 +117,7 @@ func (c *Cluster) firstNote(first stop) string {
 }
 
 // lagNote follows kubernetes/website, create-cluster-kubeadm.md.
-func (c *Cluster) lagNote(stops []stop) string {
+func lagNote(stops []stop) string {
 	var lagging []string
 	for _, s := range stops {
 		if s.From == 0 && s.Installer == choice.Kubeadm && s.Kubernetes < stops[0].Kubernetes && stops[0].Role != choice.Worker && !slices.Contains(lagging, s.Pool.Name) {

@@ -85,7 +85,7 @@ func (c *Cluster) FindPool(name string) (Member, error) {
 	return Member{}, choice.Refuse("", fmt.Sprintf("There is no pool %.80q.", name)+suggest.Hint(name, names), "The pools are: "+strings.Join(names, ", ")+".")
 }
 
-// Find returns the member that a node of some name is, or the zero Member. A pool's own name leads to it, as its generated folder has that.
+// Find returns the member that a node of some name is, or the zero Member. A pool's name finds the pool, since its generated folder has that name.
 func (c *Cluster) Find(name string) (Member, error) {
 	name = strings.ToLower(name)
 	if pool := c.pool(name); pool != nil {
@@ -160,7 +160,7 @@ func (c *Cluster) createsCluster(m Member) bool {
 	if m.Node != nil || c.first == nil {
 		return m.Node == c.first && m.Pool == c.firstPool
 	}
-	return m.Pool == c.firstPool && !slices.ContainsFunc(m.Pool.Nodes, (*Node).IsPattern)
+	return m.Pool == c.firstPool && !slices.ContainsFunc(m.Pool.Nodes, (*Node).isPattern)
 }
 
 // unshared returns the fields that the first node must keep out of the cluster's ConfigMap, from which every node starts:

@@ -212,11 +212,11 @@ func (r *reader) readPools(node *yaml.Node) error {
 		if err := r.claimName(seen, "pool", key, IsName(key.Value)); err != nil {
 			return err
 		}
-		at := slices.IndexFunc(r.Pools, func(p *Pool) bool { return strings.EqualFold(p.Name, key.Value) })
-		if at < 0 {
-			at, r.Pools = len(r.Pools), append(r.Pools, &Pool{Name: key.Value, At: r.at(key)})
+		pool := r.pool(key.Value)
+		if pool == nil {
+			pool = &Pool{Name: key.Value, At: r.at(key)}
+			r.Pools = append(r.Pools, pool)
 		}
-		pool := r.Pools[at]
 		values, err := r.readLayer(value, FromPool, keyReaders{"nodes": func(nodes *yaml.Node) error { return r.readNodes(pool, nodes) }})
 		pool.layers = append(pool.layers, values)
 		return err
@@ -243,11 +243,11 @@ func (r *reader) readNodes(pool *Pool, nodes *yaml.Node) error {
 	add := func(key, value *yaml.Node) error {
 		n := cmp.Or(earlier[strings.ToLower(key.Value)], &Node{Name: key.Value, At: r.at(key), Pool: pool})
 		_, badPattern := path.Match(n.Name, "")
-		if err := r.claimName(seen, "node", key, IsName(n.Name) || n.IsPattern() && badPattern == nil && IsName(withoutMarks.Replace(n.Name))); err != nil {
+		if err := r.claimName(seen, "node", key, IsName(n.Name) || n.isPattern() && badPattern == nil && IsName(withoutMarks.Replace(n.Name))); err != nil {
 			return err
 		}
 		values, err := r.readLayer(value, FromNode, nil)
-		if n.IsPattern() && len(values) > 0 {
+		if n.isPattern() && len(values) > 0 {
 			return values[0].At.refuse("", "the pattern "+n.Name+" gets the pool's choices, and cannot have its own.", "Make it a pool of its own.")
 		}
 		if n.layers == nil {

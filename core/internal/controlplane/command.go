@@ -143,5 +143,5 @@ func readContainer(image *tree.Node, words []*Word) *Command {
 
 // IsComponent reports whether a name is that of one of the programs.
 func IsComponent(name string) bool {
-	return name == string(catalog.APIServer) || name == string(catalog.ControllerManager) || name == string(catalog.Scheduler)
+	return slices.Contains(catalog.Components(), catalog.Component(name))
 }

@@ -95,11 +95,11 @@ func (d document) toV1Alpha3() {
 	d.moveToInit("nodeRegistration", "nodeRegistration")
 	d.tidy("api")
 	d.extract("kubeletConfiguration", "baseConfig", kubelet.APIVersion, kubelet.Kind)
-	d.extract("kubeProxy", "config", "kubeproxy.config.k8s.io/v1alpha1", "KubeProxyConfiguration")
+	d.extract("kubeProxy", "config", kubeadm.ProxyAPIVersion, kubeadm.Proxy)
 }
 
 // extract gives a component's settings a document of their own. They belong under
-// one key; those beside it were lost on kubeadm, but were plainly meant.
+// the key proper. kubeadm ignored those beside it, and they move too.
 func (d document) extract(component, proper, apiVersion, kind string) {
 	for _, parent := range []string{component + "/" + proper, component} {
 		for _, key := range d.children(parent) {

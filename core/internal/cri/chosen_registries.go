@@ -80,7 +80,12 @@ func RegistriesConf(registry Registry) string {
 	if !own.IsInsecure && mirrors == nil {
 		return ""
 	}
-	text := fmt.Sprintf("[[registry]]\nprefix = %s\nlocation = %[1]s\n", quote.Double(own.Address))
+	return registryTable(own.Address, own, mirrors)
+}
+
+// registryTable writes one [[registry]] of registries.conf.
+func registryTable(prefix string, own Location, mirrors []Location) string {
+	text := fmt.Sprintf("[[registry]]\nprefix = %s\nlocation = %s\n", quote.Double(prefix), quote.Double(own.Address))
 	if own.IsInsecure {
 		text += "insecure = true\n"
 	}

@@ -31,7 +31,7 @@ func (r *Runtime) CNI() CNI {
 	case r.CRIO != nil:
 		c.Conf, c.Bin = lastSetting(r.Docs, "crio", "network", "network_dir"), lastSetting(r.Docs, "crio", "network", "plugin_dirs")
 	case r.Docker != nil:
-		c.Conf, c.Bin = r.Docker.shimFlag("--cni-conf-dir"), r.Docker.shimFlag("--cni-bin-dir")
+		c.Conf, c.Bin = lastFlag(r.Docker.ShimArgs, "--cni-conf-dir"), lastFlag(r.Docker.ShimArgs, "--cni-bin-dir")
 	}
 	c.ConfDir = path.Clean(cmp.Or(c.Conf.Text(), CNIConfDir))
 	for _, item := range c.Bin.Node.ItemsAt() {
@@ -43,11 +43,4 @@ func (r *Runtime) CNI() CNI {
 		}
 	}
 	return c
-}
-
-func (d *Docker) shimFlag(name string) Setting {
-	if values, words := FlagValues(d.ShimArgs, name); len(values) > 0 {
-		return flagSetting(name, values[len(values)-1], words[len(words)-1])
-	}
-	return Setting{Name: name}
 }

@@ -9,11 +9,14 @@ import (
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
 
+// ContainerdDataRoot is where containerd keeps images unless it is told otherwise.
+const ContainerdDataRoot = "/var/lib/containerd"
+
 func (c *Containerd) addEffective(values map[string]Value) {
 	c.addDaemon(values)
 	c.addPlugins(values)
 	c.addCRI(values)
-	omit(values, DataRootName, "/var/lib/containerd")
+	omit(values, DataRootName, ContainerdDataRoot)
 	omit(values, DefaultHandlerName, "runc")
 }
 

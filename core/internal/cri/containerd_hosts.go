@@ -38,7 +38,8 @@ func (c *Containerd) MoveToHosts(further ...Registry) ([]edit.Op, error) {
 	}
 	present := c.RegistriesIn(dirs)
 	for _, registry := range present.Sorted() {
-		// Further registries come to a containerd that serves no pods yet, whose files were prepared for that.
+		// Setting config_path brings every folder under it into use. That is accepted only with further registries,
+		// which go to a containerd that serves no pods yet.
 		if _, isWanted := wanted[registry.Host]; !isWanted && len(further) == 0 && len(ops) > 0 && !c.readsHostDirs() {
 			return nil, fmt.Errorf("config_path would also bring %s into use", registry.folder)
 		}

@@ -21,8 +21,8 @@ type Conmon struct {
 // ReadCRIO merges crio.conf and its drop-ins, of which the later wins, under the daemon's flags.
 func ReadCRIO(version catalog.CRIO, docs []*tree.Doc, args []source.Word) *Runtime {
 	get := func(flag string, keys ...string) Setting {
-		if values, words := FlagValues(args, flag); len(values) > 0 {
-			return flagSetting(flag, values[len(values)-1], words[len(words)-1])
+		if setting := lastFlag(args, flag); setting.Written() {
+			return setting
 		}
 		return lastSetting(docs, append([]string{"crio"}, keys...)...)
 	}

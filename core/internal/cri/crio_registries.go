@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/edit"
-	"github.com/kgen-project/kgen/core/internal/quote"
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
 
@@ -49,26 +48,25 @@ func AddCRIORegistry(present Registries, registry Registry) ([]edit.Op, error) {
 	if old := present[registry.Host]; old.hasFile {
 		return nil, fmt.Errorf("%s has other settings for %s", old.From.At.Name(), registry.Host)
 	}
-	var mirrors strings.Builder
-	isInsecure := false
+	var mirrors []Location
+	own := Location{Address: serverOf(registry.Host)}
 	for _, endpoint := range registry.Endpoints {
 		scheme, host, urlPath := splitURL(endpoint.URL)
 		switch isPlain := scheme == "http://" || endpoint.SkipVerify; {
 		case host == "" || urlPath != apiRoot || !IsHostName(registry.Host):
 			return nil, fmt.Errorf("registries.conf cannot name %s", endpoint.URL)
-		case host == serverOf(registry.Host):
-			isInsecure = isInsecure || isPlain
+		case host == own.Address:
+			own.IsInsecure = own.IsInsecure || isPlain
 		default:
-			fmt.Fprintf(&mirrors, "\n[[registry.mirror]]\nlocation = %s\ninsecure = %t\n", quote.Double(host), isPlain)
+			mirrors = append(mirrors, Location{host, isPlain})
 		}
 	}
-	if !isInsecure && mirrors.Len() == 0 {
+	if !own.IsInsecure && mirrors == nil {
 		return nil, fmt.Errorf("%s/%s hides Docker's folder", CRIOCertsDir, registry.Host)
 	}
 	name := "50-docker-mirrors.conf"
-	text := fmt.Sprintf("[[registry]]\nprefix = %s\nlocation = %s\n", quote.Double(registry.Host), quote.Double(serverOf(registry.Host)))
-	if isInsecure {
-		name, text = "50-docker-"+strings.ReplaceAll(registry.Host, ":", "-")+".conf", text+"insecure = true\n"
+	if own.IsInsecure {
+		name = "50-docker-" + strings.ReplaceAll(registry.Host, ":", "-") + ".conf"
 	}
-	return []edit.Op{edit.CreateFile(CRIORegistriesDir+"/"+name, text+mirrors.String())}, nil
+	return []edit.Op{edit.CreateFile(CRIORegistriesDir+"/"+name, registryTable(registry.Host, own, mirrors))}, nil
 }

@@ -81,8 +81,8 @@ func (d *Docker) LogOption(name string) string {
 	return text
 }
 
-// DataRoot returns data-root, under its old name too.
-func (d *Docker) DataRoot() Value {
+// dataRoot returns data-root, under its old name too.
+func (d *Docker) dataRoot() Value {
 	if root := d.Get("data-root"); root.Text() != "" {
 		return root
 	}
@@ -167,7 +167,7 @@ type tlsPolicy struct {
 
 func (p tlsPolicy) addFolders(folders []HostFolder) {
 	for _, folder := range folders {
-		if tls := folder.certificates(); !tls.IsZero() {
+		if tls := folder.certificates(); !tls.IsZero() && IsHostName(path.Base(folder.Path)) {
 			p.certificates[path.Base(folder.Path)] = tls
 		}
 	}

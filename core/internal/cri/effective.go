@@ -53,8 +53,8 @@ func (r *Runtime) Effective() map[string]Value {
 	case r.Docker != nil:
 		r.Docker.addEffective(values)
 	}
-	if roots, words := FlagValues(r.Args, "--root"); len(roots) > 0 {
-		values[DataRootName] = Value{Value: roots[len(roots)-1], At: words[len(words)-1][0].Span}
+	if root := lastFlag(r.Args, "--root"); root.Written() {
+		values[DataRootName] = root.as(root.Text())
 	}
 	maps.Copy(values, r.Registries().Effective())
 	for _, variable := range r.Environment {
@@ -142,7 +142,7 @@ func (d *Docker) addEffective(values map[string]Value) {
 		values[BinaryName(runtime.Name)] = runtime.Path
 		omit(values, BinaryName(runtime.Name), "")
 	}
-	values[DataRootName], values[DefaultHandlerName] = d.DataRoot(), d.DefaultRuntime()
+	values[DataRootName], values[DefaultHandlerName] = d.dataRoot(), d.DefaultRuntime()
 	omit(values, DataRootName, DockerDataRoot)
 	omit(values, DefaultHandlerName, "runc")
 }

@@ -33,7 +33,8 @@ type Registry struct {
 	// From is where the endpoints are written. It has no Value.
 	From Value
 
-	// folder is the host's own under config_path, and hasFile is true if that holds a hosts.toml.
+	// folder is the host's own under containerd's config_path.
+	// hasFile is true if that holds a hosts.toml or, for CRI-O, if registries.conf has a table for the host.
 	folder  string
 	hasFile bool
 }
@@ -163,7 +164,7 @@ func ShortURL(address string) string {
 // IsHostName reports whether a text can be the registry in an image's name, and so is safe as a folder's name.
 func IsHostName(text string) bool {
 	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_:[]"
-	return text != "" && len(text) < 240 && text[0] != '.' && strings.Trim(text, allowed) == ""
+	return text != "" && len(text) < 240 && text[0] != '.' && strings.Trim(text, allowed) == "" && hostOf("https://"+text) == text
 }
 
 // A HostFolder is one host's folder in a certs.d.

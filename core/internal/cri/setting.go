@@ -33,7 +33,7 @@ func (s Setting) Text() string {
 }
 
 // True reports whether the value is the boolean true.
-func (s Setting) True() bool { return s.Node != nil && s.Node.Scalar == true }
+func (s Setting) True() bool { return isTrue(s.Node) }
 
 // Set returns the edits that give the setting a value; none if there is no file.
 func (s Setting) Set(value any) []edit.Op {
@@ -92,4 +92,12 @@ func FlagValues(args []source.Word, names ...string) (values []string, words [][
 // flagSetting returns a setting that a daemon's flag gives.
 func flagSetting(name, value string, words []source.Word) Setting {
 	return Setting{Name: name, Node: &tree.Node{Kind: tree.String, Scalar: value}, At: words[0].Span}
+}
+
+// lastFlag returns the setting that a flag's last use gives. It is not Written if there is none.
+func lastFlag(args []source.Word, name string) Setting {
+	if values, words := FlagValues(args, name); len(values) > 0 {
+		return flagSetting(name, values[len(values)-1], words[len(words)-1])
+	}
+	return Setting{Name: name}
 }

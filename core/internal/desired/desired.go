@@ -13,7 +13,7 @@ import (
 // The kubelet's credentials.
 const (
 	ClientCAPath            = "/etc/kubernetes/pki/ca.crt"
-	KubeconfigPath          = "/etc/kubernetes/kubelet.conf"
+	kubeconfigPath          = "/etc/kubernetes/kubelet.conf"
 	BootstrapKubeconfigPath = "/etc/kubernetes/bootstrap-kubelet.conf"
 )
 
@@ -176,7 +176,7 @@ func (n *Node) OwnFlags() []Flag {
 // CredentialFlags returns the flags that lead any kubelet to its file and its cluster.
 func CredentialFlags() []Flag {
 	return []Flag{
-		{Name: "config", Value: catalog.KubeletConfigPath}, {Name: "kubeconfig", Value: KubeconfigPath},
+		{Name: "config", Value: catalog.KubeletConfigPath}, {Name: "kubeconfig", Value: kubeconfigPath},
 		{Name: "bootstrap-kubeconfig", Value: BootstrapKubeconfigPath},
 	}
 }

@@ -45,6 +45,16 @@ func (n *Node) ClusterValues() []ClusterValue {
 	}
 }
 
+// ProxyVariables returns the proxy's variables as NAME=VALUE, or nil without a proxy.
+// direct lists more addresses that go round it, each after a comma.
+func (n *Node) ProxyVariables(direct string) []string {
+	proxy := n.Get("http-proxy")
+	if proxy == "" {
+		return nil
+	}
+	return []string{"HTTP_PROXY=" + proxy, "HTTPS_PROXY=" + proxy, "NO_PROXY=" + n.NoProxy + direct}
+}
+
 // A File is one that a choice needs whole, beside the kubelet's and the runtime's.
 type File struct {
 	// Path is empty for a manifest, which goes into the cluster.

@@ -3,7 +3,6 @@ package drift
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -66,10 +65,8 @@ var onlyDescribe = strings.Fields("from role os cloud-init cpus memory own-setti
 // Compare holds a node to the given choices, and if exact, to the defaults too.
 // Its error is a *choice.Error, or says why the node's settings are unknown.
 func Compare(s Subject, chosen choice.Values, isExact bool) (*Report, error) {
-	for _, fault := range s.Faults {
-		if fault.Kind == node.BadSyntax || fault.Kind == node.PastLimit {
-			return nil, fmt.Errorf("%s:%d: %s, so its settings are unknown; kgen check says more", fault.At.Name(), fault.At.Line(), fault.Cause)
-		}
+	if err := s.RequireParsed(); err != nil {
+		return nil, err
 	}
 	c := &comparer{Subject: s, chosen: chosen, isExact: isExact, seen: map[string]bool{}}
 	if err := c.desire(); err != nil {

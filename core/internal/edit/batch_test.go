@@ -20,17 +20,20 @@ func TestOpsMeanTheSameTogetherAsOneByOne(t *testing.T) {
 		file := &source.File{Text: []string{sampleYAML, sampleJSON, sampleTOML}[format]}
 		doc, _ := parse.As(format, file.All())
 		var group Group
+		var ops []Op
 		for range 6 {
-			group.Add(randomOp(random, doc))
+			if op := randomOp(random, doc); group.Add(op) {
+				ops = append(ops, op)
+			}
 		}
-		single, err := runAll(group.Ops, (*session).run)
+		single, err := runAll(ops, (*session).run)
 		if err != nil {
 			continue
 		}
-		if _, err := runAll(group.Ops, (*session).runOrHold); !errors.Is(err, errBatch) {
+		if _, err := runAll(ops, (*session).runOrHold); !errors.Is(err, errBatch) {
 			batched++
 		}
-		outcome, err := Apply(group.Ops...)
+		outcome, err := Apply(ops...)
 		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}

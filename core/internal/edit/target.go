@@ -76,10 +76,9 @@ func flagName(word string) string {
 	return strings.ReplaceAll(name, "_", "-")
 }
 
-// A Group gathers lists of ops that were each made for the same files, and can be applied one after another.
+// A Group tells which lists of ops, each made for the same files, can be applied one after another.
 // The zero Group is empty.
 type Group struct {
-	Ops   []Op
 	files map[any]*footprint
 }
 
@@ -121,7 +120,6 @@ func (g *Group) Add(ops ...Op) bool {
 			touched.isWhole = true
 		}
 	}
-	g.Ops = append(g.Ops, ops...)
 	return true
 }
 

@@ -36,11 +36,10 @@ var httpProxy = Feature{
 			return nil
 		}
 		n.NoProxy = directAddresses(n)
-		variables := []string{"HTTP_PROXY=" + proxy, "HTTPS_PROXY=" + proxy, "NO_PROXY=" + n.NoProxy}
 		wantProxy(n, proxy)
 		// Only the first of Docker's services pulls.
 		for _, service := range []string{n.Services()[0], "kubelet"} {
-			n.AddFile(proxyFile(n.Init, service, variables))
+			n.AddFile(proxyFile(n.Init, service, n.ProxyVariables("")))
 		}
 		// On a node that exists, the list has what its files show, which need not include the API server.
 		coversNodes := n.From == 0 && (strings.Contains(n.Get("no-proxy"), "/") || n.Has("control-plane-endpoint") && n.Role == choice.Worker)

@@ -133,7 +133,7 @@ func FollowOverrides(n *desired.Node) error {
 		if c == nil {
 			continue
 		}
-		if given := c.Text(n.Values); slices.Contains(n.Given, c.Name) && given[0] != text && given[0] != c.Assumed(n.Values) {
+		if given := c.Text(n.Values); slices.Contains(n.Given, c.Name) && len(given) > 0 && given[0] != text && given[0] != c.Assumed(n.Values) {
 			return choice.Refuse("set "+c.Name, fmt.Sprintf("%s is %s, and set makes %s %.80q.", c.Name, given[0], o.keys[0], text), "Keep one of the two.")
 		}
 		// A value that the choice would refuse is left for the rules, which know what the kubelet does with it.

@@ -86,8 +86,8 @@ func Sh(commands ...string) Blocks { return Fence("sh", Lines(commands...)) }
 // Test returns commands that print "ok" if they all succeed, and otherwise fail.
 func Test(commands ...string) Blocks { return Sh(All(commands...) + " && echo ok") }
 
-// Commands returns the content of the blocks that [Sh] made.
-func (blocks Blocks) Commands() string {
+// commands returns the content of the blocks that [Sh] made.
+func (blocks Blocks) commands() string {
 	var commands []string
 	for _, block := range blocks {
 		commands = append(commands, If(block.Language == "sh", strings.TrimSuffix(block.Text, "\n")))

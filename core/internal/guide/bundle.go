@@ -44,7 +44,7 @@ func (b Bundle) ForNode(installer Installer) Guide {
 	}
 	g := Guide{
 		Title: "Set up a new " + b.describe(b.Init.Title()),
-		Intro: Join(b.Provenance(), Table(rows...), P(
+		Intro: Join(b.provenance(), Table(rows...), P(
 			"Run the commands as root on the node, in the folder of these files, unless a step names another machine.",
 			"Set `NODE` to "+cmp.Or(If(b.Has("node-name"), Code(b.Get("node-name"))), "the node's name, which is usually its host name")+". A **Verify** block prints `ok` if all is well; a service may need a minute first.")),
 	}
@@ -53,7 +53,7 @@ func (b Bundle) ForNode(installer Installer) Guide {
 		return g
 	}
 	g.Title = "Configure an existing " + b.describe(b.Init.Title())
-	g.Parts = []Part{{Title: "Prepare", Steps: append(b.Tasks(desired.First, ""), b.TestHost(), b.saveScripts())}}
+	g.Parts = []Part{{Title: "Prepare", Steps: append(b.Tasks(desired.First, ""), b.testHost(), b.saveScripts())}}
 	if b.From < b.Kubernetes {
 		g.Title = "Upgrade from " + b.From.String() + " to a " + b.describe(b.Init.Title())
 		g.Intro = Join(g.Intro, P(OneMinorAtATime, "The kubelet's files are for", b.Kubernetes.String(), "only, so they come last.",
@@ -69,8 +69,8 @@ func (b Bundle) describe(tool string) string {
 	return "Kubernetes " + b.Kubernetes.String() + " " + cmp.Or(If(b.Role == choice.Worker, "worker"), If(b.Role == choice.ControlPlaneJoin, "additional ")+"control-plane node") + " with " + b.runtimeName() + " and " + tool
 }
 
-// Provenance says what made the guide, and how far it can be trusted.
-func (b Bundle) Provenance() Blocks {
+// provenance says what made the guide, and how far it can be trusted.
+func (b Bundle) provenance() Blocks {
 	return Join(P("This guide and its files come from", Code(b.Node.Command)+"."),
 		Caution(If(!b.Kubernetes.Verified(), "No real "+b.Kubernetes.String()+" kubelet has checked these files. What kgen knows of this release was read in its source.")))
 }

@@ -20,10 +20,10 @@ func (h Host) removedFlags() []string {
 	return names
 }
 
-// Changes returns a sentence or two on each thing that the host's release changes for such a host.
-func (h Host) Changes() []string {
-	notes := slices.Concat([]string{h.flagNote()}, h.kubeadmNotes(), h.runtimeNotes(), h.defaultNotes())
-	return slices.DeleteFunc(notes, func(note string) bool { return note == "" })
+// whatChanges lists each thing that the host's release changes for such a host.
+func (h Host) whatChanges() Blocks {
+	notes := Bullets(slices.Concat([]string{h.flagNote()}, h.kubeadmNotes(), h.runtimeNotes(), h.defaultNotes())...)
+	return Join(If(notes != nil, P("What changes:")), notes)
 }
 
 func (h Host) flagNote() string {

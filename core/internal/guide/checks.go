@@ -15,8 +15,8 @@ type Assumption struct {
 	More                  Blocks
 }
 
-// TestHost returns the step that tests all that a node's files assume.
-func (b Bundle) TestHost() Step {
+// testHost returns the step that tests all that a node's files assume.
+func (b Bundle) testHost() Step {
 	// Under OpenRC a later step mounts the cgroups.
 	return b.TestAssumptions("Test the host", If(!b.openRC(), b.AssumeCgroup()), b.AssumeSwap(), b.assumeResolver(), b.assumeCNI(), b.AssumeSize(),
 		If(!b.isNew() && b.From == b.Kubernetes, b.AssumeRuntime()))

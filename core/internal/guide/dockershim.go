@@ -37,12 +37,12 @@ func (h Host) LeaveDocker(move Move) []Step {
 		Rollback: Sh(h.Service("stop", "kubelet"), removeNew, move.Undo, If(h.Runtime == choice.Containerd, h.Service("restart", "containerd")), h.Restart("docker", "kubelet")),
 	}
 	annotate := func(endpoint string) Blocks {
-		return Sh("kubectl annotate --overwrite node " + NodeName + " kubeadm.alpha.kubernetes.io/cri-socket=" + quote.Shell(endpoint))
+		return Sh("kubectl annotate --overwrite node " + nodeName + " kubeadm.alpha.kubernetes.io/cri-socket=" + quote.Shell(endpoint))
 	}
 	annotation := If(h.Kubeadm, Step{
 		Title:    "Tell kubeadm the new socket",
 		Do:       Join(P("kubeadm finds the runtime by this annotation, and its next upgrade fails with the old one.", WithKubectl), annotate(move.Endpoint)),
 		Rollback: annotate(move.OldEndpoint),
 	})
-	return []Step{runtime.InstallRuntime(), old.Drain(), change, annotation, old.Uncordon()}
+	return []Step{runtime.installRuntime(), old.Drain(), change, annotation, old.Uncordon()}
 }

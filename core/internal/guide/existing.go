@@ -25,7 +25,7 @@ func (b Bundle) existingNode(installer Installer) Part {
 	})
 	restart := Step{
 		Title: "Start the kubelet",
-		Do: Join(Sh(b.ForgetPolicies(func(field string) bool { return b.Node.Settings.Value(field) != nil }), b.Restart("kubelet")),
+		Do: Join(Sh(b.ForgetChosenPolicies(), b.Restart("kubelet")),
 			P("If the cgroup driver or the cgroup version has changed, reboot. Running containers stay in their old cgroups until you do."), Sh("reboot")),
 		Verify: Join(Test(b.Healthy()), b.KubeletLog()),
 	}
@@ -53,4 +53,9 @@ func (b Bundle) OverridingFlags() []string {
 		}
 	}
 	return names
+}
+
+// ForgetChosenPolicies is [Host.ForgetPolicies] for a node whose files are unknown, where any field that the bundle sets may be a change.
+func (b Bundle) ForgetChosenPolicies() string {
+	return b.ForgetPolicies(func(field string) bool { return b.Node.Settings.Value(field) != nil })
 }

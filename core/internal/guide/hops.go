@@ -34,8 +34,7 @@ func (b Bundle) hops() []Hop {
 			needed = "featureGates:\n  " + catalog.WebSocketsGate + ": true\n"
 		}
 		removed := hop.removedFlags()
-		notes := Bullets(hop.Changes()...)
-		hop.Notes = Join(If(notes != nil, P("What changes:")), notes,
+		hop.Notes = Join(hop.whatChanges(),
 			If(removed != nil, Join(P("First test that you have given the kubelet none of those flags:"), Sh(TestFlags(removed)))))
 		if removed != nil && b.Kubeadm {
 			hop.Edits = All(b.Keep(name, catalog.KubeadmFlagsPath), ChangeFlags(removed))

@@ -28,13 +28,16 @@ func (h Host) At(r catalog.Release) Host {
 }
 
 const (
-	// NodeName is the Node's name in a command. The shell stops if the variable is not set.
-	NodeName = `"${NODE:?}"`
-	// NodeReady is the command that fails unless the Node becomes Ready.
-	NodeReady = "kubectl wait --for=condition=Ready --timeout=5m node " + NodeName
+	// nodeName is the Node's name in a command. The shell stops if the variable is not set.
+	nodeName = `"${NODE:?}"`
+	// nodeReady is the command that fails unless the Node becomes Ready.
+	nodeReady = "kubectl wait --for=condition=Ready --timeout=5m node " + nodeName
 	// WithKubectl leads commands that need the cluster's admin credentials.
 	WithKubectl = "Where `kubectl` is the cluster's admin:"
 )
+
+// PatchFolder returns the folder of the node's kubeadm patches.
+func (h Host) PatchFolder() string { return cmp.Or(h.PatchesDir, catalog.PatchesDir) }
 
 func (h Host) openRC() bool { return h.Init == choice.OpenRC }
 

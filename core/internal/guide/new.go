@@ -10,7 +10,7 @@ import (
 )
 
 func (b Bundle) newNode(installer Installer) []Part {
-	steps := slices.Concat([]Step{b.bootWithCloudInit(installer)}, b.Tasks(desired.First, ""), []Step{b.TestHost()},
+	steps := slices.Concat([]Step{b.bootWithCloudInit(installer)}, b.Tasks(desired.First, ""), []Step{b.testHost()},
 		b.preparation(installer), installer.Start, []Step{b.networkAddOn()}, b.Tasks(desired.InCluster, WithKubectl))
 	for i := range steps {
 		steps[i].Rollback = nil
@@ -27,13 +27,13 @@ func (b Bundle) newNode(installer Installer) []Part {
 func (b Bundle) preparation(installer Installer) []Step {
 	install := Step{
 		Title: "Install Kubernetes",
-		Do: Join(b.PrepareInstaller().Do, P(b.InstallNote(), b.EnforcementWarning()),
-			Sh(b.unless("kubelet", b.Install(installer.Programs...)), b.installCNIPlugins(), installer.Setup,
+		Do: Join(b.PrepareInstaller().Do, P(b.installNote(), b.EnforcementWarning()),
+			Sh(b.unless("kubelet", b.install(installer.Programs...)), b.installCNIPlugins(), installer.Setup,
 				b.Put("", slices.Concat(render.ServiceFiles(b.Node), b.Named(installer.Files...))...)),
 			Sh(b.reloadServices())),
 		Verify: Test("kubelet --version | grep -F v"+b.Kubernetes.String()+".", "test -x "+b.CNIBinDir+"/loopback"),
 	}
-	return slices.Concat([]Step{b.saveScripts(), b.prepareHost()}, b.Tasks(desired.OnHost, ""), []Step{b.InstallRuntime(), b.configureRuntime(), install})
+	return slices.Concat([]Step{b.saveScripts(), b.prepareHost()}, b.Tasks(desired.OnHost, ""), []Step{b.installRuntime(), b.configureRuntime(), install})
 }
 
 // unless leaves out an install under cloud-init, if the machine's image has the program.
@@ -89,7 +89,7 @@ func (b Bundle) networkAddOn() Step {
 		return Step{
 			Title:  "Wait for the node to be Ready",
 			Do:     P("The cluster's network add-on starts on the node by itself, and the node is Ready once it has.", serving, WithKubectl),
-			Verify: Test(NodeReady),
+			Verify: Test(nodeReady),
 		}
 	}
 	podRange := "Flannel and some others need a pod range: for those, choose `--pod-cidr` before you create the cluster."
@@ -104,6 +104,6 @@ func (b Bundle) networkAddOn() Step {
 			If(b.Get("kube-proxy") == "none", "There is no kube-proxy, so the add-on must route Services, and be told the API server's own address."),
 			If(b.CNIBinDir != choice.DefaultCNIBinDir, "It must put its plugins in "+Code(b.CNIBinDir)+"."), serving, WithKubectl),
 			Sh(`kubectl apply -f "${NETWORK_ADDON:?}"`)),
-		Verify: Test(NodeReady),
+		Verify: Test(nodeReady),
 	}
 }

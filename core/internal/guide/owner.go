@@ -74,13 +74,12 @@ func (b Bundle) ForOwner(owner *Owner, where string, caveat Blocks, test, backup
 	}
 	var hops []Hop
 	for _, r := range If(!b.isNew() && !owner.SkipsMinors, catalog.Between(b.From+1, b.Kubernetes)) {
-		notes := Bullets(b.At(r).Changes()...)
-		hops = append(hops, Hop{Host: b.At(r), Owner: owner, Notes: Join(If(notes != nil, P("What changes:")), notes)})
+		hops = append(hops, Hop{Host: b.At(r), Owner: owner, Notes: b.At(r).whatChanges()})
 	}
 	apply.Steps = slices.Concat(apply.Steps, []Step{b.settingsArrived()}, b.Tasks(desired.InCluster, WithKubectl))
 	return Guide{
 		Title: b.describe(owner.Name),
-		Intro: Join(b.Provenance(), caveat, Table(rows...), Bullets(
+		Intro: Join(b.provenance(), caveat, Table(rows...), Bullets(
 			cmp.Or(If(b.Installer.HostsKubelet(), owner.Name+" "+owner.Undoes+", so an edit to those does not last."),
 				owner.Name+" writes the node's files, so an edit on the node does not last. Change them only through "+owner.Name+"."),
 			where, "Set `NODE` to a Node's name. A **Verify** block fails if something is wrong.",
@@ -95,6 +94,6 @@ func (b Bundle) settingsArrived() Step {
 		Title: "See that the settings arrived",
 		Do: Join(P("The kubelet shows what it runs with. Compare that with", Code(render.KubeletConfigName)+".", WithKubectl),
 			Sh(`kubectl get --raw "/api/v1/nodes/${NODE:?}/proxy/configz" >configz.json`, "kgen explain --kubernetes "+b.Kubernetes.String()+" configz.json")),
-		Verify: Test(NodeReady, `grep -F '"cgroupDriver":"`+string(b.CgroupDriver)+`"' configz.json`, "kgen check --kubernetes "+b.Kubernetes.String()+" configz.json"),
+		Verify: Test(nodeReady, `grep -F '"cgroupDriver":"`+string(b.CgroupDriver)+`"' configz.json`, "kgen check --kubernetes "+b.Kubernetes.String()+" configz.json"),
 	}
 }

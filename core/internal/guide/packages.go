@@ -30,7 +30,7 @@ func (h Host) installerScript() string {
 
 func (h Host) usesInstaller() bool { return h.Kubeadm && !h.openRC() && h.Kubernetes.HasPackages() }
 
-// PrepareInstaller writes the script that [Host.Install] runs. Ask the host at the last release to be installed.
+// PrepareInstaller writes the script that [Host.install] runs. Ask the host at the last release to be installed.
 func (h Host) PrepareInstaller() Step {
 	return If(h.usesInstaller(), Step{
 		Title: "Save the script that installs packages",
@@ -41,8 +41,8 @@ func (h Host) PrepareInstaller() Step {
 	})
 }
 
-// Install returns the commands that install the host's release of "kubelet", "kubeadm" or "kubectl". They need the internet.
-func (h Host) Install(programs ...string) string {
+// install returns the commands that install the host's release of "kubelet", "kubeadm" or "kubectl". They need the internet.
+func (h Host) install(programs ...string) string {
 	minor := cmp.Or(h.minor, h.Kubernetes.String())
 	switch {
 	case h.usesInstaller():
@@ -57,8 +57,8 @@ func (h Host) Install(programs ...string) string {
 	return All(commands...)
 }
 
-// InstallNote says what a person must know about where [Host.Install] gets its programs.
-func (h Host) InstallNote() string {
+// installNote says what a person must know about where [Host.install] gets its programs.
+func (h Host) installNote() string {
 	switch {
 	case h.Kubeadm && h.openRC():
 		return "Each Alpine branch packages one minor, so `/etc/apk/repositories` must name the community repository of a branch that has this one. On Gentoo, use `emerge`."

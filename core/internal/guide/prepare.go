@@ -3,6 +3,7 @@ package guide
 import (
 	"cmp"
 
+	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/render"
 )
@@ -32,7 +33,7 @@ func (b Bundle) prepareHost() Step {
 	if !b.Swap.OnHost() {
 		off := b.TurnSwapOff(b.Keep(name, fstab), "")
 		text = append(text, off.Do[0].Text, "To keep swap, choose `--swap node-only`"+If(b.Kubernetes.HasPodSwap(), " or `--swap limited`")+".")
-		commands, step.Rollback = append(commands, off.Do.Commands()), Join(step.Rollback, off.Rollback)
+		commands, step.Rollback = append(commands, off.Do.commands()), Join(step.Rollback, off.Rollback)
 	}
 	if !b.isNew() {
 		step.Verify = Test(If(b.openRC(), cgroupTest(b.Cgroup)), If(!b.Swap.OnHost(), swapIsOff), "grep -x 1 /proc/sys/net/ipv4/ip_forward")
@@ -42,7 +43,7 @@ func (b Bundle) prepareHost() Step {
 }
 
 const (
-	fstab     = "/etc/fstab"
+	fstab     = catalog.FstabPath
 	swapIsOff = `! grep '^/' /proc/swaps`
 )
 

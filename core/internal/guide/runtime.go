@@ -47,8 +47,8 @@ func (h Host) fromVendor() string {
 	return ""
 }
 
-// InstallRuntime installs the runtime. One that the node has stays, since two vendors' packages conflict.
-func (h Host) InstallRuntime() Step {
+// installRuntime installs the runtime. One that the node has stays, since two vendors' packages conflict.
+func (h Host) installRuntime() Step {
 	install, version := h.installPackages("containerd", "containerd", "containerd containerd-ctr"), h.AssumeRuntime()
 	switch h.Runtime {
 	case choice.CRIO:

@@ -1,8 +1,6 @@
 package guide
 
 import (
-	"cmp"
-
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/quote"
 	"github.com/kgen-project/kgen/core/internal/source"
@@ -37,8 +35,8 @@ func (h Host) ChangeCluster(title, why, name, yaml string, before ...string) Ste
 	})
 }
 
-// KeepTitle is the title of the step that makes a node's own settings outlast an upgrade.
-const KeepTitle = "Keep the settings across upgrades"
+// keepTitle is the title of the step that makes a node's own settings outlast an upgrade.
+const keepTitle = "Keep the settings across upgrades"
 
 // KeepSettings returns the step that makes changes to the kubelet's file outlast the next time that kubeadm writes it.
 func (h Host) KeepSettings(patch string) Step {
@@ -48,14 +46,14 @@ func (h Host) KeepSettings(patch string) Step {
 		patch, why = source.Mask(patch), why+" **Secrets are masked below: copy them from that file before you run this.**"
 	}
 	if !h.Kubernetes.HasKubeletPatches() {
-		return h.ChangeCluster(KeepTitle, why+" This kubeadm cannot patch the file for one node, so change the ConfigMap. Every node takes these settings at its next upgrade. "+
+		return h.ChangeCluster(keepTitle, why+" This kubeadm cannot patch the file for one node, so change the ConfigMap. Every node takes these settings at its next upgrade. "+
 			"Leave out any that do not suit them all, and make those changes again after each upgrade of this node.", "kubelet-"+h.Kubernetes.String(), patch)
 	}
-	folder := cmp.Or(h.PatchesDir, catalog.PatchesDir)
+	folder := h.PatchFolder()
 	// Patches apply in the order of their names, so each is named for its time.
 	file := quote.Shell(folder) + `/"kubeletconfiguration$(date -u +%Y%m%d%H%M%S)-` + Tag(patch) + `+strategic.yaml"`
 	return Step{
-		Title: KeepTitle,
+		Title: keepTitle,
 		Do: Join(P(why, "This patch keeps them, if every upgrade of this node is given", Code("--patches "+folder)+"."),
 			Sh("mkdir -p "+quote.Shell(folder), "patch="+file, If(hasSecret, `install -m 600 /dev/null "$patch"`), save(`"$patch"`, patch))),
 		Rollback: Sh("rm -f " + quote.Shell(folder) + "/kubeletconfiguration*-" + Tag(patch) + "+strategic.yaml"),

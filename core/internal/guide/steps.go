@@ -6,10 +6,10 @@ import (
 	"github.com/kgen-project/kgen/core/internal/catalog"
 )
 
-const uncordon = "kubectl uncordon " + NodeName
+const uncordon = "kubectl uncordon " + nodeName
 
 func drain(r catalog.Release) string {
-	return "kubectl drain " + NodeName + " --ignore-daemonsets " + cmp.Or(If(r.KubectlNamesEmptyDir(), "--delete-emptydir-data"), "--delete-local-data")
+	return "kubectl drain " + nodeName + " --ignore-daemonsets " + cmp.Or(If(r.KubectlNamesEmptyDir(), "--delete-emptydir-data"), "--delete-local-data")
 }
 
 // Drain moves the node's pods elsewhere.
@@ -23,7 +23,7 @@ func (h Host) Drain() Step {
 
 // Uncordon lets pods back onto the node.
 func (h Host) Uncordon() Step {
-	return Step{Title: "Uncordon the node", Do: Join(P(WithKubectl), Sh(uncordon)), Verify: Test(NodeReady), Rollback: Sh("kubectl cordon " + NodeName)}
+	return Step{Title: "Uncordon the node", Do: Join(P(WithKubectl), Sh(uncordon)), Verify: Test(nodeReady), Rollback: Sh("kubectl cordon " + nodeName)}
 }
 
 // BackUpEtcd saves the cluster's state. An upgraded control plane cannot go back without it.

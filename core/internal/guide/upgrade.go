@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/quote"
 )
@@ -64,10 +63,10 @@ func (h Hop) upgrade() Step {
 		Title: "Upgrade to " + h.Kubernetes.String(),
 		Do: Join(h.upgradeControlPlane(),
 			P("Drain the node.", WithKubectl), Sh(drain(h.Kubernetes-1)),
-			P("On the node, install the kubelet.", If(!h.Kubeadm, h.InstallNote())), Sh(h.Install(withoutEmpty([]string{"kubelet", If(h.Kubeadm, "kubectl")})...)),
+			P("On the node, install the kubelet.", If(!h.Kubeadm, h.installNote())), Sh(h.install(withoutEmpty([]string{"kubelet", If(h.Kubeadm, "kubectl")})...)),
 			P("Restart it:"), Sh(h.Edits, h.Restart("kubelet")),
 			P(WithKubectl), Sh(uncordon)),
-		Verify: Test("kubectl get node "+NodeName+` | grep -F "v`+minor+`."`, NodeReady),
+		Verify: Test("kubectl get node "+nodeName+` | grep -F "v`+minor+`."`, nodeReady),
 		Rollback: P("a kubelet may be one minor behind its control plane, so install the old one again, put back the files that changed, and restart it.",
 			"A control plane goes back only with the etcd backup."),
 	}
@@ -80,7 +79,7 @@ func (h Host) upgradeControlPlane() Blocks {
 	}
 	options, prepare := "", ""
 	if h.Kubernetes.HasKubeletPatches() {
-		folder := quote.Shell(cmp.Or(h.PatchesDir, catalog.PatchesDir))
+		folder := quote.Shell(h.PatchFolder())
 		options, prepare = " --patches "+folder, "mkdir -p "+folder
 	}
 	if checks := (choice.Values{Kubernetes: h.Kubernetes, Cgroup: h.Cgroup}).IgnoredPreflightErrors(); checks != nil {
@@ -91,7 +90,7 @@ func (h Host) upgradeControlPlane() Blocks {
 	if !h.Kubernetes.HasUpgradeNode() {
 		node, other = `kubeadm upgrade node config --kubelet-version "$(kubeadm version -o short)"`, "kubeadm upgrade node experimental-control-plane"
 	}
-	install := Join(P("On the node, install kubeadm.", h.InstallNote()), Sh(h.Install("kubeadm")))
+	install := Join(P("On the node, install kubeadm.", h.installNote()), Sh(h.install("kubeadm")))
 	if h.Role == choice.Worker {
 		return Join(first, install, P("It rewrites the kubelet's file from the cluster's settings:"), Sh(prepare, node))
 	}

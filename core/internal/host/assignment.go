@@ -14,7 +14,7 @@ type Assignment struct {
 	At                  source.Span
 }
 
-// assignments yields the lines of some files in order, without comments and section headers.
+// assignments yields the lines of some files in order, without comments. A section's header has an empty Key.
 func assignments(files []*source.File) iter.Seq[Assignment] {
 	return func(yield func(Assignment) bool) {
 		for _, file := range files {

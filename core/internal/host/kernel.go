@@ -35,7 +35,7 @@ func ReadSysctls(files ...*source.File) (all Sysctls) {
 	return all
 }
 
-// History returns the assignments of a parameter, the one that holds last. Patterns count only if no line names it.
+// History returns the assignments of a parameter in order, so the last one wins. Patterns count only if no line names it.
 func (s Sysctls) History(name string) []Assignment {
 	named := slices.DeleteFunc(slices.Clone(s), func(a Assignment) bool { return a.Key != name })
 	if len(named) > 0 {

@@ -26,9 +26,9 @@ type fleet struct {
 func File(portraits []Portrait) (text string, notes []string, err error) {
 	f := &fleet{ignored: map[string]int{}}
 	for _, p := range portraits {
-		p.Name, p.Items = strings.ToLower(p.Name), slices.Clone(p.Items)
+		p.Name, p.items = strings.ToLower(p.Name), slices.Clone(p.items)
 		f.portraits = append(f.portraits, p)
-		for _, setting := range p.Beyond {
+		for _, setting := range p.beyond {
 			f.ignored[setting]++
 		}
 	}
@@ -80,21 +80,18 @@ func (f *fleet) agreeOnClusterWide() {
 
 // agreeOn gives every node the most common value of a key, and ignores a setting if any had another.
 func (f *fleet) agreeOn(key, setting string) {
-	var common []Item
-	most, counts := 0, map[string]int{}
+	var all [][]Item
 	for _, p := range f.portraits {
-		values := withKey(p.Items, key)
-		if counts[fmt.Sprint(values)]++; counts[fmt.Sprint(values)] > most {
-			most, common = counts[fmt.Sprint(values)], values
-		}
+		all = append(all, withKey(p.items, key))
 	}
+	common, most := mostCommon(all)
 	if most == len(f.portraits) {
 		return
 	}
 	f.ignored[setting] += len(f.portraits) - most
 	for i, p := range f.portraits {
-		others := slices.DeleteFunc(p.Items, func(item Item) bool { return item.key() == key })
-		f.portraits[i].Items = append(others, common...)
+		others := slices.DeleteFunc(p.items, func(item Item) bool { return item.key() == key })
+		f.portraits[i].items = append(others, common...)
 	}
 }
 
@@ -183,13 +180,13 @@ func entry(indent, key string, texts []string, isList bool) string {
 func (f *fleet) notes() (notes []string) {
 	own, unheld, assumed := map[string]int{}, map[string]int{}, 0
 	for _, p := range f.portraits {
-		for _, setting := range p.Own {
+		for _, setting := range p.own {
 			own[setting]++
 		}
-		for _, setting := range p.Unheld {
+		for _, setting := range p.unheld {
 			unheld[setting]++
 		}
-		if p.IsAssumed {
+		if p.isAssumed {
 			assumed++
 		}
 	}

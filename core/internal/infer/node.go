@@ -29,12 +29,12 @@ type Item struct{ Choice, Text string }
 // A Portrait is the choices that give one node its settings, without any that only repeats a default.
 type Portrait struct {
 	Name  string
-	Items []Item
-	// Beyond are compared settings that no choice can give the node, and Unheld those that drift does not compare either.
-	Beyond, Unheld []string
-	// Own are the settings that differ by nature, and IsAssumed is true if nothing showed the release.
-	Own       []string
-	IsAssumed bool
+	items []Item
+	// beyond are compared settings that no choice can give the node, and unheld those that drift does not compare either.
+	beyond, unheld []string
+	// own are the settings that differ by nature, and isAssumed is true if nothing showed the release.
+	own       []string
+	isAssumed bool
 }
 
 // A painter adds choices to a portrait while they bring it closer to the node.
@@ -48,7 +48,7 @@ type painter struct {
 
 // Node returns a node's portrait. The role may be unknown.
 func Node(name string, s drift.Subject, role choice.Role) (Portrait, error) {
-	p := &painter{Subject: s, Portrait: Portrait{Name: name, IsAssumed: s.Given.Kubernetes == 0 && s.ReleaseShown.File == nil}}
+	p := &painter{Subject: s, Portrait: Portrait{Name: name, isAssumed: s.Given.Kubernetes == 0 && s.ReleaseShown.File == nil}}
 	var err error
 	if p.report, err = drift.Compare(s, choice.Values{}, true); err != nil {
 		return Portrait{}, err
@@ -67,7 +67,7 @@ func Node(name string, s drift.Subject, role choice.Role) (Portrait, error) {
 	}
 	p.addFields()
 	for _, d := range p.report.Differences {
-		p.Beyond = append(p.Beyond, d.Setting)
+		p.beyond = append(p.beyond, d.Setting)
 	}
 	p.noteTheRest()
 	return p.Portrait, nil
@@ -91,7 +91,7 @@ func (p *painter) addIf(name, text string, isWorthIt func(*drift.Report) bool) {
 	}
 	values = c.With(values, standard)
 	if report, err := drift.Compare(p.Subject, values, true); err == nil && isWorthIt(report) {
-		p.values, p.report, p.Items = values, report, append(p.Items, Item{name, standard})
+		p.values, p.report, p.items = values, report, append(p.items, Item{name, standard})
 	}
 }
 
@@ -162,7 +162,7 @@ func (p *painter) addFlags() {
 		case drift.IsOwnFlag(arg) && arg == k.Flag(arg.Name):
 			p.addIfCloser("kubelet-flag", arg.Name+"="+arg.Value)
 		case drift.DiffersByNature("--" + arg.Name):
-			p.Own = append(p.Own, "--"+arg.Name)
+			p.own = append(p.own, "--"+arg.Name)
 		}
 	}
 }
@@ -180,7 +180,7 @@ func (p *painter) addRuntime() {
 	if folders, _ := settings[cri.CNIFoldersName(runtime.Name)].Value.([]any); len(folders) > 0 {
 		p.addIfCloser("cni-bin-dir", fmt.Sprint(folders[0]))
 	}
-	if image := text(cri.SandboxImageName); image != "" && path.Dir(image) != path.Dir(p.Release.PauseImage("")) && path.Dir(image) != "k8s.gcr.io" {
+	if image := text(cri.SandboxImageName); image != "" && path.Dir(image) != path.Dir(p.Release.PauseImage("")) && path.Dir(image) != catalog.LegacyImageRepository {
 		p.add("image-repository", path.Dir(image))
 	}
 	p.addIfCloser("data-dir", path.Dir(text(cri.DataRootName)))
@@ -241,7 +241,7 @@ func (p *painter) addFields() {
 	for _, setting := range p.kubelet.All() {
 		field := setting.Path()
 		if drift.DiffersByNature(field) && setting.Written() && !strings.HasSuffix(field, "Endpoint") && !p.kubelet.Inputs.Dump || field == "providerID" && setting.Text() != "" {
-			p.Own = append(p.Own, field)
+			p.own = append(p.own, field)
 		}
 	}
 	for _, d := range p.report.Differences {
@@ -277,7 +277,7 @@ func spell(field *catalog.Field, value any) string {
 func (p *painter) noteTheRest() {
 	for _, fault := range p.kubelet.Faults {
 		if fault.Kind == tree.UnknownKey {
-			p.Unheld = append(p.Unheld, strings.Join(fault.Keys, "."))
+			p.unheld = append(p.unheld, strings.Join(fault.Keys, "."))
 		}
 	}
 	if p.Runtime() == nil {
@@ -291,7 +291,7 @@ func (p *painter) noteTheRest() {
 	usual, own := generated.Runtimes[0].Effective(), p.Runtime().Effective()
 	for _, name := range slices.Sorted(maps.Keys(own)) {
 		if _, isUsual := usual[name]; !isUsual && !strings.HasPrefix(name, "runtime.") && name != cri.CNIFoldersName(p.Runtime().Name) {
-			p.Unheld = append(p.Unheld, name)
+			p.unheld = append(p.unheld, name)
 		}
 	}
 }

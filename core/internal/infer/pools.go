@@ -30,6 +30,18 @@ func withKey(items []Item, key string) []Item {
 	return slices.DeleteFunc(slices.Clone(items), func(item Item) bool { return item.key() != key })
 }
 
+// mostCommon returns the values that occur most often, and how often. Of a tie, those that reach the count first win.
+func mostCommon(all [][]Item) (common []Item, most int) {
+	counts := map[string]int{}
+	for _, values := range all {
+		id := fmt.Sprint(values)
+		if counts[id]++; counts[id] > most {
+			common, most = values, counts[id]
+		}
+	}
+	return common, most
+}
+
 // overrides returns what must stand above some items to give others, and false if no layer can: it cannot take a value out.
 func overrides(base, items []Item) (own []Item, ok bool) {
 	for _, item := range items {
@@ -46,9 +58,9 @@ func group(portraits []Portrait) (pools []*pool) {
 	byItems := map[string]*pool{}
 	var groups []*pool
 	for _, p := range portraits {
-		id := fmt.Sprintf("%q", slices.SortedStableFunc(slices.Values(p.Items), func(a, b Item) int { return strings.Compare(a.key(), b.key()) }))
+		id := fmt.Sprintf("%q", slices.SortedStableFunc(slices.Values(p.items), func(a, b Item) int { return strings.Compare(a.key(), b.key()) }))
 		if byItems[id] == nil {
-			byItems[id] = &pool{items: p.Items, own: map[string][]Item{}}
+			byItems[id] = &pool{items: p.items, own: map[string][]Item{}}
 			groups = append(groups, byItems[id])
 		}
 		byItems[id].nodes = append(byItems[id].nodes, p.Name)
@@ -74,18 +86,14 @@ func group(portraits []Portrait) (pools []*pool) {
 // hoist moves to the top each key that all pools have, with its most common value.
 func hoist(pools []*pool) (top []Item) {
 	for _, item := range pools[0].items {
-		var best []Item
-		most, counts := 0, map[string]int{}
-		for _, p := range pools {
-			values := withKey(p.items, item.key())
-			if len(values) == 0 {
-				most = 0
-				break
-			}
-			if counts[fmt.Sprint(values)]++; counts[fmt.Sprint(values)] > most {
-				most, best = counts[fmt.Sprint(values)], values
-			}
+		if slices.ContainsFunc(pools, func(p *pool) bool { return !hasKey(p.items, item.key()) }) {
+			continue
 		}
+		var all [][]Item
+		for _, p := range pools {
+			all = append(all, withKey(p.items, item.key()))
+		}
+		best, most := mostCommon(all)
 		if item.Choice == "kubernetes" {
 			// The cluster's release is the newest: pools can only lag.
 			release := func(p *pool) []Item { return withKey(p.items, "kubernetes") }

@@ -230,7 +230,6 @@ func (r *Reader) follow(program string, message []byte, isFatal bool) (*run, boo
 			if version := nameIn(message, h.nameAt); strings.HasPrefix(version, "1.") {
 				r.log.Version, r.log.VersionAt = version, r.place(r.text, r.number, r.offset)
 			}
-		default:
 		}
 	}
 	if isFatal && isOwn {
@@ -248,6 +247,7 @@ type key struct {
 // sightingFor returns the sighting that an entry repeats, or a new one.
 func (r *Reader) sightingFor(message []byte, isFatal bool) *Sighting {
 	role := func(h hit) Role { return r.matcher.patterns[h.pattern].Role }
+	// The division gives 1 for a symptom and 0 for each role before it, so causes come first.
 	stable.Sort(r.hits, func(a, b hit) int {
 		return cmp.Or(cmp.Compare(role(a)/Symptom, role(b)/Symptom), b.length-a.length, a.pattern-b.pattern)
 	})

@@ -9,10 +9,11 @@ import (
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
 
-// Proxy is the kind of kube-proxy's document, and ProxyPhase the phase of init that installs it.
+// The kind and the version of kube-proxy's document, and the phase of init that installs it.
 const (
-	Proxy      = "KubeProxyConfiguration"
-	ProxyPhase = "addon/kube-proxy"
+	Proxy           = "KubeProxyConfiguration"
+	ProxyAPIVersion = "kubeproxy.config.k8s.io/v1alpha1"
+	ProxyPhase      = "addon/kube-proxy"
 )
 
 // Assign returns the edits that give a path in a document of some kind a value, and false if the file has no such document.

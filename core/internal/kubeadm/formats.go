@@ -33,15 +33,15 @@ func IsTokenGroup(text string) bool {
 // IsHex256 reports whether text is 256 bits in hexadecimal.
 func IsHex256(text string) bool { return len(text) == 64 && madeOf(text, digits+"abcdefABCDEF") }
 
-// IsHost reports whether text is an IP address or a DNS name in lower case.
-func IsHost(text string) bool {
+// isHost reports whether text is an IP address or a DNS name in lower case.
+func isHost(text string) bool {
 	_, isAddress := kubelet.ParseIP(text)
 	return isAddress || kubelet.IsDomain(text)
 }
 
 // IsCertName reports whether a certificate can be made for the name.
 func IsCertName(text string) bool {
-	return IsHost(text) || kubelet.IsDomain(strings.TrimPrefix(text, "*."))
+	return isHost(text) || kubelet.IsDomain(strings.TrimPrefix(text, "*."))
 }
 
 // SplitHostPort reads "host:port" or "[host]:port", and looks at neither part.
@@ -66,9 +66,9 @@ func IsPort(text string) bool {
 // IsEndpoint reports whether text is a host, with or without a port.
 func IsEndpoint(text string) bool {
 	if host, port, ok := SplitHostPort(text); ok {
-		return IsHost(host) && (port == "" || IsPort(port))
+		return isHost(host) && (port == "" || IsPort(port))
 	}
-	return IsHost(text)
+	return isHost(text)
 }
 
 // IsRepository reports whether text can stand before "/name:tag" in an image's name.

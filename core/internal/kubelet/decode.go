@@ -143,7 +143,7 @@ func scalar(release catalog.Release, field *catalog.Field, written any) (any, bo
 		if field.Type == catalog.Quantity {
 			return textValue(field, strconv.FormatInt(written, 10))
 		}
-		low, high, isInteger := IntegerRange(field.Type)
+		low, high, isInteger := integerRange(field.Type)
 		return written, isInteger && low <= written && written <= high || release.TakesNanoseconds(field.Path)
 	case float64:
 		if field.Type == catalog.Quantity {
@@ -170,8 +170,8 @@ func textValue(field *catalog.Field, text string) (any, bool) {
 	}
 }
 
-// IntegerRange returns the values that an integer type holds, and false for another type.
-func IntegerRange(fieldType catalog.Type) (low, high int64, ok bool) {
+// integerRange returns the values that an integer type holds, and false for another type.
+func integerRange(fieldType catalog.Type) (low, high int64, ok bool) {
 	switch fieldType {
 	case catalog.Int32:
 		return math.MinInt32, math.MaxInt32, true

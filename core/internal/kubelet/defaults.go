@@ -108,7 +108,7 @@ func (m *merger) fillInAsKubeadm() {
 	m.fillIn("staticPodPath", catalog.ManifestsDir)
 	m.fillIn("clusterDNS", []any{DNSAddress(facts.ServiceSubnet)})
 	m.fillIn("clusterDomain", cmp.Or(facts.DNSDomain, "cluster.local"))
-	m.fillIn("authentication.x509.clientCAFile", path.Join(cmp.Or(facts.CertificatesDir, "/etc/kubernetes/pki"), "ca.crt"))
+	m.fillIn("authentication.x509.clientCAFile", path.Join(cmp.Or(facts.CertificatesDir, catalog.CertificatesDir), "ca.crt"))
 	if !m.Bool("rotateCertificates") {
 		m.Override("rotateCertificates", true, FromKubeadm, source.Span{})
 	}

@@ -55,7 +55,7 @@ func (m *merger) distribution(fields string, areFlags bool) {
 	m.faults = m.faults[:faults]
 }
 
-// forgetComputed takes the default from each field that the distribution works out.
+// forgetComputed unsets each field that the distribution works out on the node, unless the user wrote it.
 func (m *merger) forgetComputed() {
 	for path := range m.own().Computed {
 		if field := m.Release.Field(path); field != nil && !m.fields[path].Written() {

@@ -71,7 +71,7 @@ func (s *Settings) showOwnCertificate(shown map[string]any) {
 	if s.Bool("serverTLSBootstrap") || s.Text("tlsCertFile") != "" || s.Text("tlsPrivateKeyFile") != "" {
 		return
 	}
-	folder := "/var/lib/kubelet/pki"
+	folder := catalog.KubeletCertDir
 	if arg := s.Flag("cert-dir"); arg != nil {
 		folder = arg.Value
 	}
@@ -99,6 +99,6 @@ func (s *Settings) showReservedCPUs(shown map[string]any) {
 // isShown reports whether /configz has a field, which for most of them means that it is not zero.
 func (s *Settings) isShown(field *catalog.Field) bool {
 	value := s.Value(field.Path)
-	showsZero := field.Pointer || !field.OmitEmpty || field.Type == catalog.Duration || field.Type == catalog.Quantity || field.Type == catalog.Object
+	showsZero := field.Pointer || encodesZero(field) || field.Type == catalog.Object
 	return value != nil && (showsZero || !IsZero(field, value))
 }

@@ -47,7 +47,7 @@ func (s *Settings) withUnknown(explained []*Setting) []*Setting {
 // withLostDefault lists a key's default last among what it beat.
 func (s *Settings) withLostDefault(entry *Setting) *Setting {
 	defaults, _ := s.Default(entry.Field).(map[string]any)
-	if defaults[entry.Key] == nil || entry.HasDefault() {
+	if defaults[entry.Key] == nil || entry.hasDefault() {
 		return entry
 	}
 	copied := *entry

@@ -347,7 +347,7 @@ func (m *merger) finish() {
 			}
 			setting.Value = values
 		}
-		if !setting.HasDefault() {
+		if !setting.hasDefault() {
 			if value := m.Default(setting.Field); value != nil {
 				setting.Beat = append(setting.Beat, Origin{Kind: FromDefault, Value: value})
 			}

@@ -96,7 +96,7 @@ func stringSchema(release catalog.Release, field *catalog.Field) schema {
 
 func integerSchema(release catalog.Release, field *catalog.Field) schema {
 	s := schema{"type": "integer"}
-	low, high, _ := IntegerRange(field.Type)
+	low, high, _ := integerRange(field.Type)
 	if limits, ok := release.Range(field.Path); ok {
 		low, high = limits.Min, min(high, limits.Max)
 		if !field.KeepsZero {

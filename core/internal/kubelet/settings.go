@@ -75,12 +75,12 @@ func (s *Setting) Written() bool {
 	return s != nil && s.Value != nil && s.Kind != FromDefault && s.Kind != FromDistribution && s.Kind != FromKubeadm && s.Kind != FromRuntime
 }
 
-// HasDefault reports whether the default is the source that won, or one of those that lost.
-func (s *Setting) HasDefault() bool {
+// hasDefault reports whether the default is the source that won, or one of those that lost.
+func (s *Setting) hasDefault() bool {
 	return s.Kind == FromDefault || slices.ContainsFunc(s.Beat, func(origin Origin) bool { return origin.Kind == FromDefault })
 }
 
-// HasDistribution is HasDefault for the distribution's value. It accepts a nil Setting.
+// HasDistribution reports whether the distribution is the source that won, or one of those that lost. It accepts a nil Setting.
 func (s *Setting) HasDistribution() bool {
 	return s != nil && (s.Kind == FromDistribution || slices.ContainsFunc(s.Beat, func(origin Origin) bool { return origin.Kind == FromDistribution }))
 }

@@ -89,8 +89,12 @@ func IsZero(field *catalog.Field, value any) bool {
 
 // IsPlaceholder reports whether a value in a file is one that kubeadm writes for a field that is unset.
 func IsPlaceholder(field *catalog.Field, value any) bool {
-	isAlwaysWritten := !field.OmitEmpty || field.Type == catalog.Duration || field.Type == catalog.Quantity
-	return value == nil || !field.Pointer && isAlwaysWritten && IsZero(field, value)
+	return value == nil || !field.Pointer && encodesZero(field) && IsZero(field, value)
+}
+
+// encodesZero reports whether Go's JSON encoder writes the field's zero. Durations and quantities are structs, which it never omits.
+func encodesZero(field *catalog.Field) bool {
+	return !field.OmitEmpty || field.Type == catalog.Duration || field.Type == catalog.Quantity
 }
 
 // SameValue reports whether two values of a field, or of one of its keys, have the same effect.

@@ -28,7 +28,7 @@ import (
 
 // Apply brings a node's files to the choices, and changes nothing else. Its error is a *choice.Error, or one from reading the node.
 func Apply(request Request) (*Migration, error) {
-	request.OnlyChoices = true
+	request.onlyChoices = true
 	chosen := request.Chosen
 	if from := request.Facts.From; from != 0 && from != request.Facts.Kubernetes {
 		return nil, choice.Refuse("from kubernetes", "The node runs "+from.String()+", and apply and diff do not upgrade it.",
@@ -45,10 +45,8 @@ func Apply(request Request) (*Migration, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	for _, fault := range present.Faults {
-		if fault.Kind == node.BadSyntax || fault.Kind == node.PastLimit {
-			return nil, fmt.Errorf("%s:%d: %s, so its settings are unknown; kgen check says more", fault.At.Name(), fault.At.Line(), fault.Cause)
-		}
+	if err := present.RequireParsed(); err != nil {
+		return nil, err
 	}
 	if isBlank(present) {
 		return applyToBlank(request)
@@ -184,12 +182,12 @@ func isAboutServing(finding rules.Finding) bool {
 
 // keepAcrossUpgrades puts the changes to a file that kubeadm writes into the patch that comes last.
 func (m *migrator) keepAcrossUpgrades() {
-	if m.sumUp(); m.hop.Patch == nil || m.Root == nil || !m.To.HasKubeletPatches() {
+	if m.sumUp(); m.hop.patch == nil || m.Root == nil || !m.To.HasKubeletPatches() {
 		return
 	}
 	m.Node = m.node
-	folder := cmp.Or(m.host(m.To).PatchesDir, catalog.PatchesDir)
-	file, patch := path.Join(folder, catalog.PatchName), m.hop.Patch
+	folder := m.host(m.To).PatchFolder()
+	file, patch := path.Join(folder, catalog.PatchName), m.hop.patch
 	entries, _ := fs.ReadDir(m.Root, path.Clean(folder)[1:])
 	patched := map[int]any{}
 	for _, entry := range entries {
@@ -244,7 +242,7 @@ func (m *Migration) besideEdits(hop *Hop) (actions []Change) {
 	}
 	add(m.isBlank && m.Root != nil && len(m.Created) > 0, "Install Kubernetes, and start the kubelet",
 		"These files are for a new node. Its guide comes from "+m.desired.Command+".")
-	add(!m.isBlank && (hop.NewDriver || m.host(m.To).ForgetPolicies(hop.changes) != ""), "Drain the node before the restart",
+	add(!m.isBlank && (hop.newDriver || m.host(m.To).ForgetPolicies(hop.changes) != ""), "Drain the node before the restart",
 		"Its running containers do not carry over to another cgroup driver or resource policy.")
 	add(hop.changes("failSwapOn") && m.Chosen.Swap.OnHost(), "See that the host has swap",
 		"kgen does not turn it on. List it in /etc/fstab, unmask swap.target if that is masked, and run swapon -a.")
@@ -259,7 +257,7 @@ func (m *Migration) Commands() string {
 	isChanged := func(test func(File) bool) bool {
 		return slices.ContainsFunc(m.Files, func(file File) bool { return file.Changed() && test(file) })
 	}
-	swap := guide.If(m.desired.Swap == choice.SwapOff && (m.isBlank || hop.changes("failSwapOn") || isChanged(func(file File) bool { return file.Path == "/etc/fstab" })),
+	swap := guide.If(m.desired.Swap == choice.SwapOff && (m.isBlank || hop.changes("failSwapOn") || isChanged(func(file File) bool { return file.Path == catalog.FstabPath })),
 		host.SwapOff())
 	switch {
 	case !isChanged(func(file File) bool { return !m.isKubeadms(file) }), m.Node.Setup != nil && !m.isOnNode():
@@ -269,5 +267,5 @@ func (m *Migration) Commands() string {
 	case m.isBlank:
 		return guide.Lines("modprobe -a "+strings.Join(m.desired.Modules, " "), "sysctl -p "+render.SysctlPath, swap, host.Restart(host.Services()...))
 	}
-	return guide.Lines(hop.KernelCommands, swap, host.ForgetPolicies(hop.changes), host.Restart(append(hop.Restarts, host.KubeletService())...), guide.If(hop.NewDriver, "reboot"))
+	return guide.Lines(hop.kernelCommands, swap, host.ForgetPolicies(hop.changes), host.Restart(append(hop.restarts, host.KubeletService())...), guide.If(hop.newDriver, "reboot"))
 }

@@ -11,7 +11,7 @@ import (
 // listArguments records, before any is repaired, the control plane's arguments that the hop's release is the first to refuse.
 // An edit to a file does not reach a running cluster, so these are a person's task too.
 func (m *migrator) listArguments() {
-	if len(m.node.ControlPlane) == 0 || m.OnlyChoices {
+	if len(m.node.ControlPlane) == 0 || m.onlyChoices {
 		return
 	}
 	for _, finding := range m.findings() {
@@ -21,7 +21,7 @@ func (m *migrator) listArguments() {
 		}
 		m.listedArguments = append(m.listedArguments, argument.Subject)
 		if m.hop.Release > m.From {
-			m.hop.Arguments = append(m.hop.Arguments, m.describe(finding.Rule.ID, finding.At, argument.Fix, finding.Message))
+			m.hop.arguments = append(m.hop.arguments, m.describe(finding.Rule.ID, finding.At, argument.Fix, finding.Message))
 		}
 	}
 }
@@ -31,7 +31,7 @@ func (m *Migration) argumentActions(hop *Hop) (actions []Change) {
 	if role, _ := m.role(); role == choice.Worker {
 		return nil
 	}
-	for _, change := range hop.Arguments {
+	for _, change := range hop.arguments {
 		where := guide.If(m.Node.Facts.Installer == choice.Kubeadm, " in the ConfigMap kubeadm-config")
 		change.Reason += " " + change.Summary + "."
 		change.Summary = "Change the running control plane's arguments" + where + " for " + hop.Release.String()
@@ -43,7 +43,7 @@ func (m *Migration) argumentActions(hop *Hop) (actions []Change) {
 // prepareControlPlane returns the steps that the cluster needs before a hop's upgrade.
 func (w hopWriter) prepareControlPlane() []guide.Step {
 	var changes []string
-	for _, change := range w.hop.Arguments {
+	for _, change := range w.hop.arguments {
 		changes = append(changes, guide.Sentences(prose(change.Reason), prose(change.Summary+".")))
 	}
 	return []guide.Step{w.host.LeaveUnservedAPIs(), guide.If(w.host.Role != choice.Worker, w.host.ChangeArguments(changes, w.tool))}

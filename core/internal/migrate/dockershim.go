@@ -15,8 +15,8 @@ import (
 	"github.com/kgen-project/kgen/core/internal/source"
 )
 
-// A Switch is a node's move from Docker to a CRI socket.
-type Switch struct {
+// A runtimeSwitch is a node's move from Docker to a CRI socket.
+type runtimeSwitch struct {
 	Runtime  choice.Runtime
 	Endpoint string
 	// OldEndpoint is what the Node's annotation says before.
@@ -73,9 +73,9 @@ func (m *migrator) switchRuntime() {
 		return
 	}
 	k := old.Active()[0]
-	m.hop.Switch = &Switch{Runtime: m.newRuntime, Endpoint: m.newRuntime.Endpoint(catalog.Newest), OldEndpoint: catalog.DockershimSocket}
+	m.hop.runtimeSwitch = &runtimeSwitch{Runtime: m.newRuntime, Endpoint: m.newRuntime.Endpoint(catalog.Newest), OldEndpoint: catalog.DockershimSocket}
 	if endpoint, _ := k.Endpoint(); !onDockershim(old, k) && endpoint != "" {
-		m.hop.Switch.OldEndpoint = endpoint
+		m.hop.runtimeSwitch.OldEndpoint = endpoint
 	}
 	for index := range m.node.Kubelets {
 		m.pointAtRuntime(index)
@@ -96,17 +96,17 @@ func (m *migrator) switchRuntime() {
 }
 
 func (m *migrator) pointAtRuntime(index int) {
-	k, endpoint := m.node.Kubelets[index], m.hop.Switch.Endpoint
+	k, endpoint := m.node.Kubelets[index], m.hop.runtimeSwitch.Endpoint
 	reason := "The kubelet cannot talk to Docker by itself from " + (catalog.Last(catalog.Release.HasDockershim) + 1).String() + ", and reaches " + runtimeName(m.newRuntime) + " at this socket."
 	if current, _ := k.Endpoint(); current != "" && cri.Owner(current) == m.newRuntime && !isDockershimSocket(current) {
-		endpoint, m.hop.Switch.Endpoint = current, current
+		endpoint, m.hop.runtimeSwitch.Endpoint = current, current
 	}
 	var ops []edit.Op
 	var at source.Span
 	set := func(name, value string, needed bool) {
 		if arg := k.Flag(name); arg != nil {
 			ops, at = append(ops, edit.ReplaceFlag("--"+name+"="+value, arg.Words...)), arg.Span
-		} else if last := m.lastFlag(k); needed && last != nil && k.Plan == nil {
+		} else if last := lastFlag(k); needed && last != nil && k.Plan == nil {
 			ops, at = append([]edit.Op{edit.AddFlag(last.Words[len(last.Words)-1], "--"+name+"="+value)}, ops...), last.Span
 		}
 	}
@@ -129,7 +129,7 @@ func (m *migrator) pointAtRuntime(index int) {
 }
 
 // lastFlag returns the flag after which new ones go: one of dockershim's, else one of kubeadm's own, else the last.
-func (m *migrator) lastFlag(k *node.Kubelet) *kubelet.Arg {
+func lastFlag(k *node.Kubelet) *kubelet.Arg {
 	if len(k.Args) == 0 {
 		return nil
 	}

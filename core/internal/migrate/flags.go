@@ -112,14 +112,14 @@ func (m *migrator) noteRemainingFlags() {
 	for _, arg := range m.node.UnknownFlags() {
 		if arg.Flag != nil && arg.Flag.Field != "" {
 			kept := m.describe(ruleFlags, arg.Span, "--"+arg.Name+" stays a flag", "Its value is filled in later, so kgen does not know it.")
-			m.hop.KeptFlags = append(m.hop.KeptFlags, kept)
+			m.hop.keptFlags = append(m.hop.keptFlags, kept)
 		}
 	}
 	for _, k := range m.node.Kubelets {
 		// A distribution's flags all stay, so a list would say nothing.
 		for _, arg := range guide.If(k.Inputs.Distribution == nil, flagsWithFields(k)) {
-			if kept := m.describe(ruleFlags, arg.Span, arg.String()+" stays a flag", m.whyItStayed(k, arg)); !slices.Contains(m.hop.KeptFlags, kept) {
-				m.hop.KeptFlags, m.whyKept[arg.Span] = append(m.hop.KeptFlags, kept), kept.Reason
+			if kept := m.describe(ruleFlags, arg.Span, arg.String()+" stays a flag", m.whyItStayed(k, arg)); !slices.Contains(m.hop.keptFlags, kept) {
+				m.hop.keptFlags, m.whyKept[arg.Span] = append(m.hop.keptFlags, kept), kept.Reason
 			}
 		}
 	}

@@ -40,7 +40,7 @@ func (m *Migration) host(release catalog.Release) guide.Host {
 		host.BinDir, _ = path.Split(binary)
 	}
 	for _, hop := range m.Hops {
-		if hop.Switch != nil && release < hop.Release {
+		if hop.runtimeSwitch != nil && release < hop.Release {
 			host.Runtime = choice.Docker
 		}
 	}
@@ -91,7 +91,7 @@ func (m *Migration) optional() guide.Part {
 	for _, finding := range m.Findings {
 		if finding.Severity == rules.Warning {
 			items = append(items, guide.Sentences(place(finding.At.Name(), finding.At.Line()), prose(finding.Message), prose(finding.Fix),
-				guide.If(IsOptional(finding), guide.Code("--fix "+finding.Rule.ID)+" does this; it changes how the node behaves.")))
+				guide.If(isOptional(finding), guide.Code("--fix "+finding.Rule.ID)+" does this; it changes how the node behaves.")))
 		}
 	}
 	return guide.Part{Title: "Afterwards", Steps: []guide.Step{{Title: guide.If(items != nil, "Consider the warnings that are left"), Do: guide.Bullets(items...)}}}

@@ -46,13 +46,13 @@ func (w hopWriter) upgrade() guide.Hop {
 		hop.Notes = guide.P(guide.If(release.Gains(catalog.Release.RefusesCgroupV1), "Choose an image with cgroup v2: by default, this kubelet refuses v1."))
 		return hop
 	}
-	hop.Before = slices.Concat(hop.Before, []guide.Step{guide.If(w.hop.PinnedDriver != "" && w.tool == nil, old.PinDriver(w.hop.PinnedDriver))},
+	hop.Before = slices.Concat(hop.Before, []guide.Step{guide.If(w.hop.pinnedDriver != "" && w.tool == nil, old.PinDriver(w.hop.pinnedDriver))},
 		w.prepareHost(), w.leaveDocker(), []guide.Step{w.tellOwner()})
 	if w.tool != nil {
 		return hop
 	}
 	hop.Notes, hop.After = guide.Join(w.byHand(), guide.P(w.host.RuntimeNeeds(w.Facts.RuntimeVersion)...)), []guide.Step{w.reboot()}
-	if w.hop.Switch != nil {
+	if w.hop.runtimeSwitch != nil {
 		// These edits are made before the upgrade. kubeadm's would undo them, so they are made again after it.
 		hop.Before, hop.Edits = append(hop.Before, w.keepEdits(old)), guide.If(w.host.Kubeadm, w.write())
 		return hop
@@ -60,7 +60,7 @@ func (w hopWriter) upgrade() guide.Hop {
 	if w.keep != "" {
 		hop.Notes = guide.Join(hop.Notes, guide.P("Back up the files that change:"), guide.Sh(w.keep))
 	}
-	hop.Edits = guide.Lines(w.write(), w.hop.KernelCommands, w.host.ForgetPolicies(w.hop.changes), w.host.Service("restart", w.hop.Restarts...))
+	hop.Edits = guide.Lines(w.write(), w.hop.kernelCommands, w.host.ForgetPolicies(w.hop.changes), w.host.Service("restart", w.hop.restarts...))
 	hop.Undo = w.restore
 	hop.After = append(hop.After, w.keepEdits(w.host))
 	return hop
@@ -72,10 +72,10 @@ func (w hopWriter) review() guide.Step {
 	for _, change := range w.hop.Changes {
 		changes = append(changes, changeText(change))
 	}
-	for _, flag := range w.hop.KeptFlags {
+	for _, flag := range w.hop.keptFlags {
 		kept = append(kept, changeText(flag))
 	}
-	for _, file := range w.hop.Files {
+	for _, file := range w.hop.files {
 		after := ""
 		if file.After != nil {
 			after = textOf(file.After)
@@ -92,7 +92,7 @@ func (w hopWriter) review() guide.Step {
 // write returns the command that makes the hop's edits, or "" if it has none or is too old to be a target.
 func (w hopWriter) write() string {
 	release, values := w.hop.Release, w.Chosen
-	if len(w.hop.Files) == 0 || release < catalog.OldestTarget {
+	if len(w.hop.files) == 0 || release < catalog.OldestTarget {
 		return ""
 	}
 	if release < w.To {
@@ -119,7 +119,7 @@ func (w hopWriter) write() string {
 // byHand says how the hop's edits are made, where the command alone does not.
 func (w hopWriter) byHand() guide.Blocks {
 	switch {
-	case len(w.hop.Files) == 0:
+	case len(w.hop.files) == 0:
 	case w.hop.Release == w.To && len(source.Secrets(plan.Table().Flags(w.Chosen))) > 0:
 		return guide.P("**A secret in the `kgen` command is masked: put it back before you run that.**")
 	case w.hop.Release < catalog.OldestTarget:
@@ -134,7 +134,7 @@ func (w hopWriter) byHand() guide.Blocks {
 // The backup that --write keeps will not do, since each later run puts a newer one in its place.
 func (m *Migration) backups(hop *Hop) (keep, restore string) {
 	root := guide.If(m.Root != nil, "/")
-	for _, file := range hop.Files {
+	for _, file := range hop.files {
 		original := quote.Shell(root + file.Name)
 		if file.Before == nil {
 			restore = guide.Lines(restore, "rm -f -- "+original)
@@ -148,25 +148,25 @@ func (m *Migration) backups(hop *Hop) (keep, restore string) {
 }
 
 func (w hopWriter) applyInPlace() []guide.Step {
-	if len(w.hop.Files) == 0 || w.hop.Switch != nil {
+	if len(w.hop.files) == 0 || w.hop.runtimeSwitch != nil {
 		return nil
 	}
 	// kubeadm's own files are read only by init and join, and the kubelet takes up a manifest by itself.
-	if !slices.ContainsFunc(w.hop.Files, func(file File) bool { return !w.isKubeadms(file) && !file.isManifest }) {
+	if !slices.ContainsFunc(w.hop.files, func(file File) bool { return !w.isKubeadms(file) && !file.isManifest }) {
 		return []guide.Step{{Title: "Apply the edits", Do: guide.Join(w.byHand(), guide.Sh(w.keep, w.write())), Rollback: guide.Sh(w.restore)}}
 	}
-	services := append(slices.Clone(w.hop.Restarts), w.host.KubeletService())
+	services := append(slices.Clone(w.hop.restarts), w.host.KubeletService())
 	restart := guide.Lines(w.host.ForgetPolicies(w.hop.changes), w.host.Restart(services...))
 	return []guide.Step{w.host.Drain(), {
 		Title:    "Apply the edits and restart",
-		Do:       guide.Join(w.byHand(), guide.Sh(w.keep, w.write(), w.hop.KernelCommands, restart), w.reboot().Do),
+		Do:       guide.Join(w.byHand(), guide.Sh(w.keep, w.write(), w.hop.kernelCommands, restart), w.reboot().Do),
 		Verify:   guide.Join(guide.Test(w.host.Running(services...)), w.host.KubeletLog()),
 		Rollback: guide.Sh(w.restore, restart),
 	}, w.host.Uncordon()}
 }
 
 func (w hopWriter) reboot() guide.Step {
-	return guide.If(w.hop.NewDriver, guide.Step{
+	return guide.If(w.hop.newDriver, guide.Step{
 		Title: "Reboot", Do: guide.Join(guide.P("The cgroup driver changes, and running containers stay in their old cgroups. So reboot:"), guide.Sh("reboot")),
 	})
 }
@@ -175,7 +175,7 @@ func (w hopWriter) reboot() guide.Step {
 func (w hopWriter) prepareHost() []guide.Step {
 	release, version := w.hop.Release, w.Facts.RuntimeVersion
 	hadSwap := w.Node.SwapEntry.File != nil || slices.ContainsFunc(w.hop.before.node.Kubelets, func(k *node.Kubelet) bool { return !k.Bool("failSwapOn") })
-	const fstab, backup = "/etc/fstab", "/etc/fstab" + catalog.BackupSuffix
+	const fstab, backup = catalog.FstabPath, catalog.FstabPath + catalog.BackupSuffix
 	return []guide.Step{
 		guide.If(release > w.From && release.Gains(catalog.Release.RefusesCgroupV1) && w.host.Cgroup == "", w.host.At(release-1).SwitchToCgroupV2()),
 		guide.If(release == w.To && w.Chosen.Swap == choice.SwapOff && hadSwap,
@@ -189,7 +189,7 @@ func (w hopWriter) prepareHost() []guide.Step {
 }
 
 func (w hopWriter) leaveDocker() []guide.Step {
-	move, old := w.hop.Switch, max(w.hop.Release-1, w.From)
+	move, old := w.hop.runtimeSwitch, max(w.hop.Release-1, w.From)
 	if move == nil {
 		return nil
 	}
@@ -201,15 +201,15 @@ func (w hopWriter) leaveDocker() []guide.Step {
 }
 
 func (w hopWriter) keepEdits(host guide.Host) guide.Step {
-	if len(w.hop.Patch) == 0 {
+	if len(w.hop.patch) == 0 {
 		return guide.Step{}
 	}
-	return host.KeepSettings(edit.Render(w.hop.Patch))
+	return host.KeepSettings(edit.Render(w.hop.patch))
 }
 
 // tellOwner puts the hop's edits where they last.
 func (w hopWriter) tellOwner() guide.Step {
-	if w.tool == nil || len(w.hop.Files) == 0 {
+	if w.tool == nil || len(w.hop.files) == 0 {
 		return guide.Step{}
 	}
 	return guide.Step{

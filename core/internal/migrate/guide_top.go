@@ -20,7 +20,7 @@ func (m *Migration) intro() guide.Blocks {
 	}
 	if owner != nil {
 		warning := fmt.Sprintf("**%s %s, so an edit on the node will be overwritten.** Your own settings belong in %s.", owner.Name, owner.Undoes, owner.Source)
-		return guide.Join(guide.P(m.summary()), guide.P(warning), guide.P(guide.If(len(m.Hops[0].Files) > 0, onTheNode), guide.If(hasEdits, asRead)))
+		return guide.Join(guide.P(m.summary()), guide.P(warning), guide.P(guide.If(len(m.Hops[0].files) > 0, onTheNode), guide.If(hasEdits, asRead)))
 	}
 	return guide.Join(guide.P(m.summary()),
 		guide.If(hasEdits && upgrades, guide.P("**The migrated files are for "+m.To.String()+": do not put them under an older kubelet.**",
@@ -46,7 +46,7 @@ func (m *Migration) summary() string {
 		}
 	}
 	var unread []string
-	for _, note := range m.Hops[len(m.Hops)-1].Notes {
+	for _, note := range m.Hops[len(m.Hops)-1].notes {
 		if note.Rule == ruleUnread && !slices.Contains(unread, note.File) {
 			unread = append(unread, note.File)
 		}
@@ -77,7 +77,7 @@ func (m *Migration) decisions() guide.Part {
 	}
 	var notes []string
 	for _, hop := range m.Hops {
-		for _, note := range hop.Notes {
+		for _, note := range hop.notes {
 			notes = append(notes, guide.Sentences(guide.If(len(m.Hops) > 1, "For "+hop.Release.String()+":"), changeText(note)))
 		}
 	}
@@ -97,7 +97,7 @@ func (m *Migration) effects() guide.Part {
 	for _, effect := range m.Effects {
 		row := []string{guide.Cell(effect.Setting), show(effect.Before), show(effect.After), effect.Cause}
 		switch {
-		case effect.IsNewDefault():
+		case effect.isNewDefault():
 			added = append(added, effect.Setting)
 		case effect.Cause == CauseDefault:
 			defaults = append(defaults, row)

@@ -130,12 +130,12 @@ func (m *migrator) explainFindings() {
 			finding.Fix += " kgen left this edit out: " + reason.Error() + ". If that is what you want, add --fix " + rule + "."
 		case reason != nil:
 			finding.Fix += " kgen left this edit out: " + strings.TrimSuffix(reason.Error(), ".") + "."
-		case finding.NeedsConsent && IsOptional(*finding):
+		case finding.NeedsConsent && isOptional(*finding):
 			finding.Fix += " Once you have decided, --fix " + rule + " makes the edit."
 		case rule == "deprecated-flag" && m.whyKept[finding.At] != "":
 			finding.Fix = "It stays a flag for now. " + m.whyKept[finding.At]
 		}
-		if (isRisky || reason == nil && IsOptional(*finding)) && !slices.Contains(m.OptionalFixes, rule) {
+		if (isRisky || reason == nil && isOptional(*finding)) && !slices.Contains(m.OptionalFixes, rule) {
 			m.OptionalFixes = append(m.OptionalFixes, rule)
 		}
 	}

@@ -47,7 +47,7 @@ func (m *migrator) pinDriver(previous *node.Node) {
 			reason += " The files do not show the runtime's driver: if `docker info` says systemd, write that instead."
 		}
 		if driver != "" && m.setField(index, ruleDriver, "cgroupDriver", string(driver), reason) {
-			m.hop.PinnedDriver = driver
+			m.hop.pinnedDriver = driver
 		}
 	}
 }

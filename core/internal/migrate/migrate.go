@@ -1,4 +1,4 @@
-// Package migrate edits a node's own files for a new release, one minor at a time.
+// Package migrate edits a node's own files: to bring them to the choices, and for a new release, one minor at a time.
 //
 // At each release it makes one change, reads the node again, and goes on until
 // nothing is left to change. So every step sees the files as they then are, and
@@ -30,8 +30,8 @@ type Request struct {
 	Facts node.Facts
 	// Chosen are the choices alone, without what the host has shown of itself.
 	Chosen choice.Values
-	// OnlyChoices is true if nothing else is to change.
-	OnlyChoices bool
+	// onlyChoices is true under [Apply], which changes only what the choices call for.
+	onlyChoices bool
 	// Fix lists the rules whose fixes are applied although they change behaviour.
 	Fix []string
 	// Redacted names the files whose secrets are stand-ins. An edited copy of one must never reach the node.
@@ -67,26 +67,27 @@ type Migration struct {
 type Hop struct {
 	Release catalog.Release
 	Changes []Change
-	// Notes are things that a person must know or do, which no edit can do.
-	Notes []Change
-	// Arguments are the changes that the running control plane needs with the upgrade to this release.
-	Arguments []Change
-	// KeptFlags are the flags that have a field and stay flags, each with its reason. Only the last hop lists them.
-	KeptFlags []Change
-	// Files are those that the hop changes.
-	Files []File
-	// Switch is set if the node leaves Docker or dockershim here.
-	Switch *Switch
-	// PinnedDriver is the cgroup driver that had to be written down before kubeadm chose another.
-	PinnedDriver choice.Driver
-	// NewDriver is true if running pods' cgroups no longer fit afterwards.
-	NewDriver bool
-	// Patch is the change to the file that kubeadm writes again at each upgrade, as a merge patch.
-	Patch map[string]any
-	// Restarts lists the services, beside the kubelet, whose files change.
-	Restarts []string
-	// KernelCommands load the kernel parameters and modules that change.
-	KernelCommands string
+
+	// notes are things that a person must know or do, which no edit can do.
+	notes []Change
+	// arguments are the changes that the running control plane needs with the upgrade to this release.
+	arguments []Change
+	// keptFlags are the flags that have a field and stay flags, each with its reason. Only the last hop lists them.
+	keptFlags []Change
+	// files are those that the hop changes.
+	files []File
+	// runtimeSwitch is set if the node leaves Docker or dockershim here.
+	runtimeSwitch *runtimeSwitch
+	// pinnedDriver is the cgroup driver that had to be written down before kubeadm chose another.
+	pinnedDriver choice.Driver
+	// newDriver is true if running pods' cgroups no longer fit afterwards.
+	newDriver bool
+	// patch is the change to the file that kubeadm writes again at each upgrade, as a merge patch.
+	patch map[string]any
+	// restarts lists the services, beside the kubelet, whose files change.
+	restarts []string
+	// kernelCommands load the kernel parameters and modules that change.
+	kernelCommands string
 
 	before state
 	// changed names the kubelet's fields whose values change.
@@ -163,7 +164,7 @@ type migrator struct {
 	renamedFrom map[string]string
 	// alreadyUpgraded has the findings that only the old release has, because the files are partly newer than it.
 	alreadyUpgraded map[findingKey]bool
-	// isMigrated is true if they are wholly so, and need nothing but what keeps the node's behaviour.
+	// isMigrated is true if the files already suit the new release, and need only the edits that keep the node's behaviour.
 	isMigrated bool
 	// refused has the changes that could not be made under this release, and seen the states that it has had.
 	refused map[string]bool
@@ -184,7 +185,7 @@ type migrator struct {
 	newRuntime choice.Runtime
 	// leftDocker is the reading of Docker's files, once the node has left it for containerd or CRI-O.
 	leftDocker *cri.Runtime
-	// found is what the rules say about the node checked.
+	// checked is the node that the rules last ran on, and found their findings.
 	checked *node.Node
 	found   []rules.Finding
 	// cause is the choice that is being carried out, and lastCause the last one that made an edit.
@@ -200,7 +201,7 @@ func start(request Request, from catalog.Release) *migrator {
 	m := &migrator{Migration: &Migration{Request: request, From: from, To: request.Facts.Kubernetes}, renamedFrom: map[string]string{}}
 	m.causes, m.whyKept = map[string]string{}, map[source.Span]string{}
 	m.sources = request.Sources
-	if !request.OnlyChoices {
+	if !request.onlyChoices {
 		m.planSwitch()
 	}
 	m.findAlreadyUpgraded()
@@ -248,7 +249,7 @@ func (m *migrator) runHop(release catalog.Release) {
 			return
 		}
 	}
-	if m.OnlyChoices {
+	if m.onlyChoices {
 		m.finishApply(beforeChoices)
 		m.sumUp()
 		return
@@ -339,7 +340,7 @@ func (m *migrator) forgetOldState(n *node.Node) {
 	if slices.Contains(changed, "cpuManagerPolicy") || slices.Contains(changed, "reservedSystemCPUs") {
 		now.CPUState = nil
 	}
-	if slices.Contains(changed, "memoryManagerPolicy") {
+	if slices.Contains(changed, "memoryManagerPolicy") || slices.Contains(changed, "reservedMemory") {
 		now.MemoryState = nil
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/kgen-project/kgen/core/internal/guide"
 	"github.com/kgen-project/kgen/core/internal/plan"
+	"github.com/kgen-project/kgen/core/internal/target/eks"
 )
 
 // providers are the services that build their nodes from images. A mark is part of a kubelet flag's value or of a
@@ -14,7 +15,7 @@ var providers = []struct {
 	owner *guide.Owner
 	marks []string
 }{
-	{guide.Provider("EKS", "node group", "the user data of the node group's launch template"),
+	{eks.Target.Owner,
 		[]string{"/etc/eks/", "eks.amazonaws.com/", "amazonaws.com/eks/pause", "/etc/kubernetes/kubelet/kubelet-config.json", "/etc/kubernetes/kubelet/config.json"}},
 	{guide.Provider("GKE", "node pool", "the node pool's settings"),
 		[]string{"cloud.google.com/gke-nodepool", "/home/kubernetes/kubelet-config.yaml"}},

@@ -29,8 +29,8 @@ const (
 	causeRelease = "release"
 )
 
-// IsNewDefault reports whether the effect is only a field that the old release did not have.
-func (e Effect) IsNewDefault() bool { return e.Cause == CauseDefault && e.Before == nil }
+// isNewDefault reports whether the effect is only a field that the old release did not have.
+func (e Effect) isNewDefault() bool { return e.Cause == CauseDefault && e.Before == nil }
 
 // snapshot returns a state's effective settings, which it reads once.
 func (m *migrator) snapshot(s *state) (*proof.Snapshot, error) {

@@ -41,7 +41,7 @@ func (m *migrator) desire() (err error) {
 		if at := slices.IndexFunc(given, func(name string) bool {
 			return name == conflict.Choices[0] || name == "os" && slices.Contains(conflict.Choices, name)
 		}); at >= 0 && !conflict.IsLimit {
-			if given = slices.Delete(given, at, at+1); m.OnlyChoices {
+			if given = slices.Delete(given, at, at+1); m.onlyChoices {
 				return conflict.Error
 			}
 		}
@@ -75,11 +75,11 @@ func (m *migrator) reconcile() {
 		return
 	}
 	// A kubeadm file must have its final form before it can be given a KubeletConfiguration.
-	if !m.OnlyChoices {
+	if !m.onlyChoices {
 		repeat(m.convertKubeadm)
 	}
 	for index := range m.node.Kubelets {
-		if m.OnlyChoices && m.node.Kubelets[index].Superseded {
+		if m.onlyChoices && m.node.Kubelets[index].Superseded {
 			continue
 		}
 		if k := m.node.Kubelets[index]; k.Inputs.IsWindows {

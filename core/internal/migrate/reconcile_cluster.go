@@ -12,6 +12,8 @@ import (
 	"github.com/kgen-project/kgen/core/internal/target"
 )
 
+const notOnANode = "It is a setting of the control plane, which no edit on a node changes."
+
 // assignInKubeadm puts the choices' values into each of kubeadm's files that has their document.
 func (m *migrator) assignInKubeadm() {
 	isPlanned := false
@@ -26,7 +28,7 @@ func (m *migrator) assignInKubeadm() {
 		}
 	}
 	for _, value := range guide.If(!isPlanned, target.LeftToTheCluster(m.desired)) {
-		m.note(Change{Rule: ruleChoice, Summary: source.Mask("See that the cluster has " + value), Reason: "It is a setting of the control plane, which no edit on a node changes."})
+		m.note(Change{Rule: ruleChoice, Summary: source.Mask("See that the cluster has " + value), Reason: notOnANode})
 	}
 }
 
@@ -46,6 +48,6 @@ func (m *migrator) reconcileCluster() {
 		}
 	}
 	if (!hasFile || m.running() != nil) && slices.Contains(d.Given, "pod-cidr") {
-		m.note(Change{Rule: ruleChoice, Summary: "See that pod-cidr is the cluster's", Reason: "It is a setting of the control plane, which no edit on a node changes."})
+		m.note(Change{Rule: ruleChoice, Summary: "See that pod-cidr is the cluster's", Reason: notOnANode})
 	}
 }

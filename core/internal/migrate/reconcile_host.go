@@ -97,13 +97,13 @@ func (m *migrator) setSysctls(wanted []desired.Sysctl) {
 		op = appendTo(present, "\n# "+change.Reason+"\n"+text)
 	}
 	if text != "" && m.apply(change, op) {
-		m.hop.KernelCommands = guide.Lines(m.hop.KernelCommands, "sysctl -p "+render.SysctlPath)
+		m.hop.kernelCommands = guide.Lines(m.hop.kernelCommands, "sysctl -p "+render.SysctlPath)
 	}
 }
 
 // turnSwapOff comments out the lines of /etc/fstab that turn swap on. A migration leaves that to a step of its guide.
 func (m *migrator) turnSwapOff() {
-	if m.cause = "swap"; m.OnlyChoices && m.counts(m.cause) && !m.desired.Swap.OnHost() {
+	if m.cause = "swap"; m.onlyChoices && m.counts(m.cause) && !m.desired.Swap.OnHost() {
 		repeat(func() bool {
 			entry := m.node.SwapEntry
 			return entry.File != nil && m.apply(m.describe(ruleChoice, entry, "Comment out the swap entry", "The kubelet exits if it finds swap."),

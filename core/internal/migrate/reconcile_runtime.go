@@ -17,10 +17,13 @@ import (
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
 
+// noRuntimeFile ends the reason of an edit that is left to a person.
+const noRuntimeFile = " The runtime's file was not among those read."
+
 // reconcileRuntime gives the runtime the driver, the pause image and the CNI folder.
 func (m *migrator) reconcileRuntime() {
 	d := m.desired
-	if m.isBlank || m.OnlyChoices && (m.counts("runtime-version") || m.counts("runtime") && slices.ContainsFunc(m.findings(), isAboutServing)) {
+	if m.isBlank || m.onlyChoices && (m.counts("runtime-version") || m.counts("runtime") && slices.ContainsFunc(m.findings(), isAboutServing)) {
 		repeat(m.convertContainerd)
 	}
 	if m.cause = "cgroup-driver"; m.counts(m.cause) || m.counts("gpu") && d.Runtime == choice.Containerd {
@@ -57,7 +60,7 @@ func (m *migrator) assignInRuntime(value desired.Assignment) {
 		doc, keys = m.placeInRuntime(value)
 	}
 	if doc == nil {
-		change.Reason += " The runtime's file was not among those read."
+		change.Reason += noRuntimeFile
 		m.note(change)
 		return
 	}
@@ -119,7 +122,7 @@ func (m *migrator) setInRuntime(flag, value string, willDo func(string) bool) {
 		setting, ok = m.runtimeSetting(flag)
 	}
 	if !ok {
-		if change.Reason += " The runtime's file was not among those read."; !willDo("") {
+		if change.Reason += noRuntimeFile; !willDo("") {
 			m.note(change)
 		}
 		return
@@ -192,7 +195,7 @@ func (m *migrator) setHandler(rule string, driver choice.Driver, reason string) 
 			}
 			change := m.describe(rule, handler.Setting.At, "Set "+handler.Spell(driver), reason)
 			if len(runtime.Docs) == 0 && m.Root == nil && rule == ruleChoice {
-				change.Reason += " The runtime's file was not among those read."
+				change.Reason += noRuntimeFile
 				m.note(change)
 			} else if m.apply(change, handler.Switch(driver)...) {
 				return true

@@ -75,7 +75,7 @@ func (m *migrator) refuseFatalChoices(before []rules.Finding) error {
 
 // undeliverable reports an edit that a choice needs and kgen cannot make. apply refuses the choice; a migration leaves it to a person.
 func (m *migrator) undeliverable(change Change, why string) {
-	if m.OnlyChoices && m.cause != "" && m.err == nil {
+	if m.onlyChoices && m.cause != "" && m.err == nil {
 		m.err = choice.Refuse(m.cause, "kgen cannot do what "+m.cause+" needs: "+strings.ToLower(change.Summary[:1])+change.Summary[1:]+". "+why, "Nothing was changed.")
 	}
 	change.Reason = guide.Sentences(change.Reason, why)

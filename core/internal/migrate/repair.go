@@ -87,20 +87,20 @@ func (m *migrator) findings() []rules.Finding {
 	return m.found
 }
 
-// IsOptional reports whether a finding has a fix that is applied only when its rule is asked for.
-func IsOptional(finding rules.Finding) bool {
+// isOptional reports whether a finding has a fix that is applied only when its rule is asked for.
+func isOptional(finding rules.Finding) bool {
 	return len(finding.Edits) > 0 && (finding.NeedsConsent || finding.Severity != rules.Error && finding.ChangesBehaviour)
 }
 
 func (m *migrator) isAskedFor(rule *rules.Rule) bool {
-	return m.OnlyChoices || m.hop.Release == m.To && slices.Contains(m.Fix, rule.ID)
+	return m.onlyChoices || m.hop.Release == m.To && slices.Contains(m.Fix, rule.ID)
 }
 
 func (m *migrator) isDue(finding rules.Finding) bool {
-	if finding.NeedsConsent && m.OnlyChoices {
+	if finding.NeedsConsent && m.onlyChoices {
 		return false
 	}
-	if IsOptional(finding) {
+	if isOptional(finding) {
 		return m.isAskedFor(finding.Rule)
 	}
 	return len(finding.Edits) > 0 && (m.hop.Release == m.To || len(m.alreadyUpgraded) == 0 || !m.alreadyUpgraded[keyOf(finding)])
@@ -168,7 +168,7 @@ func (m *migrator) tryRepairs(batch []rules.Finding) bool {
 	if err == nil {
 		m.checked, m.found = t.node, t.findings
 		for _, finding := range batch {
-			m.hop.KernelCommands = guide.Lines(m.hop.KernelCommands, finding.Activate)
+			m.hop.kernelCommands = guide.Lines(m.hop.kernelCommands, finding.Activate)
 		}
 	} else if len(batch) == 1 {
 		m.leftOut[idOf(batch[0])] = err

@@ -79,7 +79,7 @@ func (m *Migration) partsForSetup() []guide.Part {
 	parts := []guide.Part{{Title: "Prepare", Steps: []guide.Step{guide.If(m.From < m.To, backup)}}}
 	for i, hop := range m.Hops {
 		w := m.writerOf(hop)
-		edits := guide.If(len(hop.Files) > 0, guide.Step{
+		edits := guide.If(len(hop.files) > 0, guide.Step{
 			Title: "Apply the edits", Rollback: guide.Sh(w.restore),
 			Do: guide.Join(guide.P(guide.If(i > 0, "They are for "+hop.Release.String()+", so go straight on to the upgrade.")), w.byHand(), guide.Sh(w.keep, w.write())),
 		})
@@ -89,7 +89,7 @@ func (m *Migration) partsForSetup() []guide.Part {
 			part = guide.Part{Title: "Today, on " + m.From.String(), Steps: slices.Concat([]guide.Step{w.review()}, w.prepareHost(), w.applyInPlace())}
 		case i == 0:
 			part.Title = "Today, on " + m.From.String()
-			part.Steps = append(part.Steps, guide.If(m.From == m.To && len(hop.Files) > 0, guide.Step{Title: "Have " + owner.Name + " take them up", Do: guide.P(prose(owner.TakeEffect))}))
+			part.Steps = append(part.Steps, guide.If(m.From == m.To && len(hop.files) > 0, guide.Step{Title: "Have " + owner.Name + " take them up", Do: guide.P(prose(owner.TakeEffect))}))
 		case m.isOnNode():
 			part.Steps = slices.Concat([]guide.Step{w.review()}, w.prepareHost(), []guide.Step{edits, owner.Upgrade(w.host)})
 		case !owner.SkipsMinors || hop.Release == m.To:

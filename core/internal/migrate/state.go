@@ -108,7 +108,7 @@ func (m *migrator) after(s state, ops ...edit.Op) (state, error) {
 		next.current[file.Name] = &source.File{Name: file.Name, Path: file.Path, Text: text, Encoding: file.Encoding}
 	}
 	for _, name := range m.Redacted {
-		if _, isEdited := next.current[name]; isEdited && !m.OnlyChoices {
+		if _, isEdited := next.current[name]; isEdited && !m.onlyChoices {
 			return s, fmt.Errorf("the archive has %s without its secrets, so only kgen on the node can edit it", name)
 		}
 	}
@@ -247,11 +247,11 @@ func (m *migrator) byHand(change Change, err error) {
 // note tells the guide something, once in the whole migration.
 func (m *migrator) note(note Change) {
 	for _, hop := range m.Hops {
-		if slices.Contains(hop.Notes, note) {
+		if slices.Contains(hop.notes, note) {
 			return
 		}
 	}
-	m.hop.Notes = append(m.hop.Notes, note)
+	m.hop.notes = append(m.hop.notes, note)
 }
 
 // describe returns a change at a place in the present state.

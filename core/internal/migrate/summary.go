@@ -1,7 +1,6 @@
 package migrate
 
 import (
-	"cmp"
 	"path"
 	"reflect"
 	"slices"
@@ -16,12 +15,12 @@ import (
 
 // Actions returns what a person must do under a hop's release.
 func (m *Migration) Actions(hop *Hop) []Change {
-	actions, owner := slices.Concat(hop.Notes, m.argumentActions(hop)), m.owner()
-	if first := slices.IndexFunc(m.Hops, func(h *Hop) bool { return len(h.Patch) > 0 }); first >= 0 && m.Hops[first] == hop {
+	actions, owner := slices.Concat(hop.notes, m.argumentActions(hop)), m.owner()
+	if first := slices.IndexFunc(m.Hops, func(h *Hop) bool { return len(h.patch) > 0 }); first >= 0 && m.Hops[first] == hop {
 		how := "The guide has the commands that keep them."
 		if m.isPatched {
-			how = "Give every upgrade of this node --patches " + cmp.Or(m.host(m.To).PatchesDir, catalog.PatchesDir) + "."
-		} else if m.OnlyChoices {
+			how = "Give every upgrade of this node --patches " + m.host(m.To).PatchFolder() + "."
+		} else if m.onlyChoices {
 			how = "Put them in that ConfigMap or in a patch, or apply them again after each upgrade."
 		}
 		actions = append(actions, Change{
@@ -29,7 +28,7 @@ func (m *Migration) Actions(hop *Hop) []Change {
 			Reason: "kubeadm upgrade writes this file again from the cluster's ConfigMap. " + how,
 		})
 	}
-	if m.OnlyChoices {
+	if m.onlyChoices {
 		actions = append(actions, m.besideEdits(hop)...)
 	}
 	if owner == nil || hop.Release != m.To {
@@ -56,7 +55,7 @@ func (m *Migration) Actions(hop *Hop) []Change {
 // noteUnreadFiles names each file that no edit could reach.
 func (m *migrator) noteUnreadFiles() {
 	for _, fault := range m.node.Faults {
-		if fault.Kind == node.BadSyntax || fault.Kind == node.PastLimit {
+		if fault.IsUnparsed() {
 			m.note(m.describe(ruleUnread, fault.At, "This file could not be migrated",
 				"kgen cannot parse it, so it may hold settings that "+m.To.String()+" refuses. Correct it, and run kgen migrate again."))
 		} else if fault.Kind == node.NotOpened && fault.HidesSettings {
@@ -74,14 +73,14 @@ func (m *Migration) isKubeadms(file File) bool {
 // sumUp records what the guide needs to know about a finished hop.
 func (m *migrator) sumUp() {
 	hop, before := m.hop, m.hop.before.node
-	hop.Files = slices.DeleteFunc(m.compare(hop.before), func(file File) bool { return !file.Changed() })
+	hop.files = slices.DeleteFunc(m.compare(hop.before), func(file File) bool { return !file.Changed() })
 	services := map[node.Kind]string{node.ContainerdFile: "containerd", node.CRIOFile: "crio", node.DockerFile: "docker"}
 	for file, kind := range m.node.Kinds {
-		if services[kind] != "" && slices.ContainsFunc(hop.Files, func(f File) bool { return f.Name == file.Name }) {
-			hop.Restarts = append(hop.Restarts, services[kind])
+		if services[kind] != "" && slices.ContainsFunc(hop.files, func(f File) bool { return f.Name == file.Name }) {
+			hop.restarts = append(hop.restarts, services[kind])
 		}
 	}
-	for _, file := range hop.Files {
+	for _, file := range hop.files {
 		folder, name := path.Split(file.Path)
 		service, isDropIn := strings.CutSuffix(path.Base(folder), ".service.d")
 		if folder == "/etc/conf.d/" || folder == "/etc/init.d/" {
@@ -90,15 +89,15 @@ func (m *migrator) sumUp() {
 			service, isDropIn = "cri-docker", true
 		}
 		if isDropIn && service != "kubelet" && m.node.Setup == nil {
-			hop.Restarts = append(hop.Restarts, service)
+			hop.restarts = append(hop.restarts, service)
 		}
 	}
-	slices.Sort(hop.Restarts)
+	slices.Sort(hop.restarts)
 	// cri-dockerd needs Docker, so it comes last.
-	slices.Reverse(hop.Restarts)
-	hop.Restarts = slices.Compact(hop.Restarts)
+	slices.Reverse(hop.restarts)
+	hop.restarts = slices.Compact(hop.restarts)
 	was, is := runningOn(before), m.running()
-	hop.NewDriver = hop.Switch == nil && (was != nil && is != nil && was.Text("cgroupDriver") != is.Text("cgroupDriver") ||
+	hop.newDriver = hop.runtimeSwitch == nil && (was != nil && is != nil && was.Text("cgroupDriver") != is.Text("cgroupDriver") ||
 		len(before.Runtimes) > 0 && len(m.node.Runtimes) > 0 && defaultDriver(before) != defaultDriver(m.node))
 	if was != nil && is != nil {
 		hop.changed = differences(was, is)
@@ -110,11 +109,11 @@ func (m *migrator) sumUp() {
 		old, _ := was.Inputs.Config.Root.Value().(map[string]any)
 		updated, _ := is.Inputs.Config.Root.Value().(map[string]any)
 		forgetMovedFlags(old, was, is)
-		hop.Patch = mergePatch(old, updated)
+		hop.patch = mergePatch(old, updated)
 	}
 }
 
-// forgetMovedFlags takes out of a file's old values those that a flag stood guard over. The cluster's copy
+// forgetMovedFlags takes out of a file's old values those whose flag has moved into the file. The cluster's copy
 // may differ from the file there, so the patch must have them even where the file already agreed with the flag.
 func forgetMovedFlags(old map[string]any, was, is *node.Kubelet) {
 	for _, setting := range was.All() {

@@ -82,8 +82,8 @@ func (l *loader) addKubelet(in kubelet.Inputs, k *Kubelet) {
 			l.count(doc.Root)
 		}
 	}
-	if len(l.Kubelets) >= MaxKubelets || l.values > MaxValues {
-		l.stop(l.Files[0].Span(0, 0), fmt.Sprintf("the files describe more than %d kubelets, or more than %d values", MaxKubelets, MaxValues))
+	if len(l.Kubelets) >= maxKubelets || l.values > maxValues {
+		l.stop(l.Files[0].Span(0, 0), fmt.Sprintf("the files describe more than %d kubelets, or more than %d values", maxKubelets, maxValues))
 		return
 	}
 	in.IsWindows = l.isForWindows(in, k.Plan)

@@ -64,9 +64,9 @@ func (l *loader) buildRuntimes() {
 		l.Docker = cri.ReadDocker(l.DockerDoc, l.runtimeArgs[choice.Docker], l.Facts.Values)
 		l.readPullSettings(l.Docker)
 		if l.IsRoot {
-			units, _ := l.unitFiles("cri-docker.service")
+			units, _ := l.unitFiles(shimUnit)
 			l.Docker.Docker.ShimArgs = service.FromSystemd(service.Unit{Program: "cri-dockerd", Files: units, Find: l.finder(EnvFile)}).Args
-		} else if shim := l.looseDaemon("cri-docker.service", "cri-dockerd"); shim != nil {
+		} else if shim := l.looseDaemon(shimUnit, "cri-dockerd"); shim != nil {
 			l.Docker.Docker.ShimArgs = shim.Args
 		}
 		l.Docker.Docker.NetworkPlugin = l.networkPlugin(l.Docker.Docker.ShimArgs)

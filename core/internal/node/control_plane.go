@@ -22,8 +22,8 @@ type StaticPod struct {
 	Original *source.File
 }
 
-// IsSetAside reports whether the file's name says that it was not meant to be run.
-func (p StaticPod) IsSetAside() bool {
+// isSetAside reports whether the file's name says that it was not meant to be run.
+func (p StaticPod) isSetAside() bool {
 	name := baseName(p.File)
 	return IsBackup(name) || strings.Contains(name, ".yaml") && !strings.HasSuffix(name, ".yaml")
 }
@@ -96,13 +96,13 @@ func (l *loader) readStaticPods(docs []*tree.Doc) {
 			if pod.Original = originals[folder+"/"+pod.Name]; pod.Original == nil {
 				originals[folder+"/"+pod.Name] = pod.File
 			}
-			if pod.Original != nil || pod.IsSetAside() {
+			if pod.Original != nil || pod.isSetAside() {
 				l.use(pod.File, ManifestFile)
 				l.StrayPods = append(l.StrayPods, pod)
 				continue
 			}
 		}
-		if pod.IsSetAside() && len(docs) > 1 {
+		if pod.isSetAside() && len(docs) > 1 {
 			l.notUsed(pod.File, "it is a backup, and was given with other manifests", false)
 			continue
 		}
@@ -122,7 +122,7 @@ func (l *loader) readStaticPods(docs []*tree.Doc) {
 }
 
 func copyRank(file *source.File) int {
-	if (StaticPod{File: file}).IsSetAside() {
+	if (StaticPod{File: file}).isSetAside() {
 		return MaxFileSize
 	}
 	return len(baseName(file))

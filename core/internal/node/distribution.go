@@ -70,7 +70,7 @@ func (s *sorter) claim(file *source.File) bool {
 		if !t.Reader.Claims(file, s.likely[t]) {
 			continue
 		}
-		// A kubelet's file is sorted as any other, and the reader asks for it.
+		// A kubelet's file is sorted as any other, and the reader asks for it. The entry, even if empty, makes the reader run.
 		if strings.Contains("\n"+file.Text, "\nkind: "+kubelet.Kind) {
 			s.claimed[t] = slices.Clone(s.claimed[t])
 			return false

@@ -1,6 +1,8 @@
 package node
 
 import (
+	"fmt"
+
 	"github.com/kgen-project/kgen/core/internal/source"
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
@@ -68,4 +70,17 @@ type Fault struct {
 	Words []source.Word
 	// HidesSettings is true if the kubelet may run with other settings than the files that were read say.
 	HidesSettings bool
+}
+
+// IsUnparsed reports whether nothing is known of the file's content.
+func (f Fault) IsUnparsed() bool { return f.Kind == BadSyntax || f.Kind == PastLimit }
+
+// RequireParsed returns an error for the first file that is unparsed, since the node's settings are then unknown.
+func (n *Node) RequireParsed() error {
+	for _, fault := range n.Faults {
+		if fault.IsUnparsed() {
+			return fmt.Errorf("%s:%d: %s, so its settings are unknown; kgen check says more", fault.At.Name(), fault.At.Line(), fault.Cause)
+		}
+	}
+	return nil
 }

@@ -71,7 +71,7 @@ func (l *loader) readHost() {
 }
 
 func (l *loader) readSwap() {
-	if fstab := l.consult("/etc/fstab"); fstab != nil {
+	if fstab := l.consult(catalog.FstabPath); fstab != nil {
 		l.SwapEntry = host.SwapEntry(fstab)
 	}
 	if l.Facts.Init == choice.OpenRC {
@@ -143,8 +143,8 @@ func (l *loader) readBesideKubelet(k *Kubelet) {
 			k.Resolver = host.ReadResolver(file)
 		}
 	}
-	k.CPUState = l.consultDoc(k.RootDir()+"/cpu_manager_state", tree.JSON).Doc
-	k.MemoryState = l.consultDoc(k.RootDir()+"/memory_manager_state", tree.JSON).Doc
+	k.CPUState = l.consultDoc(k.rootDir()+"/cpu_manager_state", tree.JSON).Doc
+	k.MemoryState = l.consultDoc(k.rootDir()+"/memory_manager_state", tree.JSON).Doc
 	if k.ShutdownPeriod() > 0 && l.Facts.Init != choice.OpenRC {
 		l.LogindFiles = l.dropIns("/systemd/logind.conf.d", systemdBases)
 	}

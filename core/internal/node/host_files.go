@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/source"
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
@@ -17,12 +18,12 @@ import (
 func hostPathOf(file *source.File) string {
 	switch name := baseName(file); {
 	case containsAny(file.Path, "/sysctl.d/", "/modules-load.d/", "/logind.conf.d/", "/zram-generator.conf", "/cni/net.d/", "credential-provider"),
-		slices.Contains([]string{"/etc/fstab", "/etc/modules", sysctlConf}, file.Path), strings.HasSuffix(file.Path, "/resolv.conf"):
+		slices.Contains([]string{catalog.FstabPath, "/etc/modules", sysctlConf}, file.Path), strings.HasSuffix(file.Path, "/resolv.conf"):
 		return file.Path
 	case strings.HasSuffix(name, "_manager_state"):
 		return cmp.Or(file.Path, catalog.KubeletDir+"/"+name)
 	case path.Ext(name) == ".conflist":
-		return "/etc/cni/net.d/" + name
+		return cri.CNIConfDir + "/" + name
 	case name == "crictl.yaml" || name == "fstab" || name == "resolv.conf" || name == "sysctl.conf":
 		return "/etc/" + name
 	}
@@ -89,7 +90,7 @@ func (l *loader) consultDoc(nodePath string, format tree.Format) HostDoc {
 	case err != nil:
 		return HostDoc{File: file, Error: &source.Error{Span: errorSpan(file, err), Cause: strings.TrimSuffix(err.Error(), ".")}}
 	case len(docs) == 0:
-		return HostDoc{File: file, Doc: &tree.Doc{Span: file.All(), Root: &tree.Node{Span: file.Span(0, 0)}}}
+		return HostDoc{File: file, Doc: emptyDoc(file)}
 	default:
 		return HostDoc{File: file, Doc: docs[0]}
 	}

@@ -120,8 +120,8 @@ func (k *Kubelet) SetFlag(name, value string) []edit.Op {
 	return nil
 }
 
-// RootDir returns the folder of the kubelet's state.
-func (k *Kubelet) RootDir() string {
+// rootDir returns the folder of the kubelet's state.
+func (k *Kubelet) rootDir() string {
 	return path.Clean(cmp.Or(k.Flag("root-dir").Text(), catalog.KubeletDir))
 }
 

@@ -12,10 +12,10 @@ const (
 	MaxFileSize  = 4 << 20
 	MaxTotalSize = 16 << 20
 	MaxFiles     = 1000
-	MaxKubelets  = 200
-	MaxValues    = 300_000
-	// MaxImports bounds the files that containerd's config.toml imports.
-	MaxImports = 200
+	maxKubelets  = 200
+	maxValues    = 300_000
+	// maxImports bounds the files that containerd's config.toml imports.
+	maxImports = 200
 )
 
 // admit counts a file against the limits, and reports whether it may be read.
@@ -47,7 +47,7 @@ func (l *loader) stop(at source.Span, cause string) {
 }
 
 func (l *loader) count(node *tree.Node) {
-	if l.values++; node == nil || l.values > MaxValues {
+	if l.values++; node == nil || l.values > maxValues {
 		return
 	}
 	for _, item := range node.Items {

@@ -73,7 +73,7 @@ type loader struct {
 	// uses counts the calls of use.
 	uses int
 
-	// flags are those of parsedFor, by name.
+	// flags caches the last use of each flag of the service parsedFor.
 	flags     map[string]*kubelet.Arg
 	parsedFor *service.Service
 
@@ -135,8 +135,8 @@ func (l *loader) parse(file *source.File, format tree.Format) ([]*tree.Doc, erro
 		}
 		l.count(doc.Root)
 	}
-	if l.values > MaxValues {
-		l.stop(file.Span(0, 0), fmt.Sprintf("the node's files hold more than %d values together", MaxValues))
+	if l.values > maxValues {
+		l.stop(file.Span(0, 0), fmt.Sprintf("the node's files hold more than %d values together", maxValues))
 		return nil, nil
 	}
 	return docs, err
@@ -172,11 +172,16 @@ func (l *loader) readKubeletFile(file *source.File) *tree.Doc {
 	case len(l.Faults) > faults || l.full:
 		return nil
 	case len(docs) == 0:
-		return &tree.Doc{Span: file.All(), Root: &tree.Node{Span: file.Span(0, 0)}}
+		return emptyDoc(file)
 	case len(docs) > 1:
 		l.fault(Fault{Kind: ExtraDocument, At: docs[1].Root.Span, Other: docs[0].Root.Span})
 	}
 	return docs[0]
+}
+
+// emptyDoc stands for the document of a file that has none.
+func emptyDoc(file *source.File) *tree.Doc {
+	return &tree.Doc{Span: file.All(), Root: &tree.Node{Span: file.Span(0, 0)}}
 }
 
 func (l *loader) chooseRelease() {

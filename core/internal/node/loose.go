@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
-	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/controlplane"
 	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/kubeadm"
@@ -36,10 +35,11 @@ type sorter struct {
 	depth int
 	// sole has the files of which a node has one, by what they are.
 	sole map[string]*source.File
-	// claimed has the files that are each reader's. One is likely if something beside a file's own content points to it.
+	// readers are the targets that have files of their own, and claimed has those files.
 	readers []*target.Target
 	claimed map[*target.Target][]*source.File
-	likely  map[*target.Target]bool
+	// likely has the readers that the choices, or the inputs as a whole, point to.
+	likely map[*target.Target]bool
 }
 
 // recognise sorts the inputs, and puts the kubelets' inputs together.
@@ -177,14 +177,14 @@ func (s *sorter) sortPart(part paste.Part) {
 }
 
 func (s *sorter) sortUnit(file *source.File) {
-	for _, unit := range [...]string{"containerd.service", "crio.service", "docker.service", "cri-docker.service"} {
+	for _, unit := range [...]string{"containerd.service", "crio.service", "docker.service", shimUnit} {
 		if baseName(file) == unit || strings.HasSuffix(path.Dir(file.Path), "/"+unit+".d") && path.Ext(file.Path) == ".conf" {
 			s.use(file, UnitFile)
 			s.looseUnits[unit] = append(s.looseUnits[unit], file)
 			return
 		}
 	}
-	for _, runtime := range [...]choice.Runtime{choice.Docker, choice.CRIO, choice.Containerd} {
+	for _, runtime := range allRuntimes {
 		if unit := service.FromSystemd(service.Unit{Program: runtime.Program(), Files: []*source.File{file}, Partial: true}); unit.Command.File != nil && !unit.Wrapped {
 			s.useAs("command for "+runtime.Program(), file, UnitFile)
 			s.runtimeArgs[runtime] = unit.Args

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kgen-project/kgen/core/internal/guide"
 	"github.com/kgen-project/kgen/core/internal/source"
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
@@ -51,7 +52,7 @@ func isGenerated(file *source.File) bool {
 }
 
 // isGuide reports whether a file is the guide of a bundle or of a migration.
-func isGuide(file *source.File) bool { return baseName(file) == "migration-guide.md" }
+func isGuide(file *source.File) bool { return baseName(file) == guide.Name }
 
 // repeatsInputs reports whether a cloud-config writes nothing for the node but files that were given too.
 func (s *sorter) repeatsInputs(cloudConfig *source.File) bool {

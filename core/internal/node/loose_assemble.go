@@ -88,7 +88,7 @@ func withEach(configs []*tree.Doc, in kubelet.Inputs) (all []kubelet.Inputs) {
 func (s *sorter) installedService() *service.Service {
 	find := func(pattern string) []*source.File {
 		for _, file := range s.envFiles {
-			if file.Path == pattern || pattern == catalog.KubeadmFlagsPath && strings.Contains(file.Text, "KUBELET_KUBEADM_ARGS=") {
+			if file.Path == pattern || pattern == catalog.KubeadmFlagsPath && strings.Contains(file.Text, service.KubeadmVariable+"=") {
 				return []*source.File{file}
 			}
 		}
@@ -120,7 +120,7 @@ func (s *sorter) installedService() *service.Service {
 // readLooseDaemons reads the runtimes' services from the units that were given under their own names.
 func (s *sorter) readLooseDaemons() {
 	s.daemons = map[choice.Runtime]*service.Service{}
-	for _, runtime := range [...]choice.Runtime{choice.Docker, choice.CRIO, choice.Containerd} {
+	for _, runtime := range allRuntimes {
 		if daemon := s.looseDaemon(unitOf(runtime), runtime.Program()); daemon != nil {
 			s.daemons[runtime], s.runtimeArgs[runtime] = daemon, daemon.Args
 		}

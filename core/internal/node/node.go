@@ -132,7 +132,7 @@ func (n *Node) Link(nodePath string) source.Span {
 // MountEntry returns the line of /etc/fstab that mounts something at a folder, or nowhere.
 func (n *Node) MountEntry(dir string) source.Span {
 	for _, file := range n.Consulted {
-		if file.Path != "/etc/fstab" {
+		if file.Path != catalog.FstabPath {
 			continue
 		}
 		for line := range file.All().Lines() {
@@ -168,4 +168,4 @@ const (
 )
 
 // KubeadmFlags returns the variable in which the kubelet's service gets kubeadm's flags, or nil.
-func (n *Node) KubeadmFlags() *service.Variable { return n.Service.Lookup("KUBELET_KUBEADM_ARGS") }
+func (n *Node) KubeadmFlags() *service.Variable { return n.Service.Lookup(service.KubeadmVariable) }

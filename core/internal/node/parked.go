@@ -69,7 +69,7 @@ func isMisnamed(nodePath, right string) bool {
 		slices.Contains([]string{"", ".conf", ".config", ".cfg", ".cnf", ".yaml", ".yml", ".json", ".ini", ".service"}, ext)
 }
 
-// skipped records a file that its program does not read for its name: as a fault of a kind if that is a slip.
+// skipped records a file that its program does not read for its name: as the given fault if it is misnamed, and otherwise as parked.
 func (l *loader) skipped(fault Fault, right string) {
 	if !isMisnamed(fault.At.File.Path, right) {
 		fault.Kind = ParkedFile

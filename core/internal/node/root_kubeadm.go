@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/kubeadm"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/source"
@@ -68,7 +69,7 @@ func (l *loader) discoverKubeadm() {
 	for _, file := range others {
 		if l.Kinds[file] == 0 && kubeadm.IsPatchName(path.Base(file.Path)) {
 			l.patches = append(l.patches, l.read(file, KubeadmFile, tree.YAML)...)
-		} else if l.Kinds[file] == 0 && len(l.running) == 0 && strings.Contains(file.Text, "kind: KubeletConfiguration") {
+		} else if l.Kinds[file] == 0 && len(l.running) == 0 && strings.Contains(file.Text, "kind: "+kubelet.Kind) {
 			l.running = append(l.running, kubelet.Inputs{Config: l.readKubeletFile(file)})
 		} else if l.Kinds[file] == 0 && isNamedAsKubeadmFile(file.Path) && strings.TrimSpace(file.Text) != "" {
 			l.notOpened(file.Path, "it is named as kubeadm's file, and holds no document of kubeadm's", file.All().Trim())
@@ -115,7 +116,7 @@ func (l *loader) discoverPatches(file *kubeadm.File) {
 // discoverRelease reads the API server's image tag from a manifest that gave no command line.
 func (l *loader) discoverRelease() {
 	const image = "/kube-apiserver:v"
-	file := l.consult("/etc/kubernetes/manifests/kube-apiserver.yaml")
+	file := l.consult(catalog.ManifestsDir + "/kube-apiserver.yaml")
 	if file == nil {
 		return
 	}

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -18,10 +19,8 @@ func (l *loader) discoverRuntimes() {
 	l.daemons = map[choice.Runtime]*service.Service{}
 	l.discoverContainerd(l.daemonFile(choice.Containerd, catalog.ContainerdPath, "--config", "-c"))
 
-	crioFile, crioDir := l.daemonFile(choice.CRIO, cri.CRIOPath, "--config", "-c"), cri.CRIODir
-	if dirs, _ := cri.FlagValues(l.runtimeArgs[choice.CRIO], "--config-dir", "-d"); len(dirs) > 0 && dirs[len(dirs)-1] != "" {
-		crioDir = dirs[len(dirs)-1]
-	}
+	crioFile := l.daemonFile(choice.CRIO, cri.CRIOPath, "--config", "-c")
+	crioDir := cmp.Or(lastValue(l.runtimeArgs[choice.CRIO], "--config-dir", "-d"), cri.CRIODir)
 	paths, _ := l.walk(crioDir, maxDepth, nil)
 	for _, nodePath := range slices.Insert(paths, 0, crioFile) {
 		if file := l.open(nodePath); file != nil {
@@ -39,6 +38,11 @@ func (l *loader) discoverRuntimes() {
 		}
 	}
 }
+
+var allRuntimes = [...]choice.Runtime{choice.Docker, choice.CRIO, choice.Containerd}
+
+// shimUnit starts cri-dockerd.
+const shimUnit = "cri-docker.service"
 
 func unitOf(runtime choice.Runtime) string {
 	if runtime == choice.Docker {
@@ -58,16 +62,20 @@ func (l *loader) daemonFile(runtime choice.Runtime, usual string, flags ...strin
 			l.daemons[runtime].Faults = append(l.daemons[runtime].Faults, service.Fault{Kind: service.NotConf, At: file.Span(0, 0)})
 		}
 	}
-	args := l.daemons[runtime].Args
-	l.runtimeArgs[runtime] = args
-	if values, _ := cri.FlagValues(args, flags...); len(values) > 0 && values[len(values)-1] != "" {
-		named := values[len(values)-1]
-		if named != usual && !l.sources.exists(named) {
-			l.notOpened(named, unit+" names it, and it is not there", source.Span{})
-		}
-		return named
+	l.runtimeArgs[runtime] = l.daemons[runtime].Args
+	named := cmp.Or(lastValue(l.runtimeArgs[runtime], flags...), usual)
+	if named != usual && !l.sources.exists(named) {
+		l.notOpened(named, unit+" names it, and it is not there", source.Span{})
 	}
-	return usual
+	return named
+}
+
+// lastValue returns the last value that a daemon's flag is given under any of its names, or "".
+func lastValue(args []source.Word, names ...string) string {
+	if values, _ := cri.FlagValues(args, names...); len(values) > 0 {
+		return values[len(values)-1]
+	}
+	return ""
 }
 
 // readDaemon reads a runtime's service. Where a copy of the node lacks the unit, the files that packages name stand in for it.
@@ -130,12 +138,12 @@ func (l *loader) addImports(queue []string, doc *tree.Doc) []string {
 			l.fault(Fault{Kind: MissingImport, At: item.Span, Path: pattern})
 		}
 		for _, nodePath := range l.glob(pattern) {
-			if len(queue) <= MaxImports+1 && !slices.Contains(queue, nodePath) {
+			if len(queue) <= maxImports+1 && !slices.Contains(queue, nodePath) {
 				queue = append(queue, nodePath)
 			}
 		}
-		if len(queue) > MaxImports+1 || n >= MaxImports {
-			l.stop(item.Span, fmt.Sprintf("containerd's files have more than %d imports", MaxImports))
+		if len(queue) > maxImports+1 || n >= maxImports {
+			l.stop(item.Span, fmt.Sprintf("containerd's files have more than %d imports", maxImports))
 			break
 		}
 	}

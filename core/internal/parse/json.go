@@ -42,7 +42,7 @@ func (r *jsonReader) peek() byte {
 
 func (r *jsonReader) value(depth int) (*tree.Node, error) {
 	first := r.peek()
-	if depth > MaxDepth {
+	if depth > maxDepth {
 		return nil, tooDeep(r.span, r.at)
 	}
 	start, node := r.at, &tree.Node{}

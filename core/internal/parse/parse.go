@@ -15,13 +15,13 @@ import (
 
 // Limits on one input. They keep a parse under 256 MB, and are far above real use.
 const (
-	// MaxTokens bounds the separators (commas, colons, brackets), counted before parsing.
-	MaxTokens = 100_000
-	// MaxDepth bounds how deeply lists, maps and tables nest.
-	MaxDepth = 100
-	// MaxAliased bounds the values that YAML aliases repeat, and MaxAliasedBytes their text.
-	MaxAliased      = 50_000
-	MaxAliasedBytes = 4 << 20
+	// maxTokens bounds the separators (commas, colons, brackets), counted before parsing.
+	maxTokens = 100_000
+	// maxDepth bounds how deeply lists, maps and tables nest.
+	maxDepth = 100
+	// maxAliased bounds the values that YAML aliases repeat, and maxAliasedBytes their text.
+	maxAliased      = 50_000
+	maxAliasedBytes = 4 << 20
 )
 
 // As reads a span that holds one document of a known format.
@@ -77,7 +77,7 @@ func overLimit(span source.Span, offset, limit int, what string) error {
 }
 
 func tooDeep(span source.Span, offset int) error {
-	return overLimit(span, offset, MaxDepth, "levels of nesting")
+	return overLimit(span, offset, maxDepth, "levels of nesting")
 }
 
 // countTokens refuses text that could hold too many values. Every value but the
@@ -91,8 +91,8 @@ func countTokens(span source.Span, separators string) error {
 		if text[i] == '-' && i+1 < len(text) && text[i+1] > ' ' && text[i+1] < 0x80 {
 			continue // a dash within a word
 		}
-		if count++; count > MaxTokens {
-			return overLimit(span, i, MaxTokens, "tokens")
+		if count++; count > maxTokens {
+			return overLimit(span, i, maxTokens, "tokens")
 		}
 	}
 	return nil

@@ -135,7 +135,7 @@ func TestLimits(t *testing.T) {
 func TestLargestInputAllocatesLittle(t *testing.T) {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	if _, err := YAML(spanOf("[" + strings.Repeat("1,", MaxTokens-1) + "]")); err != nil {
+	if _, err := YAML(spanOf("[" + strings.Repeat("1,", maxTokens-1) + "]")); err != nil {
 		t.Fatal(err)
 	}
 	runtime.ReadMemStats(&after)

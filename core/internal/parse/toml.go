@@ -121,7 +121,7 @@ func (r *tomlReader) add(table *tree.Node, key tree.Entry, value *tree.Node, how
 
 // open makes the table that a header names the current one.
 func (r *tomlReader) open(keys []tree.Entry, header source.Span, array bool) error {
-	if len(keys) > MaxDepth {
+	if len(keys) > maxDepth {
 		return tooDeep(header, 0)
 	}
 	r.table, r.path = r.doc.Root, nil
@@ -177,7 +177,7 @@ func (r *tomlReader) assign(table *tree.Node, expression *unstable.Node, depth i
 }
 
 func (r *tomlReader) value(from *unstable.Node, start, depth int) (*tree.Node, error) {
-	if depth > MaxDepth {
+	if depth > maxDepth {
 		return nil, tooDeep(r.span, start)
 	}
 	if from.Kind == unstable.Array || from.Kind == unstable.InlineTable {

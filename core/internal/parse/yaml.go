@@ -74,13 +74,13 @@ func splitDocuments(span source.Span) []source.Span {
 }
 
 // countOpenBrackets refuses nesting that the library would recurse into until a browser's stack ends.
-// It does not know strings from structure, so its bound is far above MaxDepth.
+// It does not know strings from structure, so its bound is far above maxDepth.
 func countOpenBrackets(span source.Span) error {
 	open := 0
 	for i, char := range span.Text() {
 		switch char {
 		case '[', '{':
-			if open++; open > 20*MaxDepth {
+			if open++; open > 20*maxDepth {
 				return tooDeep(span, i)
 			}
 		case ']', '}':

@@ -32,7 +32,7 @@ type yamlBuilder struct {
 
 func (b *yamlBuilder) node(from *yaml.Node, depth int) (*tree.Node, error) {
 	start := b.offset(from.Line, from.Column)
-	if depth > MaxDepth {
+	if depth > maxDepth {
 		return nil, tooDeep(b.span, start)
 	}
 	if from.Kind == yaml.AliasNode {
@@ -63,11 +63,11 @@ func (b *yamlBuilder) alias(from *yaml.Node, start, depth int) (*tree.Node, erro
 	}
 	b.deepest = max(b.deepest, depth+target.height)
 	switch {
-	case b.aliased.values > MaxAliased:
-		return nil, overLimit(b.span, start, MaxAliased, "values repeated by aliases")
-	case b.aliased.bytes > MaxAliasedBytes:
-		return nil, overLimit(b.span, start, MaxAliasedBytes, "bytes repeated by aliases")
-	case b.deepest > MaxDepth:
+	case b.aliased.values > maxAliased:
+		return nil, overLimit(b.span, start, maxAliased, "values repeated by aliases")
+	case b.aliased.bytes > maxAliasedBytes:
+		return nil, overLimit(b.span, start, maxAliasedBytes, "bytes repeated by aliases")
+	case b.deepest > maxDepth:
 		return nil, tooDeep(b.span, start)
 	}
 	node := *target.node

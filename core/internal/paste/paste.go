@@ -10,8 +10,8 @@ import (
 	"github.com/kgen-project/kgen/core/internal/source"
 )
 
-// MaxParts bounds the pieces that one paste is divided into.
-const MaxParts = 1000
+// maxParts bounds the pieces that one paste is divided into.
+const maxParts = 1000
 
 // A Part is one file of a paste. A clean file is its own only part.
 type Part struct {
@@ -21,12 +21,12 @@ type Part struct {
 	MayBeWrapping bool
 }
 
-// Split returns the parts that are in some dialect. It reports false past MaxParts.
+// Split returns the parts that are in some dialect. It reports false past maxParts.
 // isMessage knows lines of a log that have lost their headers. It may be nil.
 func Split(file *source.File, isMessage func(line string) bool) ([]Part, bool) {
 	s := &splitter{file: file, isMessage: isMessage, indent: source.CommonIndent(file.Text), path: file.Path}
 	for line := range file.All().Lines() {
-		if s.read(line); len(s.parts) > MaxParts {
+		if s.read(line); len(s.parts) > maxParts {
 			return nil, false
 		}
 	}
@@ -115,8 +115,8 @@ func startsWithSetting(text string) bool {
 
 // endsLog reports whether a line after a log's is not the rest of that line. A log may quote a file, and then indents it.
 func endsLog(text string, atMargin, afterBlank bool) bool {
-	if kubeletCommand(text) >= 0 || !atMargin && !afterBlank {
-		return kubeletCommand(text) >= 0
+	if isCommand := kubeletCommand(text) >= 0; isCommand || !atMargin && !afterBlank {
+		return isCommand
 	}
 	return opens(text) != Unknown || hasPrompt(text) || heading(text) != "" ||
 		afterBlank && dialectOf(text) != Unknown && !isLabel(text) && !isProse(text) && text[0] != '-'

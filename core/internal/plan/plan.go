@@ -101,7 +101,8 @@ func New(given choice.Values) (*desired.Node, error) {
 	})
 }
 
-// ForExisting is [New] for a node that exists: the values hold its facts too, and only a limit on what is asked of it stops it.
+// ForExisting is [New] for a node that exists: the values hold its facts too.
+// Of the conflicts, it returns only a limit on a given choice that asks for a change.
 func ForExisting(values choice.Values, given []string) (*desired.Node, error) {
 	return build(values, given, func(n *desired.Node) error {
 		for _, conflict := range Conflicts(n.Values) {

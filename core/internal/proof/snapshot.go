@@ -58,7 +58,7 @@ func Take(sources *node.Sources, facts node.Facts) (*Snapshot, error) {
 	}
 	s := &Snapshot{runtimeName: string(n.Facts.Runtime), unparsed: map[string]bool{}, kubeadmFiles: map[string]bool{}}
 	for _, fault := range n.Faults {
-		if fault.Kind == node.BadSyntax || fault.Kind == node.PastLimit {
+		if fault.IsUnparsed() {
 			s.unparsed[fault.At.Name()] = true
 		}
 	}

@@ -39,9 +39,6 @@ const (
 // The names of the files that the guide refers to.
 const (
 	KubeletConfigName = "kubelet-config.yaml"
-	ContainerdName    = "containerd-config.toml"
-	CRIOName          = "crio-config.conf"
-	DockerName        = "docker-daemon.json"
 	ModulesName       = "kubernetes-modules.conf"
 	SysctlName        = "kubernetes-sysctl.conf"
 	UnitName          = "kubelet.service"

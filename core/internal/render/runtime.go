@@ -93,7 +93,7 @@ func containerd(n *desired.Node) File {
 version = %d
 %s`, ShortHeader, readers, schema, tomlTables(values, "  "))
 	return File{
-		Name: ContainerdName, Path: catalog.ContainerdPath, Apply: Merge, IsChecked: true, Content: content,
+		Name: "containerd-config.toml", Path: catalog.ContainerdPath, Apply: Merge, IsChecked: true, Content: content,
 		Note: "containerd's settings. Create it if the node has none; otherwise merge its keys into that file, and do not import it.",
 	}
 }
@@ -111,14 +111,14 @@ func crio(n *desired.Node) File {
 	// A table comes before those below it.
 	stable.Sort(values, func(a, b desired.Assignment) int { return min(len(a.Keys), 3) - min(len(b.Keys), 3) })
 	return File{
-		Name: CRIOName, Path: CRIOPath, Apply: Create, IsChecked: true, Content: ShortHeader + tomlTables(values, ""),
+		Name: "crio-config.conf", Path: CRIOPath, Apply: Create, IsChecked: true, Content: ShortHeader + tomlTables(values, ""),
 		Note: "CRI-O's settings, as a drop-in. Create it; the node's other files stay as they are.",
 	}
 }
 
 func docker(n *desired.Node) File {
 	file := File{
-		Name: DockerName, Path: catalog.DockerPath, Apply: Merge, IsChecked: true,
+		Name: "docker-daemon.json", Path: catalog.DockerPath, Apply: Merge, IsChecked: true,
 		Note: "Docker's cgroup driver, which must match the kubelet's. Create it if the node has none; otherwise merge its key into that file.",
 	}
 	var settings any = desired.Object{"exec-opts": []any{cri.DockerDriverOption + "=" + string(n.CgroupDriver)}}

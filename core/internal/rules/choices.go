@@ -32,7 +32,6 @@ var choicesConflict = Rule{
 			if conflict.IsLimit || inFile {
 				finding.Severity = Warning
 			}
-			// An old release can be checked, and a tool's node can be described in ways that its files cannot be written.
 			if !p.hasErrorOf(explainedBy[conflict.Choices[0]]...) && (!conflict.IsLimit || !p.isPlainFact(conflict.Choices)) {
 				p.Report(finding)
 			}
@@ -58,6 +57,8 @@ func (p *Pass) hasErrorOf(ids ...string) bool {
 	return slices.ContainsFunc(p.findings, func(f Finding) bool { return f.Severity == Error && slices.Contains(ids, f.Rule.ID) })
 }
 
+// isPlainFact reports whether a limit binds only what kgen generates. A node may well run an old release,
+// or be set up in a way that kgen cannot write for its installer.
 func (p *Pass) isPlainFact(choices []string) bool {
 	return choices[0] == "kubernetes" || slices.Contains(choices, "installer") && (p.Given.Installer == "" || choices[0] == "runtime-version")
 }

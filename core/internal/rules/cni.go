@@ -92,8 +92,13 @@ var cniNetwork = Rule{
 	},
 }
 
+// doesWithoutCNI reports whether Docker's pods are known to get their network in another way.
+func doesWithoutCNI(docker *cri.Docker) bool {
+	return docker.NetworkPlugin.Value != nil && docker.NetworkPlugin.Text() != "cni"
+}
+
 func (p *Pass) checkNoNetwork() {
-	if len(p.Runtimes) == 0 || len(p.Active()) == 0 || p.Docker != nil && p.Docker.Docker.NetworkPlugin.Text() != "cni" && p.Docker.Docker.NetworkPlugin.Value != nil {
+	if len(p.Runtimes) == 0 || len(p.Active()) == 0 || p.Docker != nil && doesWithoutCNI(p.Docker.Docker) {
 		return
 	}
 	switch cni, usual := p.Runtimes[0].CNI(), p.Networks[cri.CNIConfDir]; {
@@ -139,7 +144,7 @@ var cniPluginMissing = Rule{
 	Messages: Messages{Failures: []string{"failed to find plugin {name} in path"}, CausedBy: []*Rule{&containerdCNIDir}, Files: cniFiles},
 	Check: eachRuntime(func(p *Pass, r *cri.Runtime) {
 		plugins, cni := pluginsOf(p.network()), r.CNI()
-		if plugins == nil || r.Docker != nil && r.Docker.NetworkPlugin.Value != nil && r.Docker.NetworkPlugin.Text() != "cni" {
+		if plugins == nil || r.Docker != nil && doesWithoutCNI(r.Docker) {
 			return
 		}
 		needed := textsOf(plugins, (*tree.Node).Text)

@@ -118,7 +118,7 @@ func (p *Pass) checkPluginNames(c *cri.Containerd, doc *tree.Doc) {
 			Fix: "Write the plugin's full name, in quotes.",
 		}
 		for _, table := range c.Tables {
-			if table.Doc == doc && table.Keys[1] == entry.Key && table.Name != "io.containerd.cri.v1.runtime" && table.Name != "io.containerd.cri.v1.images" {
+			if table.Doc == doc && table.Keys[1] == entry.Key && table.Name != catalog.NewestSchema.RuntimePlugin() && table.Name != catalog.NewestSchema.ImagesPlugin() {
 				right := []string{"plugins", catalog.PortableSchema.CRIPlugin()}
 				finding.Fix, finding.Edits = fmt.Sprintf("Write %s.", cri.TableName(right...)), []edit.Op{edit.Move(doc, table.Keys, right)}
 			}

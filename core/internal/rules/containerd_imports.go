@@ -43,7 +43,7 @@ var containerdImport = Rule{
 	}),
 }
 
-// imports reports whether the files are known to be one's imports, and not rival copies.
+// imports reports whether the later files are known to be imports of the first. Loose files may be alternatives to each other.
 func (p *Pass) imports(c *cri.Containerd) bool {
 	return p.IsRoot || c.Docs[0].Root.Get("imports") != nil
 }

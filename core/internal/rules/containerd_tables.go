@@ -21,7 +21,7 @@ type lostSetting struct {
 	entry      *tree.Entry
 }
 
-// maxSettings bounds the values of one table that are looked at.
+// maxSettings bounds the values of one table or list that are looked at.
 const maxSettings = 1000
 
 // lostSettings returns the values of a table that have no effect and are not plainly defaults. SystemdCgroup comes first.

@@ -29,18 +29,17 @@ func (p *Pass) checkEveryKey(c *cri.Containerd, doc *tree.Doc) {
 	}
 	w := &keyWalk{Pass: p, c: c, doc: doc}
 	w.walk(doc.Root, nil)
-	if len(w.others) > 0 {
-		names := textsOf(w.others[:min(len(w.others), 3)], func(entry *tree.Entry) string { return entry.Key })
-		if more := len(w.others) - len(names); more > 0 {
-			names = append(names, fmt.Sprint(more, " more"))
-		}
-		if len(p.Runtimes) == 1 {
-			p.Report(Finding{
-				At: w.others[0].KeySpan, Severity: Info, Fix: "Delete what you do not need for another version.",
-				Message: fmt.Sprintf("containerd %s does not have %s, which other versions read.", c.Version, listWords(names, "and")),
-			})
-		}
+	if len(w.others) == 0 || len(p.Runtimes) != 1 {
+		return
 	}
+	names := textsOf(w.others[:min(len(w.others), 3)], func(entry *tree.Entry) string { return entry.Key })
+	if more := len(w.others) - len(names); more > 0 {
+		names = append(names, fmt.Sprint(more, " more"))
+	}
+	p.Report(Finding{
+		At: w.others[0].KeySpan, Severity: Info, Fix: "Delete what you do not need for another version.",
+		Message: fmt.Sprintf("containerd %s does not have %s, which other versions read.", c.Version, listWords(names, "and")),
+	})
 }
 
 func (w *keyWalk) walk(table *tree.Node, keys []string) {

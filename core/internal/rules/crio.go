@@ -50,7 +50,7 @@ var crioSetting = Rule{
 		}
 		manager := r.Handlers[0]
 		if manager.Driver == "" {
-			right := cmp.Or(suggest.Nearest(manager.Setting.Text(), []string{"systemd", "cgroupfs"}), string(p.Facts.Driver()))
+			right := cmp.Or(nearestDriver(manager.Setting.Text()), string(p.Facts.Driver()))
 			p.Report(Finding{
 				At: manager.Setting.At, Message: fmt.Sprintf("cgroup_manager is %s, but must be \"systemd\" or \"cgroupfs\".", kubelet.Format(manager.Setting.Node.Value())),
 				Fix: fmt.Sprintf("Set cgroup_manager = %q.", right), Edits: manager.Setting.Set(right),

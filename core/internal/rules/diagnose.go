@@ -141,7 +141,7 @@ func (d *diagnosis) join(c clue) bool {
 			if at := d.find(c, r.name, func(f Finding) bool {
 				return f.Rule == rule && (f.Severity == Error || rule == r.rule || rule.Severity < Error)
 			}); at >= 0 {
-				d.confirm(&d.findings[at], c, r)
+				confirm(&d.findings[at], c, r)
 				return true
 			}
 		}
@@ -149,7 +149,7 @@ func (d *diagnosis) join(c clue) bool {
 	// The kubelet's words may fit several rules, or none.
 	if first := c.readings[0]; c.IsFatal && first.Role == journal.Refusal && c.subject.name != "" {
 		if at := d.find(c, "", func(f Finding) bool { return f.Fatal && mentions(f, c.subject.name) }); at >= 0 {
-			d.confirm(&d.findings[at], c, first)
+			confirm(&d.findings[at], c, first)
 			return true
 		}
 	}
@@ -180,7 +180,7 @@ func mentions(f Finding, name string) bool {
 	return strings.Contains(strings.ToLower(f.Message+" "+f.At.Name()+" "+f.At.Text()[:min(len(f.At.Text()), 200)]), name)
 }
 
-func (d *diagnosis) confirm(f *Finding, c clue, r reading) {
+func confirm(f *Finding, c clue, r reading) {
 	strength := inLogAndFiles
 	if r.Role == journal.Symptom {
 		strength = explainsSymptom
@@ -212,12 +212,13 @@ func (d *diagnosis) add(c clue) {
 	if c.IsFatal {
 		f.Severity = Error
 	}
-	f.Message = d.messageFor(c, r)
+	text := messageFor(c, r)
+	f.Message = text
 	if c.Count > 1 && r.rule != &logNoise && r.Role != journal.Remark {
 		f.Message += fmt.Sprintf(" It was logged %d times.", c.Count)
 	}
 	same := slices.IndexFunc(d.findings[d.fromFiles:], func(other Finding) bool {
-		return other.Rule == f.Rule && (strings.HasPrefix(other.Message, d.messageFor(c, r)) || f.evidence == onlySymptom || f.Severity == Info)
+		return other.Rule == f.Rule && (strings.HasPrefix(other.Message, text) || f.evidence == onlySymptom || f.Severity == Info)
 	})
 	if same < 0 {
 		d.findings = append(d.findings, f)
@@ -228,7 +229,7 @@ func (d *diagnosis) add(c clue) {
 	}
 }
 
-func (d *diagnosis) messageFor(c clue, r reading) string {
+func messageFor(c clue, r reading) string {
 	text := sentence(r.rule.Title) + "."
 	switch {
 	case r.rule == &fatalLine:
@@ -266,13 +267,13 @@ func (d *diagnosis) fixFor(c clue, r reading) string {
 func (d *diagnosis) addHistory(past []clue) {
 	const most = 3
 	history := Finding{Rule: &logHistory, Severity: Info, Fix: logHistory.Fix}
-	var titles []string
+	var ids []string
 	for _, c := range slices.Backward(past) {
 		r := c.readings[0]
-		if !c.IsFatal && r.Role != journal.Failure || r.rule.Severity < Error || slices.Contains(titles, r.rule.ID) {
+		if !c.IsFatal && r.Role != journal.Failure || r.rule.Severity < Error || slices.Contains(ids, r.rule.ID) {
 			continue
 		}
-		if titles = append(titles, r.rule.ID); history.At.File == nil {
+		if ids = append(ids, r.rule.ID); history.At.File == nil {
 			history.At, history.Count = c.At, c.Count
 			history.Message = [...]string{
 				journal.Current: "A later line shows that this is over.", journal.StartedSince: "The program has started since.",
@@ -282,8 +283,8 @@ func (d *diagnosis) addHistory(past []clue) {
 			history.Related = append(history.Related, Related{c.At, "also over: " + r.rule.ID})
 		}
 	}
-	if titles != nil {
-		history.Message = "An earlier fault, " + titles[0] + ", is history. " + history.Message
+	if ids != nil {
+		history.Message = "An earlier fault, " + ids[0] + ", is history. " + history.Message
 		d.findings = append(d.findings, history)
 	}
 }

@@ -102,7 +102,7 @@ func (p *Pass) checkExecOptions(doc *tree.Doc) {
 			continue
 		}
 		finding := Finding{At: item.Span, Message: fmt.Sprintf("Docker does not know the exec option %s: it has only %s=systemd or cgroupfs.", brief(item.Span.Text()), cri.DockerDriverOption)}
-		if driver := suggest.Nearest(value, []string{"systemd", "cgroupfs"}); driver != "" {
+		if driver := nearestDriver(value); driver != "" {
 			right := cri.DockerDriverOption + "=" + driver
 			finding.Fix, finding.Edits = fmt.Sprintf("Write %q.", right), []edit.Op{edit.Set(doc, right, "exec-opts", fmt.Sprint(i))}
 		}

@@ -112,7 +112,7 @@ func (h handover) checkRegistries() {
 		finding := Finding{At: registry.From.At, Edits: edits}
 		lost := "Docker's mirrors"
 		switch first := registry.Endpoints[0]; {
-		case registry.Host == "docker.io":
+		case registry.Host == cri.DockerHub:
 		case first.SkipVerify:
 			lost = "Docker's entry in insecure-registries"
 		default:
@@ -125,9 +125,14 @@ func (h handover) checkRegistries() {
 	}
 	for _, item := range h.docker.Docker.Values("insecure-registries") {
 		host := cri.InsecureHost(item)
-		// containerd does not verify the node's own addresses either.
-		network, _ := netip.ParsePrefix(host)
-		if !cri.IsHostName(host) && (!network.Addr().IsLoopback() || h.next.Containerd == nil) {
+		switch network, err := netip.ParsePrefix(host); {
+		case cri.IsHostName(host):
+		case err != nil:
+			h.Report(Finding{
+				At: item.At, Message: fmt.Sprintf("%s in insecure-registries is neither a host nor a range, so %s cannot be given it.", brief(host), h.name),
+				Fix: "Write it as HOST or HOST:PORT, or remove it.",
+			})
+		case !network.Addr().IsLoopback() || h.next.Containerd == nil: // containerd does not verify the node's own addresses either.
 			h.Report(Finding{
 				At: item.At, Message: fmt.Sprintf("Docker pulls insecurely from all of %s, and %s takes only single hosts.", host, h.name),
 				Fix: "Give each registry in that range " + h.either("a hosts.toml with skip_verify or http://.", "insecure = true."),
@@ -209,7 +214,7 @@ func (h handover) addHandler(name, program string) []edit.Op {
 
 // checkDataRoot has no edits: which folders are on the large disk is not in the files, and a wrong guess fills the root disk.
 func (h handover) checkDataRoot() {
-	root, own := h.docker.Effective()[cri.DataRootName], h.either("/var/lib/containerd", "/var/lib/containers")
+	root, own := h.docker.Effective()[cri.DataRootName], h.either(cri.ContainerdDataRoot, "/var/lib/containers")
 	if h.next.Effective()[cri.DataRootName].Text() != "" || h.MountEntry(own).File != nil || h.Link(own).File != nil {
 		return
 	}

@@ -12,7 +12,13 @@ import (
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/node"
 	"github.com/kgen-project/kgen/core/internal/source"
+	"github.com/kgen-project/kgen/core/internal/suggest"
 )
+
+// nearestDriver returns the cgroup driver that a text misspells, or "".
+func nearestDriver(text string) string {
+	return suggest.Nearest(text, []string{string(choice.DriverSystemd), string(choice.DriverCgroupfs)})
+}
 
 // A driverSide is the kubelet's own choice of cgroup driver.
 type driverSide struct {
@@ -83,12 +89,12 @@ func switchHandler(finding *Finding, r *cri.Runtime, h cri.Handler, driver choic
 	switch {
 	case r.Containerd != nil && losesDriver(r.Containerd):
 		finding.Fix = "Put SystemdCgroup where containerd reads it, as the other finding about this file says."
-	case h.Switch != nil && len(r.Docs) > 0 || h.Switch != nil && finding.Severity != Warning:
+	case h.Switch != nil && (len(r.Docs) > 0 || finding.Severity != Warning):
 		finding.Edits = h.Switch(driver)
 	}
 }
 
-// unseen makes a finding no error if it rests on the defaults of a runtime whose files were not there.
+// unseen lowers a finding to a warning if it rests on the defaults of a runtime whose files were not there.
 func (p *Pass) unseen(finding *Finding, r *cri.Runtime, h cri.Handler) {
 	if len(r.Docs) == 0 && !h.Setting.Written() && !p.Facts.Live {
 		finding.Severity = Warning
@@ -228,7 +234,7 @@ var driverOverridden = Rule{
 	}),
 }
 
-// own is says, with the setting as its subject.
+// own returns a clause that can follow "The kubelet's". Unlike says, it does not name who supplies a default.
 func (s driverSide) own() string {
 	if s.written {
 		return s.says

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Only the reference needs these, so the linker leaves them out of the WebAssembly engine.
+// Only the reference needs the examples, so the linker leaves them out of the WebAssembly engine.
 //
 //go:embed examples/*.txt
 var examples embed.FS

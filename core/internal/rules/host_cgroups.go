@@ -12,6 +12,8 @@ import (
 	"github.com/kgen-project/kgen/core/internal/source"
 )
 
+const unknownCgroupFix = "Say what the host has with --cgroup; \"stat -fc %T /sys/fs/cgroup\" prints cgroup2fs for v2."
+
 var cgroupVersionRefused = Rule{
 	ID: "cgroup-version-refused", Title: "The kubelet refuses the host's cgroup version", Severity: Error,
 	Fix:      "Boot the host with cgroup v2 (systemd.unified_cgroup_hierarchy=1), or set failCgroupV1: false until it can be.",
@@ -35,7 +37,7 @@ var cgroupVersionRefused = Rule{
 		// A kubelet that served a dump has got past this test, unless the test is new to it.
 		case cgroup == "" && refuses && (!k.Inputs.Dump || k.DumpedBy != 0 && !k.Setting("failCgroupV1").Written()):
 			finding.Severity, finding.Message = Info, fmt.Sprintf("The host's cgroup version is unknown. On v1 the kubelet exits, since %s.", setting)
-			finding.Fix = "Say what the host has with --cgroup; \"stat -fc %T /sys/fs/cgroup\" prints cgroup2fs for v2."
+			finding.Fix = unknownCgroupFix
 		default:
 			return
 		}

@@ -66,7 +66,7 @@ var ipForwarding = Rule{
 		// Docker turns forwarding on when it starts.
 		switch v, isDocker := p.kernelValue(host.IPForward, "1"), p.Facts.Runtime == choice.Docker; {
 		case p.Setup != nil && !v.isWrongNow():
-			// So do k3s and RKE2.
+			// k3s and RKE2 turn it on when they start.
 		case v.isWrongNow() && len(p.Active()) > 0, v.isWrongAtBoot() && !isDocker:
 			p.Report(p.wrongValue(v, "pods cannot reach other nodes, and kubeadm refuses the host"))
 		case v.live.Value == v.wanted && v.boot.Value == "" && !isDocker && len(p.Active()) > 0:
@@ -116,7 +116,7 @@ var kernelDefaults = Rule{
 		if !k.Bool("protectKernelDefaults") {
 			return
 		}
-		// A copy of a node may have been made without them.
+		// A copy of a node may have been made without its sysctl files.
 		hasFiles := p.Facts.Live || p.Exists("/etc/sysctl.d")
 		var unset []string
 		finding := Finding{At: k.Anchor("protectKernelDefaults"), Severity: Warning}

@@ -66,7 +66,7 @@ func (p *Pass) swapAtBoot() (at source.Span, by, turnOff string) {
 		unit := brief(path.Base(p.SwapUnit.Name()))
 		return p.SwapUnit, unit, "Run systemctl mask " + quote.Shell(unit)
 	}
-	return p.SwapEntry, "/etc/fstab", "Comment out the swap line in /etc/fstab"
+	return p.SwapEntry, catalog.FstabPath, "Comment out the swap line in /etc/fstab"
 }
 
 const swapBehaviorPath = "memorySwap.swapBehavior"
@@ -136,7 +136,7 @@ var swapNeedsCgroupV2 = Rule{
 		switch {
 		case p.Facts.Cgroup == "":
 			finding.Severity, finding.Message = Info, "LimitedSwap needs cgroup v2, and the host's cgroup version is unknown."
-			finding.Fix = "Say what the host has with --cgroup; \"stat -fc %T /sys/fs/cgroup\" prints cgroup2fs for v2."
+			finding.Fix = unknownCgroupFix
 		case !p.Release.RefusesLimitedSwapOnCgroupV1():
 			finding.Severity, finding.Fix = Warning, "Boot the host with cgroup v2."
 			finding.Message = fmt.Sprintf("LimitedSwap needs cgroup v2, and the host has v1. From %s the kubelet exits on that.",

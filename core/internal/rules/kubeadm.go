@@ -209,7 +209,7 @@ func (p *Pass) checkClusterDNS(k *node.Kubelet, at source.Span, services []netip
 	right := kubelet.DNSAddress(services[0].String())
 	// Any other address may be a server of the user's own.
 	severity := Warning
-	if servers[0] == "10.96.0.10" {
+	if servers[0] == kubelet.DNSAddress(choice.DefaultServiceCIDR) {
 		severity = Error
 	}
 	p.Report(Finding{

@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/kubeadm"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 )
@@ -33,7 +34,7 @@ func checkLaterUse(p *Pass, doc *kubeadm.Doc, value *kubeadm.Value) {
 	case "pathType":
 		choices = "DirectoryOrCreate Directory FileOrCreate File Socket CharDevice BlockDevice"
 	case "effect":
-		choices = "NoSchedule PreferNoSchedule NoExecute"
+		choices = strings.Join(p.Release.Choices("registerWithTaints[].effect"), " ")
 	}
 	// A warning, as what Kubernetes does with these was not measured.
 	if form := unlessAmong(value.Text, choices); form != "" && value.Text != "" {
@@ -93,7 +94,7 @@ func namesFile(doc *kubeadm.Doc, component string, arg *kubeadm.Value) bool {
 // isMounted reports whether a component's pod may see a file. Some of kubeadm's own mounts depend on the host, and count as there.
 func isMounted(doc *kubeadm.Doc, component, file string) bool {
 	const authorities = " /etc/pki /etc/ca-certificates /usr/share/ca-certificates /usr/local/share/ca-certificates"
-	mounts := cmp.Or(doc.Text("certificatesDir"), "/etc/kubernetes/pki")
+	mounts := cmp.Or(doc.Text("certificatesDir"), catalog.CertificatesDir)
 	switch component {
 	case "apiServer":
 		for _, key := range strings.Fields("caFile certFile keyFile") {

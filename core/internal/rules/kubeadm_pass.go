@@ -30,7 +30,8 @@ func (p *Pass) eachKubeadmValue(check func(*Pass, *kubeadm.Doc, *kubeadm.Value))
 	})
 }
 
-// refusalIn only warns about a release that was not measured, and about a manifest, whose commands may edit the file before kubeadm reads it.
+// refusalIn returns the severity of something that kubeadm refuses in a document. It is a warning for a release that was not measured,
+// and for a Cluster API manifest, whose commands may edit the file before kubeadm reads it.
 func (p *Pass) refusalIn(doc *kubeadm.Doc) Severity {
 	if doc.API == "" || !p.Release.KubeadmValuesMeasured() {
 		return Warning

@@ -7,6 +7,7 @@ import (
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/edit"
+	"github.com/kgen-project/kgen/core/internal/kubeadm"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/suggest"
 	"github.com/kgen-project/kgen/core/internal/tree"
@@ -49,7 +50,7 @@ func checkKubeletHeader(k kubeletPass, doc *tree.Doc, isFragment bool) {
 		default:
 			finding.At = entry.KeySpan
 			finding.Message = fmt.Sprintf("%s is %s, but the kubelet reads only %s.", key, showValue(entry.Value.Value()), value)
-			if key == "kind" && suggest.Nearest(entry.Value.Text(), []string{value, "KubeProxyConfiguration"}) != value {
+			if key == "kind" && suggest.Nearest(entry.Value.Text(), []string{value, kubeadm.Proxy}) != value {
 				finding.Edits = nil // It is another program's file.
 			}
 		}

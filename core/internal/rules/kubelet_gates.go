@@ -40,9 +40,9 @@ var removedGate = Rule{
 			return meansRemoved("The feature gate "+name, history, release)
 		},
 	},
-	Check: eachGate(func(k kubeletPass, entry *kubelet.Setting, gate *catalog.Gate) {
+	Check: eachGate(func(k kubeletPass, entry *kubelet.Setting, _ *catalog.Gate) {
 		removed := gateRemovedIn(k, entry.Key)
-		if gate != nil || removed == 0 {
+		if removed == 0 {
 			return
 		}
 		message := fmt.Sprintf("The feature gate %s was removed in %s.", entry.Key, removed)
@@ -217,7 +217,7 @@ func neededGate(k kubeletPass, setting *kubelet.Setting) string {
 	switch {
 	case field.Path == "logging.format" && setting.Value == "json":
 		return "LoggingBetaOptions"
-	case field.Path == "memorySwap.swapBehavior" && setting.Value == catalog.WorkloadControlledSwap:
+	case field.Path == swapBehaviorPath && setting.Value == catalog.WorkloadControlledSwap:
 		return catalog.WorkloadControlledSwap
 	case field.Path == "memoryReservationPolicy" && (setting.Value == "Soft" || setting.Value == "Hard") && k.Release.Gate("NodeMemoryReservationPolicy") != nil:
 		return "NodeMemoryReservationPolicy"

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/node"
 	"github.com/kgen-project/kgen/core/internal/quote"
@@ -68,8 +69,8 @@ var servingCertificate = Rule{
 		if !k.Bool("serverTLSBootstrap") || k.Text("tlsCertFile") != "" {
 			return
 		}
-		// The names alone say it. A client certificate shows that the kubelet has run, and that a copy has the folder.
-		dir := cmp.Or(k.Flag("cert-dir").Text(), "/var/lib/kubelet/pki")
+		// Only the files' names are read. A client certificate shows that the kubelet has run, and that a copy has the folder.
+		dir := cmp.Or(k.Flag("cert-dir").Text(), catalog.KubeletCertDir)
 		if names := p.Names(dir); slices.Contains(names, "kubelet-client-current.pem") && !slices.Contains(names, "kubelet-server-current.pem") {
 			p.Report(Finding{
 				At:      k.Anchor("serverTLSBootstrap"),

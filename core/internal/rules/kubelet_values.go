@@ -103,7 +103,7 @@ var valueNotAllowed = Rule{
 	Check: eachKubelet(func(k kubeletPass) {
 		for _, setting := range k.All() {
 			switch path := setting.Field.Path; {
-			case path == "cgroupDriver" || path == "memorySwap.swapBehavior" || !setting.Written() || !isChecked(k, path):
+			case path == "cgroupDriver" || path == swapBehaviorPath || !setting.Written() || !isChecked(k, path):
 			case setting.Value == "" && setting.Field.Default == nil:
 			default:
 				for _, finding := range choiceFindings(k, setting) {
@@ -186,7 +186,7 @@ var swapBehavior = Rule{
 	Fix:      "Choose a value of this release.",
 	Messages: Messages{Refusals: []string{"memorySwap.swapBehavior ... must be one of"}},
 	Check: eachKubelet(func(k kubeletPass) {
-		setting := k.Setting("memorySwap.swapBehavior")
+		setting := k.Setting(swapBehaviorPath)
 		switch value := setting.Text(); {
 		case value == "":
 		case value == catalog.UnlimitedSwap && !k.Release.HasUnlimitedSwap():

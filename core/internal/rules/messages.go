@@ -39,8 +39,8 @@ const (
 	sysctlFiles     = "/etc/sysctl.conf, /etc/sysctl.d and /etc/modules-load.d"
 )
 
-// Patterns returns a rule's patterns, in the order of their roles.
-func (m *Messages) Patterns() (patterns []journal.Pattern) {
+// patterns returns a rule's patterns, in the order of their roles.
+func (m *Messages) patterns() (patterns []journal.Pattern) {
 	for role, texts := range [...][]string{m.Refusals, m.Remarks, m.Failures, m.Symptoms, slices.Concat(m.EndedBy, m.Signs)} {
 		for _, text := range texts {
 			patterns = append(patterns, journal.Pattern{Text: text, Role: journal.Role(role)})
@@ -59,7 +59,7 @@ type message struct {
 var allMessages = sync.OnceValue(func() (all []message) {
 	for _, topic := range Topics() {
 		for _, rule := range topic.Rules {
-			for _, pattern := range rule.Messages.Patterns() {
+			for _, pattern := range rule.Messages.patterns() {
 				all = append(all, message{pattern, rule})
 			}
 		}

@@ -60,7 +60,7 @@ type Finding struct {
 	NeedsConsent bool
 	// Argument is set if the finding is about an argument of the control plane.
 	Argument *ArgumentFix
-	// Fatal is true if the kubelet does not start.
+	// Fatal is true if the kubelet does not start, or systemd refuses to start the runtime.
 	Fatal bool
 	// Activate is the command that makes edits of the host's files take effect.
 	Activate string
@@ -95,7 +95,7 @@ func newPass(n *node.Node, rule *Rule) *Pass {
 	return &Pass{Node: n, rule: rule, reported: map[report]bool{}}
 }
 
-// Kubelets can share a file, and then share its findings.
+// A report identifies a finding, so that kubelets which share a file do not repeat it.
 type report struct {
 	at      source.Span
 	message string

@@ -296,7 +296,7 @@ func (p *Pass) reportUnused(at source.Span, words []source.Word, cause string) {
 	}
 	extra := p.Service.Lookup("KUBELET_EXTRA_ARGS")
 	switch {
-	case at.File.Path == catalog.KubeadmFlagsPath || strings.Contains(at.Text(), "KUBELET_KUBEADM_ARGS"):
+	case at.File.Path == catalog.KubeadmFlagsPath || strings.Contains(at.Text(), service.KubeadmVariable):
 		// Kubespray and minikube run kubeadm, and then start the kubelet in their own way.
 		finding.Severity, finding.Fix = Info, "Nothing, if an installer wrote the unit. Otherwise put back kubeadm's drop-in 10-kubeadm.conf."
 	case p.overridesFlag(words):

@@ -7,7 +7,7 @@ import (
 	"github.com/kgen-project/kgen/core/internal/service"
 )
 
-// It has no edits: a proxy or a flag that comes alive can stop a runtime that works.
+// runtimeServiceIgnored has no edits: a proxy or a flag that comes alive can stop a runtime that works.
 var runtimeServiceIgnored = Rule{
 	ID: "runtime-service", Title: "systemd ignores or refuses a part of the runtime's service", Severity: Error,
 	Fix: "Write the line in the form that systemd reads.",

@@ -15,6 +15,9 @@ import (
 // MaxText bounds the bytes of a service's files and of their variables' expansions, together.
 const MaxText = 256 << 10
 
+// KubeadmVariable holds the flags that kubeadm gives the kubelet.
+const KubeadmVariable = "KUBELET_KUBEADM_ARGS"
+
 const (
 	// fileCost is counted against MaxText for looking a file up, so that many empty ones reach it too.
 	fileCost  = 1024
@@ -205,7 +208,7 @@ func takesValue(arg string) bool {
 // assumeCommand stands in for a command that was not seen: it passes every variable that holds flags.
 func (s *Service) assumeCommand() {
 	// kubeadm's unit names these last, in this order.
-	last := []string{"KUBELET_KUBEADM_ARGS", "KUBELET_EXTRA_ARGS"}
+	last := []string{KubeadmVariable, "KUBELET_EXTRA_ARGS"}
 	variables := slices.Clone(s.Variables)
 	stable.Sort(variables, func(a, b *Variable) int { return slices.Index(last, a.Name) - slices.Index(last, b.Name) })
 	for _, v := range variables {

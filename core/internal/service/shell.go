@@ -24,7 +24,7 @@ func FromOpenRC(conf, script *source.File, find Finder) *Service {
 		v.Used, s.Command, line = true, v.Span, slices.Clip(v.value)
 	}
 	if script == nil {
-		if s.Lookup("KUBELET_KUBEADM_ARGS") == nil {
+		if s.Lookup(KubeadmVariable) == nil {
 			sh.source(catalog.KubeadmFlagsPath)
 		}
 		for _, v := range s.Variables {

@@ -52,8 +52,8 @@ func ShowExpansions(text string) string {
 	}, text)
 }
 
-// Expansions returns the stand-ins in a span.
-func (s Span) Expansions() []Span {
+// expansions returns the stand-ins in a span.
+func (s Span) expansions() []Span {
 	var found []Span
 	for at := 0; ; {
 		before, rest, opens := strings.Cut(s.Text()[at:], expansionStart)
@@ -71,7 +71,7 @@ func (s Span) Expansions() []Span {
 // What an expansion gives is unknown, so no edit may replace it or take it to another place.
 func CheckExpansions(old, edited string) error {
 	list := func(text string) (texts []string) {
-		for _, expansion := range (&File{Text: text}).All().Expansions() {
+		for _, expansion := range (&File{Text: text}).All().expansions() {
 			texts = append(texts, expansion.Text())
 		}
 		slices.Sort(texts)

@@ -177,7 +177,7 @@ func (t *shellText) escape(text string) string {
 		}
 	}
 	at := 0
-	for _, found := range (&File{Text: text}).All().Expansions() {
+	for _, found := range (&File{Text: text}).All().expansions() {
 		if expansion, isOwn := t.expansions[found.Text()]; isOwn {
 			plain(text[at:found.Start])
 			out.WriteString(expansion)

@@ -8,13 +8,12 @@ import (
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/desired"
 	"github.com/kgen-project/kgen/core/internal/feature"
-	"github.com/kgen-project/kgen/core/internal/guide"
 	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/render"
 	"github.com/kgen-project/kgen/core/internal/source"
 )
 
-// This file has what the targets share that bring their own kubelet and runtime.
+// This file has what the distributions share: the targets that bring their own kubelet and runtime.
 
 // Refusals returns the refusals of the choices that are not at their defaults. Its texts are names with spaces between, and their reason, in turn.
 func Refusals(v choice.Values, texts ...string) (found []*choice.Error) {
@@ -28,7 +27,7 @@ func Refusals(v choice.Values, texts ...string) (found []*choice.Error) {
 	return found
 }
 
-// LimitsOfADistribution returns the choices that none of them can express.
+// LimitsOfADistribution returns the choices that no distribution can express.
 func LimitsOfADistribution(v choice.Values, name string, oldest catalog.Release) []*choice.Error {
 	found := Refusals(v, "cloud-init", "kgen's cloud-init file installs a kubelet, and "+name+" brings its own.",
 		"os", "The guide for "+name+" has no commands for one operating system.",
@@ -105,12 +104,6 @@ func Picture(n *desired.Node, name string) render.File {
 		Content: render.Header(n) + "# The kubelet gets these settings, over the defaults of " + name + ".\n" + render.KubeletDocument(n.Settings.Chosen()),
 		Note:    "The chosen settings, in one place. Do not install it: the other files deliver them.",
 	}
-}
-
-// ProxyVariables returns the proxy's variables as NAME=VALUE, with more addresses that go round it. There are none without a proxy.
-func ProxyVariables(n *desired.Node, direct string) []string {
-	proxy := n.Get("http-proxy")
-	return guide.If(proxy != "", []string{"HTTP_PROXY=" + proxy, "HTTPS_PROXY=" + proxy, "NO_PROXY=" + n.NoProxy + direct})
 }
 
 // LocalThresholds returns the evictionHard with which kind and minikube turn eviction off.

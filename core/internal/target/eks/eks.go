@@ -70,7 +70,7 @@ func files(n *desired.Node) ([]render.File, error) {
 	}
 	spec += render.Section("kubelet", render.Section("config", render.Explained(n.Settings.Chosen())[1:])+guide.If(flags != nil, render.Entry("flags", flags)))
 	// The instance's metadata service and the VPC's own names must go round the proxy.
-	if variables := target.ProxyVariables(n, ",169.254.169.254,.internal"); variables != nil {
+	if variables := n.ProxyVariables(",169.254.169.254,.internal"); variables != nil {
 		var environment edit.Pairs
 		for _, variable := range variables {
 			name, value, _ := strings.Cut(variable, "=")

@@ -16,7 +16,7 @@ import (
 )
 
 func (f flavour) adapt(n *desired.Node) {
-	// It lets the kubelet run beside swap, and a node that has some must not stop.
+	// k3s lets the kubelet run beside swap, so writing failSwapOn could stop a node that has some.
 	target.LeaveToDistribution(n, thresholds(), "failSwapOn", "clusterDomain")
 	if signals, _ := n.Settings.Value("evictionHard").(desired.Object); signals["memory.available"] == nil {
 		n.Cause = ""
@@ -33,7 +33,7 @@ func (f flavour) adapt(n *desired.Node) {
 			break
 		}
 	}
-	if variables := target.ProxyVariables(n, ""); variables != nil {
+	if variables := n.ProxyVariables(""); variables != nil {
 		// The install script of k3s writes k3s.service.env anew at each run. The services read these files too.
 		file := desired.File{
 			Name: string(f.installer) + "-proxy.env", Path: "/etc/default/" + n.KubeletService(), Appends: true, Content: strings.Join(variables, "\n") + "\n",
@@ -114,7 +114,7 @@ func (f flavour) files(n *desired.Node) ([]render.File, error) {
 		})
 	}
 	files = append(files, guide.If(len(fields) > 0, []render.File{kubeletFile})...)
-	// It loads the kernel's modules and turns forwarding on by itself.
+	// k3s loads the kernel's modules and turns forwarding on by itself.
 	host := slices.DeleteFunc(render.KernelFiles(n), func(file render.File) bool {
 		return file.Name == render.ModulesName || file.Name == render.SysctlName && len(n.Sysctls) == 0
 	})

@@ -99,7 +99,7 @@ func (f flavour) install(b guide.Bundle) guide.Step {
 // restart drains a node only if its containers do not carry over. Otherwise they keep running.
 func restart(b guide.Bundle) []guide.Step {
 	unit := b.KubeletService()
-	forget := b.ForgetPolicies(func(field string) bool { return b.Node.Settings.Value(field) != nil })
+	forget := b.ForgetChosenPolicies()
 	return []guide.Step{guide.If(forget != "", b.Drain()), {
 		Title:    "Restart " + unit,
 		Do:       guide.Join(guide.P("A flag in the node's own `kubelet-arg` beats a drop-in; `kgen check --root /` names each that does."), guide.Sh(forget, b.Restart(unit))),

@@ -64,7 +64,7 @@ func (r *reading) kubelet(config string) kubelet.Inputs {
 	return in
 }
 
-// readKubeletFiles reads the files that kubelet-arg names, and the drop-ins. From 1.32, it copies the first among the second.
+// readKubeletFiles reads the files that kubelet-arg names, and the drop-ins. From 1.32, k3s copies the named files into its drop-in folder.
 func (r *reading) readKubeletFiles(in *kubelet.Inputs, named, folder *distribution.Option) {
 	var file *tree.Doc
 	if named != nil {
@@ -115,7 +115,7 @@ func (r *reading) derivedFlags(in kubelet.Inputs) (words []source.Word) {
 		options = slices.DeleteFunc(slices.Clone(options), func(option distribution.Option) bool {
 			return distribution.IsTemplate(option.Value) || option.Value == ""
 		})
-		// From 1.32 a key that has a field goes into its own drop-in, which the user's beat.
+		// From 1.32, k3s writes a key that has a field into its own drop-in, which the user's drop-ins override.
 		if len(options) == 0 || flag == nil || slices.ContainsFunc(in.DropIns, func(doc *tree.Doc) bool { return doc.Root.Get(flag.Field) != nil }) {
 			continue
 		}

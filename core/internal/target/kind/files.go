@@ -29,17 +29,15 @@ func files(members []target.Member) ([]render.File, error) {
 	shared := n.Settings.Chosen().Where(func(s desired.Setting) bool {
 		return s.Field != "registerWithTaints" && !slices.ContainsFunc(members, func(m target.Member) bool { return !reflect.DeepEqual(m.Settings.Value(s.Field), s.Value) })
 	})
-	var nodes []edit.Pairs
-	if n.Role != choice.ControlPlane {
-		nodes = append(nodes, append(edit.Pairs{{Key: "role", Value: "control-plane"}}, mounts(n)...))
-	}
-	text := render.Header(n) + target.Comment("kind takes the proxy from its environment:", target.ProxyVariables(n, "")) +
+	text := render.Header(n) + target.Comment("kind takes the proxy from its environment:", n.ProxyVariables("")) +
 		"kind: Cluster\napiVersion: " + group + "/v1alpha4\n" + networking(n) + patches(n, shared) + "\nnodes:\n"
-	for _, node := range nodes {
+	hasControlPlane := n.Role == choice.ControlPlane
+	if !hasControlPlane {
+		node := append(edit.Pairs{{Key: "role", Value: "control-plane"}}, mounts(n)...)
 		text += render.Indent(edit.RenderIndented([]any{node}), "  ")
 	}
 	for i, member := range members {
-		node, err := nodeOf(member, shared, i == 0 && nodes == nil)
+		node, err := nodeOf(member, shared, i == 0 && hasControlPlane)
 		if err != nil {
 			return nil, err
 		}

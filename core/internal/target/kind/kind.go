@@ -59,7 +59,7 @@ func imageFor(release string) string {
 
 func guideOf(b guide.Bundle) guide.Guide {
 	var export string
-	if variables := target.ProxyVariables(b.Node, ""); variables != nil {
+	if variables := b.Node.ProxyVariables(""); variables != nil {
 		export = "export " + quote.Shell(variables[0]) + " " + quote.Shell(variables[1]) + " " + quote.Shell(variables[2])
 	}
 	steps := []guide.Step{guide.If(b.From != 0, guide.Step{

@@ -124,7 +124,7 @@ func (c *cluster) isApplied(doc *tree.Doc) bool {
 	kind, version := doc.Root.Get("kind").Text(), doc.Root.Entry("apiVersion")
 	kinds := []string{kubelet.Kind, kubeadm.Init, kubeadm.Join, kubeadm.Cluster, kubeadm.Proxy}
 	api := kubeadm.Group + cmp.Or(guide.If(c.release >= 36, "v1beta4"), guide.If(c.release >= 23, "v1beta3"), "v1beta2")
-	api = cmp.Or(map[string]string{kubelet.Kind: kubelet.APIVersion, kubeadm.Proxy: "kubeproxy.config.k8s.io/v1alpha1"}[kind], api)
+	api = cmp.Or(map[string]string{kubelet.Kind: kubelet.APIVersion, kubeadm.Proxy: kubeadm.ProxyAPIVersion}[kind], api)
 	note := distribution.Note{Kind: distribution.Ignored, At: distribution.Top(doc)}
 	switch {
 	case !slices.Contains(kinds, kind):

@@ -48,7 +48,7 @@ func ownFiles(n *desired.Node) ([]render.File, error) {
 			"---\n" + api + "kind: ClusterConfiguration\n" + cluster(n) +
 			"---\n# For every node of the cluster. What is particular to this one stays out.\n" + render.KubeletDocument(routes.Document)
 		if slices.ContainsFunc(n.Kubeadm, func(value desired.Assignment) bool { return value.Kind == format.Proxy }) {
-			config.Content += "---\napiVersion: kubeproxy.config.k8s.io/v1alpha1\nkind: " + format.Proxy + "\n"
+			config.Content += "---\napiVersion: " + format.ProxyAPIVersion + "\nkind: " + format.Proxy + "\n"
 		}
 	}
 	err := assign(&config, n.Kubeadm)

@@ -9,6 +9,7 @@ import (
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/desired"
 	"github.com/kgen-project/kgen/core/internal/guide"
+	format "github.com/kgen-project/kgen/core/internal/kubeadm"
 	"github.com/kgen-project/kgen/core/internal/quote"
 	"github.com/kgen-project/kgen/core/internal/render"
 	"github.com/kgen-project/kgen/core/internal/target"
@@ -86,7 +87,7 @@ func initCluster(b guide.Bundle) guide.Step {
 			"For each further control plane node, generate files with `--role control-plane-join`."
 	}
 	if b.Get("kube-proxy") == "none" && !b.Kubernetes.KubeadmAPI().HasSkipPhases() {
-		options += " --skip-phases=addon/kube-proxy"
+		options += " --skip-phases=" + format.ProxyPhase
 	}
 	return guide.Step{
 		Title: "Create the cluster",

@@ -14,7 +14,7 @@ import (
 
 // routes are the ways by which kubeadm brings the settings to this node's kubelet.
 type routes struct {
-	// Document is the cluster's KubeletConfiguration. It is empty for a worker, since join ignores one.
+	// Document is the cluster's KubeletConfiguration. It is empty for a node that joins, since join ignores one.
 	Document desired.Settings
 	// Patch is the kubeletconfiguration patch. It is empty where kubeadm applies none.
 	Patch desired.Settings
@@ -23,8 +23,7 @@ type routes struct {
 	NeedsPatch bool
 	// Flags are the kubeletExtraArgs.
 	Flags []desired.Flag
-	// Unrouted settings have no route of their own: they must be put in the cluster's ConfigMap, or
-	// for a control plane, in the node's file after kubeadm has written it.
+	// Unrouted settings have neither a patch nor a flag: the guide merges them into the node's file after kubeadm has written it.
 	Unrouted desired.Settings
 }
 

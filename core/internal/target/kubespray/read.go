@@ -27,7 +27,7 @@ const readOnly = `failCgroupV1 kubelet_fail_cgroup_v1 evictionHard eviction_hard
 	kubeReserved/ephemeral-storage kube_ephemeral_storage_reserved systemReserved/ephemeral-storage system_ephemeral_storage_reserved
 	systemReserved/cpu system_cpu_reserved systemReserved/memory system_memory_reserved systemReserved/pid system_pid_reserved`
 
-// otherVariables are the rest of those that start as the kubelet's do, without that start.
+// otherVariables are the other variables whose names start with kubelet_, without that prefix.
 const otherVariables = `address authorization_mode_webhook binary_checksum checksums config_dir config_extra_args config_extra_args_cgroupfs custom_flags
 	download_url enforce_node_allocatable feature_gates flexvolumes_plugins_dir kubelet_cgroups_cgroupfs preferred_address_types runtime_cgroups
 	runtime_cgroups_cgroupfs secure_addresses static_pod_path systemd_hardening systemd_wants_dependencies tracing tracing_endpoint tracing_sampling_rate_per_million`

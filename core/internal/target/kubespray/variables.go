@@ -70,7 +70,7 @@ func files(n *desired.Node) ([]render.File, error) {
 	}
 	if len(v.extra) > 0 {
 		v.explain("The rest. Ansible does not merge maps, so join this with any that the inventory has.")
-		v.text.WriteString(render.Section("kubelet_config_extra_args", render.Explained(v.extra)[1:]))
+		v.text.WriteString(render.Section(extraArgs, render.Explained(v.extra)[1:]))
 	}
 	shown := target.View(n, settings, kubeletPath, "Kubespray")
 	shown.Content = strings.Replace(shown.Content, "clientCAFile: "+desired.ClientCAPath, "clientCAFile: "+caPath, 1)

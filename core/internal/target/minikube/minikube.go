@@ -72,7 +72,7 @@ func files(n *desired.Node) ([]render.File, error) {
 	}
 	script := "#!/bin/sh\n" + render.Header(n) + "# More arguments, such as --driver or --profile, are passed on.\n"
 	// The drivers' usual ranges for the node's own address.
-	for _, variable := range target.ProxyVariables(n, ",192.168.39.0/24,192.168.49.0/24,192.168.59.0/24") {
+	for _, variable := range n.ProxyVariables(",192.168.39.0/24,192.168.49.0/24,192.168.59.0/24") {
 		script += "export " + quote.Shell(variable) + "\n"
 	}
 	script += "minikube start"

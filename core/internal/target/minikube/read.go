@@ -33,10 +33,14 @@ const startFlags = `addons apiserver-ips apiserver-name apiserver-names apiserve
 	vm vmnet-offloading add_dir_header alsologtostderr help legacy_stderr_threshold_behavior logtostderr one_output rootless skip-audit skip_headers
 	skip_log_headers enable-default-cni c d g m n o b p h`
 
-const extraPrefix = "--extra-config=kubelet."
+const (
+	extraPrefix = "--extra-config=kubelet."
+	// section is the part of a profile that is about Kubernetes.
+	section = "KubernetesConfig"
+)
 
 func isProfile(file *source.File) bool {
-	return strings.HasPrefix(file.Text, "{") && strings.Contains(file.Text, `"KubernetesConfig"`)
+	return strings.HasPrefix(file.Text, "{") && strings.Contains(file.Text, `"`+section+`"`)
 }
 
 func claims(file *source.File, _ bool) bool {
@@ -59,10 +63,13 @@ func read(s *distribution.Setup) {
 		one := &start{Setup: s, at: file.All().Trim(), options: map[string]distribution.Option{}}
 		if !isProfile(file) {
 			one.readCommand(file)
-		} else if docs := s.Parse(file, tree.JSON); len(docs) > 0 {
-			one.readProfile(docs[0])
-		} else {
+		} else if docs := s.Parse(file, tree.JSON); len(docs) == 0 {
 			continue
+		} else if docs[0].Root.Entry(section) == nil {
+			s.Skip(one.at, "This file", "it is not one profile, as ~/.minikube/profiles/NAME/config.json is", true)
+			continue
+		} else {
+			one.readProfile(docs[0])
 		}
 		s.Kubelets = append(s.Kubelets, one.kubelet())
 	}
@@ -96,7 +103,6 @@ func (s *start) readCommand(file *source.File) {
 }
 
 func (s *start) readProfile(doc *tree.Doc) {
-	const section = "KubernetesConfig"
 	s.at = doc.Root.Entry(section).KeySpan
 	for pair := range slices.Chunk(strings.Fields(`KubernetesVersion kubernetes-version ContainerRuntime container-runtime FeatureGates feature-gates
 		DNSDomain dns-domain ServiceCIDR service-cluster-ip-range`), 2) {
