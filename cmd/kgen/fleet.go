@@ -88,12 +88,14 @@ func progress(total int) (step func()) {
 	return func() {
 		switch done++; {
 		case done == total:
-			fmt.Fprintf(os.Stderr, "\r%40s\r", "")
+			clearProgress()
 		case done%(total/100+1) == 0:
 			fmt.Fprintf(os.Stderr, "\r%d of %d nodes", done, total)
 		}
 	}
 }
+
+func clearProgress() { fmt.Fprintf(os.Stderr, "\r%40s\r", "") }
 
 func unreadableNote(failures []failure) string {
 	if len(failures) == 0 {

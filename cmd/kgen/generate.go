@@ -86,7 +86,7 @@ func (g *generateCommand) checkFlags() error {
 		return fmt.Errorf("--format %s goes to standard output; redirect it to a file, without -o", g.format.name)
 	case g.tree && g.folder == "" && g.format.name != formatTar:
 		return errors.New("--tree needs -o DIR or --format tar")
-	case g.format.name == formatTar && isTerminal(os.Stdout):
+	case g.format.name == formatTar && g.results.Terminal:
 		return errors.New("an archive is not for a terminal; add '> node.tar'")
 	}
 	return nil

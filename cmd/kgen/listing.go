@@ -9,6 +9,7 @@ import (
 
 	"github.com/kgen-project/kgen/cmd/kgen/internal/nodefs"
 	"github.com/kgen-project/kgen/core"
+	"github.com/kgen-project/kgen/internal/skip"
 )
 
 // maxLevels is how far below a named folder kgen looks, as in fleet/pool/node.
@@ -51,7 +52,7 @@ func (l *listing) add(folder, prefix string, level int) {
 		}
 		switch info, err := os.Stat(full); {
 		case l.isRoot:
-			l.skip(full, "it is at the top of a node's file system, where no program looks")
+			l.skip(full, skip.AtTopOfRoot)
 		case errors.Is(err, fs.ErrNotExist):
 			l.skip(full, "it is a link to something that is not there")
 		case err != nil:
@@ -74,7 +75,7 @@ func (l *listing) addFile(full, name string) {
 	case err != nil:
 		l.skip(full, nodefs.Cause(err).Error())
 	case !core.IsConfigName(name):
-		l.skip(full, "in a folder, kgen opens only files with the usual names")
+		l.skip(full, skip.UnusualName)
 	case core.IsSecretName(filepath.Base(target)):
 		l.skip(full, "it links to "+filepath.Base(target)+", which may be a key or a kubeconfig")
 	case !l.targets[target]:

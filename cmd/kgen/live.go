@@ -24,7 +24,7 @@ var clusterExamples = map[string]string{
 	"diff":    "kgen diff --cluster -f cluster.yaml",
 }
 
-// clusterFlags name the nodes of a running cluster. The methods accept nil, for a command without them.
+// clusterFlags name the nodes of a running cluster. It is nil for a command without them, which wanted accepts.
 type clusterFlags struct {
 	flags   *pflag.FlagSet
 	cluster bool
@@ -83,7 +83,7 @@ func (c *clusterFlags) nodes() ([]node, error) {
 	}
 	if isTerminal(os.Stderr) {
 		fmt.Fprint(os.Stderr, "Listing the nodes")
-		defer fmt.Fprintf(os.Stderr, "\r%40s\r", "")
+		defer clearProgress()
 	}
 	listed, err := cluster.Nodes()
 	nodes := make([]node, len(listed))

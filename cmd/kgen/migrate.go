@@ -21,7 +21,7 @@ type migrateCommand struct {
 	folder         string
 	inPlace, force bool
 	fix            []string
-	// verb is core.Migrate, or core.Apply for the commands that share this one's ways.
+	// verb is core.Migrate, or core.Apply when apply or diff embeds the command.
 	verb question
 	// writer holds the node's lock, with --write.
 	writer *filetx.Writer

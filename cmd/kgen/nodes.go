@@ -82,9 +82,10 @@ func sortIntoNodes(paths []string) []node {
 	var nodes []node
 	var files []string
 	dumps, seen := 0, map[string]bool{}
+	hasOthers := slices.ContainsFunc(paths, func(path string) bool { return filepath.Base(path) != guideName })
 	for _, path := range paths {
 		// Two patterns may match one path, and one may match the guide beside a cluster's folders.
-		if seen[filepath.Clean(path)] || len(paths) > 1 && filepath.Base(path) == guideName {
+		if seen[filepath.Clean(path)] || hasOthers && filepath.Base(path) == guideName {
 			continue
 		}
 		seen[filepath.Clean(path)] = true

@@ -27,7 +27,7 @@ type outcome struct {
 	isInNoPool bool
 }
 
-// A question is what a command asks the core about a node: check, explain or migrate.
+// A question is what a command asks the core about a node, such as check or explain.
 type question func(core.Request) (*core.Result, error)
 
 var check, explain question = core.Check, core.Explain

@@ -8,6 +8,7 @@ import (
 	"testing/fstest"
 
 	"github.com/kgen-project/kgen/core"
+	"github.com/kgen-project/kgen/internal/skip"
 )
 
 // A nodeRequest is a core.Request in JSON. An input's content is base64, so that any encoding arrives intact.
@@ -51,9 +52,9 @@ func (r nodeRequest) ofFolder() core.Request {
 		case !isRoot && isWanted:
 			request.Inputs = append(request.Inputs, input)
 		case isWanted:
-			request.Skipped = append(request.Skipped, core.Skipped{Name: input.Name, Reason: "it is at the top of a node's file system, where no program looks"})
+			request.Skipped = append(request.Skipped, core.Skipped{Name: input.Name, Reason: skip.AtTopOfRoot})
 		case !isRoot && !core.IsAsideName(input.Name):
-			request.Skipped = append(request.Skipped, core.Skipped{Name: input.Name, Reason: "in a folder, kgen opens only files with the usual names"})
+			request.Skipped = append(request.Skipped, core.Skipped{Name: input.Name, Reason: skip.UnusualName})
 		}
 	}
 	if isRoot || len(request.Inputs)+len(request.Logs) == 0 {

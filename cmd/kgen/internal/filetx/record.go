@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/kgen-project/kgen/cmd/kgen/internal/nodefs"
 )
 
 const (
@@ -38,11 +40,8 @@ func (p Place) decode(path string) ([]journal, error) {
 	if err == nil {
 		data, err = os.ReadFile(path)
 	}
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathError.Err
-	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", printable(path), err)
+		return nil, fmt.Errorf("cannot read %s: %w", printable(path), nodefs.Cause(err))
 	}
 	var file stored
 	if err = json.Unmarshal(data, &file); file.Version > formatVersion {

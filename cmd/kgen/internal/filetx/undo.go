@@ -27,7 +27,8 @@ type Undone struct {
 }
 
 // Undo takes back the last write on record. If paths are given, the write must have changed one of them.
-// A file that the write made may be gone. So may one whose name starts with a dispensable one, such as its backup.
+// The user may have deleted a file that the write made, and any file whose name starts with one of dispensable,
+// such as the guide and its backups.
 func (w *Writer) Undo(paths []string, dispensable ...string) ([]Undone, error) {
 	home := w.place.newestHome()
 	history, err := w.place.readRecord(home)

@@ -57,10 +57,8 @@ func DriftSentence(effect core.Effect) string {
 	show := func(value any) string {
 		if text, isText := value.(string); isText && text != "" && !strings.ContainsAny(text, " ,") {
 			return text
-		} else if value == nil {
-			return "unset"
 		}
-		return fleet.Encode(value)
+		return valueText(value)
 	}
 	return effect.Setting + " is " + show(effect.Before) + ", want " + show(effect.After)
 }

@@ -12,7 +12,7 @@ import (
 func (p Printer) Findings(findings []core.Finding) {
 	hasMinor := false
 	for _, finding := range findings {
-		if p.headline(leadOf(finding), finding); finding.IsMinor {
+		if p.headline(leadAt(finding.File, finding.Line), finding); finding.IsMinor {
 			hasMinor = true
 		} else {
 			p.details(finding)
@@ -27,16 +27,17 @@ func (p Printer) Findings(findings []core.Finding) {
 func (p Printer) LikelyCause(findings []core.Finding) {
 	for _, finding := range findings {
 		if finding.IsLikelyCause {
-			p.printf("%s %s%s\n", p.paint(bold, "Likely cause:"), Visible(leadOf(finding)), Visible(finding.Message))
+			p.printf("%s %s%s\n", p.paint(bold, "Likely cause:"), Visible(leadAt(finding.File, finding.Line)), Visible(finding.Message))
 		}
 	}
 }
 
-func leadOf(finding core.Finding) string {
-	if finding.File == "" {
+// leadAt returns the "file:line: " that starts a line, or "" if there is no file.
+func leadAt(file string, line int) string {
+	if file == "" {
 		return ""
 	}
-	return place(finding.File, finding.Line) + ": "
+	return place(file, line) + ": "
 }
 
 // Groups prints a fleet's findings, each once, with the first node's lines as the example.

@@ -8,10 +8,7 @@ import (
 // Actions lists what a migration leaves to a person.
 func (p Printer) Actions(actions []core.Change) {
 	for _, action := range actions {
-		lead := ""
-		if action.File != "" {
-			lead = place(action.File, action.Line) + ": "
-		}
+		lead := leadAt(action.File, action.Line)
 		p.printf("%s%s %s. %s\n  %s\n\n", p.paint(bold, lead), p.paint(severityStyle(core.Warning), "to do:"), Visible(action.Summary),
 			p.paint(faint, "["+action.Rule+", "+action.Release+"]"), Visible(action.Reason))
 	}
@@ -19,16 +16,10 @@ func (p Printer) Actions(actions []core.Change) {
 
 // Effects prints the settings that a migration changes, those that its edits change first. New settings are only counted.
 func (p Printer) Effects(effects []core.Effect) {
-	show := func(value any) string {
-		if value == nil {
-			return "unset"
-		}
-		return fleet.Encode(value)
-	}
 	var edited, defaults [][]string
 	added := 0
 	for _, effect := range effects {
-		row := []string{effect.Setting, show(effect.Before), show(effect.After), effect.Cause}
+		row := []string{effect.Setting, valueText(effect.Before), valueText(effect.After), effect.Cause}
 		switch {
 		case effect.Cause != "default":
 			edited = append(edited, row)
@@ -47,4 +38,12 @@ func (p Printer) Effects(effects []core.Effect) {
 		p.printf("The guide lists %s that the old release did not have.\n", Count(added, "default"))
 	}
 	p.printf("\n")
+}
+
+// valueText writes a setting's value as JSON, or "unset".
+func valueText(value any) string {
+	if value == nil {
+		return "unset"
+	}
+	return fleet.Encode(value)
 }
