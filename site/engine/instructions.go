@@ -1,19 +1,32 @@
 package engine
 
+import "encoding/binary"
+
 // The opcodes that shrinking looks at.
 const (
-	opBlock    = 0x02
-	opLoop     = 0x03
-	opIf       = 0x04
-	opEnd      = 0x0b
-	opBr       = 0x0c
-	opBrIf     = 0x0d
-	opBrTable  = 0x0e
-	opReturn   = 0x0f
-	opLocalGet = 0x20
-	opLocalSet = 0x21
-	opLocalTee = 0x22
-	opI32Const = 0x41
+	opBlock      = 0x02
+	opLoop       = 0x03
+	opIf         = 0x04
+	opEnd        = 0x0b
+	opBr         = 0x0c
+	opBrIf       = 0x0d
+	opBrTable    = 0x0e
+	opReturn     = 0x0f
+	opCall       = 0x10
+	opLocalGet   = 0x20
+	opLocalSet   = 0x21
+	opLocalTee   = 0x22
+	opGlobalGet  = 0x23
+	opFirstLoad  = 0x28
+	opFirstStore = 0x36
+	opLastStore  = 0x3e
+	opI32Const   = 0x41
+	opI64Const   = 0x42
+	opI32IsZero  = 0x45
+	opI64IsZero  = 0x50
+	opI64Add     = 0x7c
+	opWrap       = 0xa7
+	opExtend     = 0xad
 
 	// noResult is the type of a block that leaves nothing on the stack.
 	noResult = 0x40
@@ -22,7 +35,8 @@ const (
 // An instruction is an opcode with its operands.
 type instruction struct {
 	op byte
-	// operand is the first one, where that is a block's type, a label, a local or an i32 that is not negative.
+	// operand is the first one, where that is a block's type, a label, a local, a function or a small constant that is not negative.
+	// Of a load or a store it is the offset.
 	operand int
 	// labels are those of a br_table, with the default last.
 	labels  []int
@@ -36,25 +50,21 @@ func (r *reader) instruction() instruction {
 	switch op := in.op; {
 	case op == opBlock, op == opLoop, op == opIf:
 		in.operand = int(r.byte())
-	case op == opBr, op == opBrIf, op >= opLocalGet && op <= opLocalTee:
+	case op == opBr, op == opBrIf, op == opCall, op >= opLocalGet && op <= opLocalTee:
 		in.operand = r.unsigned()
 	case op == opBrTable:
-		for count := r.unsigned() + 1; count > 0 && !r.failed; count-- {
-			in.labels = append(in.labels, r.unsigned())
-		}
-	case op == opI32Const:
+		in.labels = append(r.list(), r.unsigned())
+	case op == opI32Const, op == opI64Const:
 		in.operand = r.signed()
-	case op == 0x42: // i64.const
-		r.signed()
 	case op == 0x43: // f32.const
 		r.bytes(4)
 	case op == 0x44: // f64.const
 		r.bytes(8)
-	case op == 0x10, op == 0x23, op == 0x24, op == 0x3f, op == 0x40: // call, globals, the memory's size
+	case op == opGlobalGet, op == 0x24, op == 0x3f, op == 0x40: // Globals, the memory's size
 		r.unsigned()
-	case op == 0x11, op >= 0x28 && op <= 0x3e: // call_indirect, loads, stores
+	case op == 0x11, op >= opFirstLoad && op <= opLastStore: // call_indirect, loads, stores
 		r.unsigned()
-		r.unsigned()
+		in.operand = r.unsigned()
 	case op == 0xfc: // Conversions, and then memory.copy and memory.fill with the memories that they name.
 		kind := r.unsigned()
 		r.bytes(map[int]int{10: 2, 11: 1}[kind])
@@ -65,4 +75,9 @@ func (r *reader) instruction() instruction {
 	}
 	in.encoded = start[:len(start)-len(r.rest)]
 	return in
+}
+
+// indexed returns an instruction that names a label or a function.
+func indexed(op byte, index int) instruction {
+	return instruction{op: op, operand: index, encoded: binary.AppendUvarint([]byte{op}, uint64(index))}
 }

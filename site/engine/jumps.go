@@ -1,9 +1,6 @@
 package engine
 
-import (
-	"encoding/binary"
-	"slices"
-)
+import "slices"
 
 // Go's compiler gives a function one loop, which starts with a table of jumps:
 //
@@ -12,39 +9,18 @@ import (
 // Every jump sets local 0 and restarts the loop, even one that goes forward and could leave a block instead.
 // Browsers take each for a turn of a hot loop, and so compile hundreds of functions again while the page waits.
 
-// shortenJumps returns a code section in which forward jumps are direct.
-func shortenJumps(section []byte) ([]byte, error) {
-	in := reader{rest: section}
-	count := in.unsigned()
-	out := binary.AppendUvarint(nil, uint64(count))
-	for ; count > 0 && !in.failed; count-- {
-		out = appendSized(out, shortenFunction(in.bytes(in.unsigned())))
+// shortenJumps makes forward jumps direct. It leaves a function of any other shape as it is.
+func shortenJumps(code []instruction) []instruction {
+	j := jumper{code: make([]instruction, 0, len(code))}
+	for _, in := range code {
+		if !j.add(in) {
+			return code
+		}
 	}
-	if in.failed {
-		return nil, errLayout
+	if j.table == nil {
+		return code
 	}
-	return out, nil
-}
-
-// shortenFunction leaves a function of any other shape as it is.
-func shortenFunction(body []byte) []byte {
-	in := reader{rest: body}
-	for groups := in.unsigned(); groups > 0 && !in.failed; groups-- {
-		in.unsigned()
-		in.byte()
-	}
-	out := slices.Clone(body[:len(body)-len(in.rest)])
-	var j jumper
-	for len(in.rest) > 0 && !in.failed {
-		in.failed = !j.add(in.instruction()) || in.failed
-	}
-	if in.failed || j.table == nil {
-		return body
-	}
-	for _, instruction := range returnInPlace(j.code) {
-		out = append(out, instruction.encoded...)
-	}
-	return out
+	return returnInPlace(j.code)
 }
 
 // A jumper copies a function's instructions. It knows a block by the number of its first instruction.
@@ -65,7 +41,7 @@ func (j *jumper) add(in instruction) bool {
 	case opEnd:
 		j.open = j.open[:max(len(j.open)-1, 0)]
 		if last := j.last(2); last != nil && last[0].op == opIf && last[0].operand == noResult && last[1].op == opBr && last[1].operand > 0 {
-			j.replaceLast(2, branch(opBrIf, last[1].operand-1))
+			j.replaceLast(2, indexed(opBrIf, last[1].operand-1))
 			return true
 		}
 	case opLocalGet:
@@ -118,7 +94,7 @@ func (j *jumper) jump(in instruction) bool {
 		return false
 	}
 	if at := slices.Index(j.open, j.table[min(last[0].operand, len(j.table)-1)]); at >= 0 {
-		j.replaceLast(2, branch(opBr, len(j.open)-1-at))
+		j.replaceLast(2, indexed(opBr, len(j.open)-1-at))
 	} else {
 		j.code = append(j.code, in)
 	}
@@ -142,8 +118,4 @@ func (j *jumper) last(count int) []instruction {
 
 func (j *jumper) replaceLast(count int, with instruction) {
 	j.code = append(j.code[:len(j.code)-count], with)
-}
-
-func branch(op byte, label int) instruction {
-	return instruction{op: op, operand: label, encoded: binary.AppendUvarint([]byte{op}, uint64(label))}
 }

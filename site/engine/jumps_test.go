@@ -27,7 +27,7 @@ func TestForwardJumpsBecomeDirect(t *testing.T) {
 			threeParts(toThird+"\x0c\x02", toFirst+"\x0c\x01"), threeParts("\x0c\x01", toFirst+"\x0c\x01"),
 		},
 	} {
-		if diff := cmp.Diff([]byte(test.want), shortenFunction([]byte(test.given))); diff != "" {
+		if diff := cmp.Diff([]byte(test.want), rewrite([]byte(test.given), shortenJumps)); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}
@@ -41,7 +41,7 @@ func TestFunctionsOfOtherShapesStayAsTheyAre(t *testing.T) {
 		"has an unknown opcode":     "\xfd\x00",
 	} {
 		body := []byte(threeParts(toThird+"\x0c\x02", second))
-		if diff := cmp.Diff(body, shortenFunction(body)); diff != "" {
+		if diff := cmp.Diff(body, rewrite(body, shortenJumps)); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}
@@ -58,7 +58,7 @@ func TestBranchesToTheClosingConstantReturnIt(t *testing.T) {
 		"to a loop's start":   {within(loop, toOuter, one), within(loop, toOuter, one)},
 		"to other code first": {within(block, toOuter, "\x01"+one), within(block, toOuter, "\x01"+one)},
 	} {
-		if diff := cmp.Diff([]byte(test.want), shortenFunction([]byte(test.given))); diff != "" {
+		if diff := cmp.Diff([]byte(test.want), rewrite([]byte(test.given), shortenJumps)); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}

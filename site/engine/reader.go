@@ -56,3 +56,14 @@ func (r *reader) signed() int {
 	}
 	return -1
 }
+
+// list reads a count, and as many numbers.
+func (r *reader) list() []int {
+	var items []int
+	for count := r.unsigned(); count > 0 && !r.failed; count-- {
+		items = append(items, r.unsigned())
+	}
+	return items
+}
+
+func (r *reader) isDone() bool { return !r.failed && len(r.rest) == 0 }

@@ -18,8 +18,8 @@ const (
 func TestOtherLayoutsAreRefused(t *testing.T) {
 	for name, module := range map[string]string{
 		"no header":       "\x00as",
-		"cut short":       header + segments[:9],
-		"passive segment": header + "\x0b\x04\x01\x01\x01z",
+		"cut short":       header + code + segments[:9],
+		"passive segment": header + code + "\x0b\x04\x01\x01\x01z",
 	} {
 		if _, err := Shrink([]byte(module)); !errors.Is(err, errLayout) {
 			t.Errorf("%s: got %v", name, err)

@@ -11,7 +11,7 @@ const ENGINE = "**/kgen.wasm";
 const gzipped = (file) => gzipSync(fs.readFileSync(path.join(dist, file)), { level: 9 }).length;
 const isReady = (page) => page.evaluate(() => "ready" in document.documentElement.dataset);
 
-test("size: the engine is within 3.1 MB gzipped, and the rest of the first page within 100 KB", async (t) => {
+test("size: the engine is within 2.9 MB gzipped, and the rest of the first page within 100 KB", async (t) => {
   const page = await newPage(t);
   const files = new Set();
   page.context().on("request", (request) => files.add(request.url().slice(shared.url.length).replace(/#.*/, "") || "index.html"));
@@ -21,8 +21,7 @@ test("size: the engine is within 3.1 MB gzipped, and the rest of the first page 
   const rest = [...files, "sw.js"].filter((file) => file !== engine).reduce((sum, file) => sum + gzipped(file), 0);
   const size = gzipped(engine);
   t.diagnostic(`engine ${size} bytes, the rest ${rest} bytes`);
-  // The budget is 2.9 MB, and the benchmark reports that as missed. This keeps the engine from growing further unnoticed.
-  assert.ok(size <= 3_100_000, `the engine is ${size} bytes`);
+  assert.ok(size <= 2_900_000, `the engine is ${size} bytes`);
   assert.ok(rest <= 100_000, `the rest is ${rest} bytes`);
 });
 
