@@ -115,6 +115,7 @@ func splitGuide(bundle []core.File) ([]core.File, guide, error) {
 	for _, heading := range nodesOf[*ast.Heading](text.root) {
 		heading.Level++
 	}
+	text.labelCells()
 	html, err := text.html()
 	return slices.Concat(bundle[:at], bundle[at+1:]), guide{bundle[at], html}, err
 }

@@ -103,6 +103,7 @@ func (b *builder) addDocuments() error {
 		b.indexDocument(doc)
 		b.redirectLinks(doc)
 		b.publishImages(doc)
+		doc.labelCells()
 		body, err := doc.html()
 		if err != nil {
 			return fmt.Errorf("%s: %w", doc.file, err)

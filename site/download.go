@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 )
 
@@ -47,6 +48,10 @@ func (b *builder) readArchives() ([]download, error) {
 		b.onlineOnly[downloadFolder+name] = content
 		b.onlineOnly[downloadFolder+checksumsName] = append(b.onlineOnly[downloadFolder+checksumsName], line...)
 	}
+	// By the names that people know, which puts Linux first.
+	slices.SortFunc(downloads, func(x, y download) int {
+		return strings.Compare(strings.ToLower(x.Platform), strings.ToLower(y.Platform))
+	})
 	return downloads, nil
 }
 

@@ -90,6 +90,18 @@ func (m markdown) nameHeadings() {
 	}
 }
 
+// labelCells gives each cell its column's heading, for screens too narrow to show a table as one.
+func (m markdown) labelCells() {
+	for _, table := range nodesOf[*tables.Table](m.root) {
+		headings := nodesOf[*tables.TableCell](table.FirstChild())
+		for _, row := range nodesOf[*tables.TableRow](table) {
+			for column, cell := range nodesOf[*tables.TableCell](row) {
+				cell.SetAttributeString("data-heading", m.plainText(headings[column]))
+			}
+		}
+	}
+}
+
 func anchorOf(heading *ast.Heading) string {
 	id, _ := heading.AttributeString("id")
 	return fmt.Sprint("#", id)

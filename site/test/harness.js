@@ -38,8 +38,8 @@ export function go(args, env = {}) {
   return execFileSync("go", args, { cwd: checkout, env: { ...process.env, ...env }, encoding: "utf8" });
 }
 
-export function buildSite(output, sources = checkout) {
-  execFileSync(path.join(scratch, "kgen-site"), ["build", "-o", output, "--sources", sources], { cwd: checkout, stdio: "pipe" });
+export function buildSite(output, ...flags) {
+  execFileSync(path.join(scratch, "kgen-site"), ["build", "-o", output, ...flags], { cwd: checkout, stdio: "pipe" });
 }
 
 export async function start(executablePath) {

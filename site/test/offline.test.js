@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { assertMatchesCLI, buildSite, checkout, dist, open, ready, scratch, serve } from "./harness.js";
+import { assertMatchesCLI, buildSite, checkout, dist, downloadWith, folderOf, open, ready, scratch, serve } from "./harness.js";
 
 /** Visits a site once, and waits until it is saved. */
 async function visit(t, folder, tolerate) {
@@ -65,7 +66,7 @@ test("offline: a new deploy arrives whole or not at all", async (t) => {
     fs.cpSync(path.join(checkout, name), path.join(sources, name), { recursive: true });
   }
   fs.appendFileSync(path.join(sources, "site/js/lib/dom.js"), 'document.title = "second deploy";\n');
-  buildSite(folder, sources);
+  buildSite(folder, "--sources", sources);
 
   // One script has not finished uploading.
   const script = path.join(folder, "assets", fs.readdirSync(path.join(folder, "assets")).find((name) => name.startsWith("app-")), "common.js");
@@ -101,4 +102,18 @@ test("offline: the saved site gives way when its server has something else", asy
     assert.ok(visits < 20, "the service worker stays");
     await page.goto("reference/");
   }
+});
+
+test("download: the archives come with their checksums, Linux first, and stay out of the offline copy", async (t) => {
+  const archives = { "kgen-v1-darwin-arm64.tar.gz": "for a Mac", "kgen-v1-linux-amd64.tar.gz": "for Linux" };
+  const sumOf = (content) => createHash("sha256").update(content).digest("hex");
+  const sums = Object.entries(archives).map(([name, content]) => `${sumOf(content)}  ${name}\n`).join("");
+  const folder = path.join(scratch, "with-archives");
+  buildSite(folder, "--archives", folderOf({ ...archives, SHA256SUMS: sums }));
+  const { page } = await visit(t, folder, /$^/);
+  await page.getByRole("navigation").getByRole("link", { name: "Download" }).click();
+  const { name, bytes } = await downloadWith(page, page.locator("tbody a").first());
+  assert.deepEqual([name, sumOf(bytes)], ["kgen-v1-linux-amd64.tar.gz", await page.locator(".checksum").first().textContent()]);
+  assert.equal(String((await downloadWith(page, page.getByRole("link", { name: "SHA256SUMS" }))).bytes), sums);
+  assert.equal(await page.evaluate((archive) => caches.match(archive), name), undefined);
 });

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import axe from "axe-core";
-import { copyWith, dist, kgen, newPage, ready, serve, violations } from "./harness.js";
+import { copyWith, dist, kgen, kgenJSON, newPage, ready, serve, violations } from "./harness.js";
 
 const firstIn = (folder) => `${folder}/${fs.readdirSync(path.join(dist, folder)).find((name) => name !== "index.html")}/`;
 
@@ -167,5 +167,29 @@ test("reference: each schema is the CLI's, and Copy gives its address", async (t
   for (const release of ["1.17", "1.34", "1.38"]) {
     const response = await page.request.get(`schema/kubelet-${release}.json`);
     assert.equal(await response.text(), kgen(["schema", "--kubernetes", release]).stdout);
+  }
+});
+
+test("reference: search finds each rule from its program's own line, as the journal shows it", async (t) => {
+  const rules = kgenJSON(["rules"]).rules.filter(({ log, messages }) => log && messages?.length > 0);
+  const page = await newPage(t);
+  await page.goto("search/#q=swap");
+  await page.locator("#hits a").first().waitFor();
+  const missed = [];
+  for (const { id, log } of rules) {
+    await page.fill("#query", `Mar 04 09:12:41 node-a kubelet[2210]: E0304 09:12:41.512004 2210 run.go:72] ${log}`);
+    if ((await page.locator(`#hits li:nth-child(-n + 5) a[href$="rules/${id}/"]`).count()) === 0) missed.push(id);
+  }
+  assert.ok(rules.length > 50);
+  assert.deepEqual(missed, []);
+});
+
+test("tables: on a phone none hides a column", async (t) => {
+  const page = await newPage(t, { viewport: { width: 360, height: 740 } });
+  for (const address of ["reference/fields/", "reference/flags/", "reference/gates/", "reference/versions/", "manual/cli/", "manual/speed/", "reference/explainers/swap/", "./#kubernetes=1.34&show=guide"]) {
+    await page.goto(address);
+    await settle(page);
+    const edges = await page.$$eval("table", (tables) => tables.map((table) => table.getBoundingClientRect().right));
+    assert.ok(edges.length > 0 && Math.max(...edges) <= 360, `${address}: ${edges}`);
   }
 });

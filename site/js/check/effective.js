@@ -66,7 +66,7 @@ function row(path, origin, showPlace) {
  * @returns {HTMLElement}
  */
 export function settingHeading(path) {
-  const name = el("code", {}, path);
+  const name = el("code", {}, path.split(/(?<=\.)/).flatMap((part) => [part, el("wbr")]));
   return el("th", { scope: "row" }, documented.has(path) ? el("a", { href: settingURL(path), target: "_blank" }, name) : name);
 }
 

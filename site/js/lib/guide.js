@@ -74,8 +74,6 @@ export class Guide {
  * @returns {HTMLElement}
  */
 function renderBlock({ kind, level = 1, text = [], code = "", language = "", items = [], rows = [] }) {
-  /** @type {(tag: "th" | "td", cells: GuideSpan[][]) => HTMLElement} */
-  const row = (tag, cells) => el("tr", {}, cells.map((cell) => el(tag, {}, cell.map(renderSpan))));
   switch (kind) {
     case "heading":
       // The page has the h1, so a guide's headings sit one level lower.
@@ -84,10 +82,8 @@ function renderBlock({ kind, level = 1, text = [], code = "", language = "", ite
       return el("blockquote", {}, el("p", {}, text.map(renderSpan)));
     case "list":
       return el("ul", {}, items.map((item) => el("li", {}, item.map(renderSpan))));
-    case "table": {
-      const table = el("table", {}, el("thead", {}, row("th", rows[0])), el("tbody", {}, rows.slice(1).map((cells) => row("td", cells))));
-      return el("div", { class: "table-scroll", tabindex: "0" }, table);
-    }
+    case "table":
+      return el("div", { class: "table-scroll", tabindex: "0" }, renderTable(rows));
     case "code": {
       const listing = el("code");
       renderCode(listing, code, language);
@@ -97,6 +93,17 @@ function renderBlock({ kind, level = 1, text = [], code = "", language = "", ite
     default:
       return el("p", {}, text.map(renderSpan));
   }
+}
+
+/**
+ * Each cell has its column's heading, for screens too narrow to show the table as one.
+ * @param {GuideSpan[][][]} rows
+ * @returns {HTMLElement}
+ */
+function renderTable([head, ...rows]) {
+  const headings = head.map((cell) => el("th", {}, cell.map(renderSpan)));
+  const body = rows.map((cells) => el("tr", {}, cells.map((cell, column) => el("td", { "data-heading": headings[column].textContent ?? "" }, cell.map(renderSpan)))));
+  return el("table", {}, el("thead", {}, el("tr", {}, headings)), el("tbody", {}, body));
 }
 
 /**

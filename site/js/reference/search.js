@@ -70,7 +70,7 @@ function excerpt(text, query) {
   const terms = query.split(/[^\w.-]+/).filter((term) => term.length > 2);
   const pattern = new RegExp(`(${terms.join("|").replaceAll(".", "\\.") || "$^"})`, "i");
   const start = text.lastIndexOf(" ", Math.max(text.search(pattern) - EXCERPT_LENGTH / 4, 0)) + 1;
-  const end = start + EXCERPT_LENGTH;
+  const end = `${text} `.indexOf(" ", Math.min(start + EXCERPT_LENGTH, text.length));
   const part = `${start > 0 ? "…" : ""}${text.slice(start, end)}${end < text.length ? "…" : ""}`;
   return part.split(pattern).map((piece, index) => (index % 2 ? el("mark", {}, piece) : piece));
 }
