@@ -159,6 +159,43 @@ func TestNewReservedMemoryForgetsTheOldState(t *testing.T) {
 	}
 }
 
+func TestTheOldStateIsRemovedFromTheKubeletsOwnFolder(t *testing.T) {
+	const want = "rm -f /data/kubelet/cpu_manager_state\n"
+	const choices = "kubernetes=1.34 reserved-cpus=0"
+	for name, root := range map[string]fstest.MapFS{
+		"kubeadm": hostNode("", files{"etc/default/kubelet": "KUBELET_EXTRA_ARGS=--root-dir=/data/kubelet/\n", "data/kubelet/cpu_manager_state": `{"policyName":"none"}`}),
+		"k3s":     rootOfTexts(files{"etc/rancher/k3s/config.yaml": "kubelet-arg: [root-dir=/data/kubelet]\n"}),
+	} {
+		request := Request{Choices: choicesOf(strings.Fields(choices)...), Root: root}
+		if result, err := Apply(request); err != nil {
+			t.Errorf("%s: %v", name, err)
+		} else if !strings.Contains(result.Commands, want) {
+			t.Errorf("%s: apply has\n%s", name, result.Commands)
+		}
+		if guide := guideOf(mustMigrate(t, request)); !strings.Contains(guide, want) {
+			t.Errorf("%s: migrate has\n%s", name, guide)
+		}
+	}
+	for _, installer := range []string{"kubeadm", "manual", "k3s"} {
+		result, err := Generate(choicesOf(append(strings.Fields(choices), "from=1.34", "kubelet-flag=root-dir=/data/kubelet", "installer="+installer)...))
+		if err != nil || !strings.Contains(guideOf(result), want) {
+			t.Errorf("%s: the generated guide lacks %s(%v)", installer, want, err)
+		}
+	}
+}
+
+func TestAdviceNamesTheChosenRootDir(t *testing.T) {
+	result, err := Generate(choicesOf("kubelet-flag=root-dir=/srv/kubelet", "data-dir=/data", "registry-mirror=docker.io=https://hub.example.test"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{"`config.json` in `/srv/kubelet`", "the one with `/srv/kubelet`"} {
+		if !strings.Contains(guideOf(result), want) {
+			t.Errorf("the guide lacks %s", want)
+		}
+	}
+}
+
 // FuzzCheckHostFiles gives one text to every reader of the host's files.
 func FuzzCheckHostFiles(f *testing.F) {
 	for _, rule := range Rules() {

@@ -4,6 +4,7 @@ package choice
 import (
 	"cmp"
 	"net/netip"
+	"slices"
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
@@ -45,6 +46,16 @@ func (v Values) Has(name string) bool { return v.named[name] != nil }
 
 // Driver returns the chosen cgroup driver, or else the one that suits the init system.
 func (v Values) Driver() Driver { return cmp.Or(v.CgroupDriver, v.Init.Driver()) }
+
+// ChosenRootDir returns the kubelet's --root-dir: the one among the chosen flags, or else the default.
+func (v Values) ChosenRootDir() string {
+	for _, flag := range slices.Backward(v.All("kubelet-flag")) {
+		if folder, found := strings.CutPrefix(flag, "root-dir="); found {
+			return folder
+		}
+	}
+	return catalog.KubeletDir
+}
 
 // UsesDockershim reports whether the kubelet talks to Docker by itself.
 func (v Values) UsesDockershim() bool { return v.Runtime == Docker && v.Kubernetes.HasDockershim() }

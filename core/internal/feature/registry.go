@@ -130,7 +130,7 @@ func addRegistries(n *desired.Node) error {
 	n.AddTask(desired.Task{
 		Stage: desired.InCluster, Title: "Give pods their registry logins",
 		Text: "Skip this if the registries need none. kgen's files never hold a login. Make a Secret with `kubectl create secret docker-registry`, " +
-			"and name it in `imagePullSecrets`. For all pods of the node, put a Docker `config.json` in `/var/lib/kubelet`, with mode 600." +
+			"and name it in `imagePullSecrets`. For all pods of the node, put a Docker `config.json` in `" + n.ChosenRootDir() + "`, with mode 600." +
 			textUnless(n.Runtime != choice.CRIO, " CRI-O gives those to no mirror: a mirror's login goes into the file that its `global_auth_file` names."),
 	})
 	return nil

@@ -36,7 +36,7 @@ var dataDir = Feature{
 		n.Tests = append(n.Tests, desired.Test{
 			Name: "disk", Command: `test -d ` + disk + ` && test "$(stat -c %d ` + disk + `/.)" != "$(stat -c %d /)"`,
 			Advice: "Mount the disk at `" + disk + "`, also in `/etc/fstab`. The kubelet then watches two disks: the `imagefs` thresholds are for this one, " +
-				"and `nodefs` for the one with `/var/lib/kubelet`, which keeps logs and `emptyDir` volumes and is all that counts as `ephemeral-storage`.",
+				"and `nodefs` for the one with `" + n.ChosenRootDir() + "`, which keeps logs and `emptyDir` volumes and is all that counts as `ephemeral-storage`.",
 		})
 		if n.From != 0 {
 			n.AddTask(desired.Task{

@@ -2,10 +2,13 @@ package guide
 
 import (
 	"cmp"
+	"path"
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/choice"
+	"github.com/kgen-project/kgen/core/internal/kubelet"
+	"github.com/kgen-project/kgen/core/internal/quote"
 )
 
 // A Host is what the commands for a node depend on. Its methods return commands and steps that any guide can use.
@@ -17,6 +20,8 @@ type Host struct {
 	PatchesDir string
 	// BinDir is where the service runs the kubelet from. Empty means /usr/bin.
 	BinDir string
+	// RootDir is the running kubelet's --root-dir. Empty means the chosen one.
+	RootDir string
 	// minor stands for the release in commands that serve several.
 	minor string
 }
@@ -81,10 +86,10 @@ func (h Host) KubeletLog() Blocks {
 }
 
 // ForgetPolicies returns the commands that remove the state of each resource manager whose field is among those changed.
-// The kubelet does not start on the state of another policy, or of other reserved CPUs or memory.
 func (h Host) ForgetPolicies(isChanged func(field string) bool) string {
-	files := Sentences(
-		If(isChanged("cpuManagerPolicy") || isChanged("reservedSystemCPUs"), "/var/lib/kubelet/cpu_manager_state"),
-		If(isChanged("memoryManagerPolicy") || isChanged("reservedMemory"), "/var/lib/kubelet/memory_manager_state"))
+	outdated := func(manager kubelet.Manager) string {
+		return If(manager.IsOutdated(isChanged), quote.Shell(path.Join("/", cmp.Or(h.RootDir, h.ChosenRootDir()), manager.StateFile)))
+	}
+	files := Sentences(outdated(kubelet.CPUManager), outdated(kubelet.MemoryManager))
 	return If(files != "", Lines(h.Service("stop", h.KubeletService()), "rm -f "+files))
 }

@@ -39,6 +39,9 @@ func (m *Migration) host(release catalog.Release) guide.Host {
 	if binary := m.Node.Service.Binary; path.IsAbs(binary) {
 		host.BinDir, _ = path.Split(binary)
 	}
+	if k := runningOn(m.Node); k != nil {
+		host.RootDir = k.RootDir()
+	}
 	for _, hop := range m.Hops {
 		if hop.runtimeSwitch != nil && release < hop.Release {
 			host.Runtime = choice.Docker

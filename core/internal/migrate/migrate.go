@@ -15,6 +15,7 @@ import (
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/desired"
+	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/node"
 	"github.com/kgen-project/kgen/core/internal/proof"
 	"github.com/kgen-project/kgen/core/internal/render"
@@ -337,10 +338,11 @@ func (m *migrator) forgetOldState(n *node.Node) {
 		return
 	}
 	changed := differences(first, now)
-	if slices.Contains(changed, "cpuManagerPolicy") || slices.Contains(changed, "reservedSystemCPUs") {
+	isChanged := func(field string) bool { return slices.Contains(changed, field) }
+	if kubelet.CPUManager.IsOutdated(isChanged) {
 		now.CPUState = nil
 	}
-	if slices.Contains(changed, "memoryManagerPolicy") || slices.Contains(changed, "reservedMemory") {
+	if kubelet.MemoryManager.IsOutdated(isChanged) {
 		now.MemoryState = nil
 	}
 }

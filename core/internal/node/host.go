@@ -10,6 +10,7 @@ import (
 	"github.com/kgen-project/kgen/core/internal/choice"
 	"github.com/kgen-project/kgen/core/internal/cri"
 	"github.com/kgen-project/kgen/core/internal/host"
+	"github.com/kgen-project/kgen/core/internal/kubelet"
 	"github.com/kgen-project/kgen/core/internal/source"
 	"github.com/kgen-project/kgen/core/internal/tree"
 )
@@ -143,8 +144,8 @@ func (l *loader) readBesideKubelet(k *Kubelet) {
 			k.Resolver = host.ReadResolver(file)
 		}
 	}
-	k.CPUState = l.consultDoc(k.rootDir()+"/cpu_manager_state", tree.JSON).Doc
-	k.MemoryState = l.consultDoc(k.rootDir()+"/memory_manager_state", tree.JSON).Doc
+	k.CPUState = l.consultDoc(k.RootDir()+"/"+kubelet.CPUManager.StateFile, tree.JSON).Doc
+	k.MemoryState = l.consultDoc(k.RootDir()+"/"+kubelet.MemoryManager.StateFile, tree.JSON).Doc
 	if k.ShutdownPeriod() > 0 && l.Facts.Init != choice.OpenRC {
 		l.LogindFiles = l.dropIns("/systemd/logind.conf.d", systemdBases)
 	}

@@ -120,8 +120,8 @@ func (k *Kubelet) SetFlag(name, value string) []edit.Op {
 	return nil
 }
 
-// rootDir returns the folder of the kubelet's state.
-func (k *Kubelet) rootDir() string {
+// RootDir returns the folder of the kubelet's state.
+func (k *Kubelet) RootDir() string {
 	return path.Clean(cmp.Or(k.Flag("root-dir").Text(), catalog.KubeletDir))
 }
 
