@@ -14,7 +14,6 @@ import (
 const (
 	apiServerManifest = "etc/kubernetes/manifests/kube-apiserver.yaml"
 	clusterHeader     = "apiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration\n"
-	kubeletFileHeader = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"
 )
 
 // apiServerPod has its first argument on line 11.
@@ -81,7 +80,7 @@ func TestCheckReadsArgumentsWhereverTheyAre(t *testing.T) {
 func TestCheckFindsCopiesAmongTheStaticPods(t *testing.T) {
 	pod, etcd := apiServerPod("1.34.0"), "kind: Pod\nmetadata: {name: etcd}\n"
 	result := mustCheck(t, Request{Root: rootOfTexts(map[string]string{
-		"var/lib/kubelet/config.yaml":       kubeletFileHeader + "staticPodPath: /srv/pods\n",
+		"var/lib/kubelet/config.yaml":       kubeletHeader + "staticPodPath: /srv/pods\n",
 		"srv/pods/kube-apiserver.yaml":      pod,
 		"srv/pods/kube-apiserver.yaml.bak":  apiServerPod("1.23.0", "--insecure-port=0"),
 		"srv/pods/kube-apiserver.yaml~":     pod,
@@ -104,7 +103,7 @@ func TestCheckFindsCopiesAmongTheStaticPods(t *testing.T) {
 
 func TestTheManifestsServiceRangeOutweighsAKubeadmFile(t *testing.T) {
 	result := mustCheck(t, Request{Root: rootOfTexts(map[string]string{
-		"var/lib/kubelet/config.yaml": kubeletFileHeader + "clusterDNS: [10.96.0.10]\n",
+		"var/lib/kubelet/config.yaml": kubeletHeader + "clusterDNS: [10.96.0.10]\n",
 		"etc/kubernetes/kubeadm.yaml": clusterHeader + "networking: {serviceSubnet: 172.20.0.0/16}\n",
 		apiServerManifest:             apiServerPod("1.34.0", "--service-cluster-ip-range=10.96.0.0/12"),
 	})})

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kgen-project/kgen/core/internal/archive"
+	"github.com/kgen-project/kgen/core/internal/catalog"
 	"github.com/kgen-project/kgen/core/internal/guide"
 	"github.com/kgen-project/kgen/core/internal/node"
 	"github.com/kgen-project/kgen/core/internal/source"
@@ -71,7 +72,7 @@ func IsConfigName(name string) bool { return node.IsConfigName(name) }
 // IsAsideName reports whether such a name is plainly no part of a node: kgen's own, a repository's, or hidden.
 func IsAsideName(name string) bool {
 	base := strings.ToLower(path.Base(name))
-	return base[0] == '.' && !IsConfigName(name) || strings.Contains("/"+name, "/.git/") || strings.Contains(base, ".kgen-backup") ||
+	return base[0] == '.' && !IsConfigName(name) || strings.Contains("/"+name, "/.git/") || strings.Contains(base, catalog.BackupSuffix) ||
 		base == guide.Name || strings.HasPrefix(base, "readme") || strings.HasPrefix(base, "license")
 }
 

@@ -31,7 +31,7 @@ func (r *Runtime) CNI() CNI {
 	case r.CRIO != nil:
 		c.Conf, c.Bin = lastSetting(r.Docs, "crio", "network", "network_dir"), lastSetting(r.Docs, "crio", "network", "plugin_dirs")
 	case r.Docker != nil:
-		c.Conf, c.Bin = lastFlag(r.Docker.ShimArgs, "--cni-conf-dir"), lastFlag(r.Docker.ShimArgs, "--cni-bin-dir")
+		c.Conf, c.Bin = LastFlag(r.Docker.ShimArgs, "--cni-conf-dir"), LastFlag(r.Docker.ShimArgs, "--cni-bin-dir")
 	}
 	c.ConfDir = path.Clean(cmp.Or(c.Conf.Text(), CNIConfDir))
 	for _, item := range c.Bin.Node.ItemsAt() {

@@ -21,7 +21,7 @@ type Conmon struct {
 // ReadCRIO merges crio.conf and its drop-ins, of which the later wins, under the daemon's flags.
 func ReadCRIO(version catalog.CRIO, docs []*tree.Doc, args []source.Word) *Runtime {
 	get := func(flag string, keys ...string) Setting {
-		if setting := lastFlag(args, flag); setting.Written() {
+		if setting := LastFlag(args, flag); setting.Written() {
 			return setting
 		}
 		return lastSetting(docs, append([]string{"crio"}, keys...)...)

@@ -53,7 +53,7 @@ func (r *Runtime) Effective() map[string]Value {
 	case r.Docker != nil:
 		r.Docker.addEffective(values)
 	}
-	if root := lastFlag(r.Args, "--root"); root.Written() {
+	if root := LastFlag(r.Args, "--root"); root.Written() {
 		values[DataRootName] = root.as(root.Text())
 	}
 	maps.Copy(values, r.Registries().Effective())

@@ -94,9 +94,10 @@ func flagSetting(name, value string, words []source.Word) Setting {
 	return Setting{Name: name, Node: &tree.Node{Kind: tree.String, Scalar: value}, At: words[0].Span}
 }
 
-// lastFlag returns the setting that a flag's last use gives. It is not Written if there is none.
-func lastFlag(args []source.Word, name string) Setting {
-	if values, words := FlagValues(args, name); len(values) > 0 {
+// LastFlag returns the setting that a flag's last use gives, under any of its names. It is not Written if there is none.
+func LastFlag(args []source.Word, names ...string) Setting {
+	name := names[0]
+	if values, words := FlagValues(args, names...); len(values) > 0 {
 		return flagSetting(name, values[len(values)-1], words[len(words)-1])
 	}
 	return Setting{Name: name}

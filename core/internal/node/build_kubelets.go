@@ -55,8 +55,7 @@ func (l *loader) buildKubelets() {
 }
 
 func namesConfig(args []source.Word) bool {
-	values, _ := cri.FlagValues(args, "--config")
-	return len(values) > 0
+	return cri.LastFlag(args, "--config").Written()
 }
 
 // planDocs returns the documents that each set a kubelet up.

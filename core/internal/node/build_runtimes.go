@@ -111,8 +111,8 @@ func (l *loader) networkPlugin(shimArgs []source.Word) cri.Value {
 			return cri.Value{Value: "", At: l.Service.Command}
 		}
 	}
-	if values, words := cri.FlagValues(shimArgs, "--network-plugin"); len(values) > 0 {
-		return cri.Value{Value: values[len(values)-1], At: words[len(words)-1][0].Span}
+	if plugin := cri.LastFlag(shimArgs, "--network-plugin"); plugin.Written() {
+		return cri.Value{Value: plugin.Text(), At: plugin.At}
 	}
 	return cri.Value{}
 }

@@ -20,7 +20,7 @@ func (l *loader) discoverRuntimes() {
 	l.discoverContainerd(l.daemonFile(choice.Containerd, catalog.ContainerdPath, "--config", "-c"))
 
 	crioFile := l.daemonFile(choice.CRIO, cri.CRIOPath, "--config", "-c")
-	crioDir := cmp.Or(lastValue(l.runtimeArgs[choice.CRIO], "--config-dir", "-d"), cri.CRIODir)
+	crioDir := cmp.Or(cri.LastFlag(l.runtimeArgs[choice.CRIO], "--config-dir", "-d").Text(), cri.CRIODir)
 	paths, _ := l.walk(crioDir, maxDepth, nil)
 	for _, nodePath := range slices.Insert(paths, 0, crioFile) {
 		if file := l.open(nodePath); file != nil {
@@ -63,19 +63,11 @@ func (l *loader) daemonFile(runtime choice.Runtime, usual string, flags ...strin
 		}
 	}
 	l.runtimeArgs[runtime] = l.daemons[runtime].Args
-	named := cmp.Or(lastValue(l.runtimeArgs[runtime], flags...), usual)
+	named := cmp.Or(cri.LastFlag(l.runtimeArgs[runtime], flags...).Text(), usual)
 	if named != usual && !l.sources.exists(named) {
 		l.notOpened(named, unit+" names it, and it is not there", source.Span{})
 	}
 	return named
-}
-
-// lastValue returns the last value that a daemon's flag is given under any of its names, or "".
-func lastValue(args []source.Word, names ...string) string {
-	if values, _ := cri.FlagValues(args, names...); len(values) > 0 {
-		return values[len(values)-1]
-	}
-	return ""
 }
 
 // readDaemon reads a runtime's service. Where a copy of the node lacks the unit, the files that packages name stand in for it.

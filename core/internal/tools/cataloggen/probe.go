@@ -8,10 +8,11 @@ import (
 	"slices"
 
 	"github.com/kgen-project/kgen/core/internal/catalog"
+	"github.com/kgen-project/kgen/core/internal/tools/fixture"
 	"github.com/kgen-project/kgen/core/internal/tools/harness"
 )
 
-const emptyConfig = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"
+const emptyConfig = fixture.KubeletHeader
 
 // A probe questions one release's binaries.
 type probe struct {
