@@ -74,7 +74,9 @@ func (n *node) expectSchedulable(want bool, when string) {
 	n.t.Helper()
 	n.eventually(func() error {
 		spec, err := n.kubectl("", "get", "node", nodeName, "--output=jsonpath={.spec.unschedulable} {.spec.taints[*].key}")
-		must(n.t, err)
+		if err != nil {
+			return err // A new kubelet may restart the static pods, and the API server with them.
+		}
 		if got := !strings.HasPrefix(spec, "true"); got != want {
 			n.t.Fatalf("%s, the Node is schedulable: %t, want %t", when, got, want)
 		}
